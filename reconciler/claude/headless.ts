@@ -1,0 +1,121 @@
+import { tmpdir } from 'node:os';
+import { execa } from 'execa';
+import { z } from 'zod';
+import { RETENTION_DAYS, type Command } from './command.ts';
+import type { Claude } from './home.ts';
+import { explainOldVersion, missingClaude } from './version.ts';
+
+export interface RunLimits {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export interface StructuredRun extends RunLimits {
+  systemPrompt: string;
+  prompt: string;
+  /** JSON Schema of the answer. */
+  schema: object;
+  model?: string;
+}
+
+export interface ChatRun extends RunLimits {
+  prompt: string;
+  maxTurns?: number;
+}
+
+export interface ChatResult {
+  /** The final reply. */
+  text: string;
+  /** Tools that were refused because nobody was there to approve them. Claude Code calls such a run a success. */
+  denials: string[];
+  /** Why the run failed, if it did. */
+  error?: string;
+}
+
+const printed = z.object({
+  subtype: z.string().optional(),
+  is_error: z.boolean(),
+  result: z.string().default(''),
+  errors: z.array(z.string()).default([]),
+  structured_output: z.unknown().optional(),
+  permission_denials: z.array(z.object({ tool_name: z.string() })).default([]),
+});
+type Printed = z.infer<typeof printed>;
+
+const PRINT = ['-p', '--output-format', 'json'];
+
+/** The flags that turn a launch into one non-interactive turn, with its prompt on stdin. */
+export function printFlags(maxTurns?: number): string[] {
+  return maxTurns === undefined ? PRINT : [...PRINT, '--max-turns', String(maxTurns)];
+}
+
+function parsePrinted(output: string): Printed | undefined {
+  try {
+    return printed.parse(JSON.parse(output.split('\n').findLast((line) => line.startsWith('{')) ?? ''));
+  } catch {
+    return undefined;
+  }
+}
+
+function failureOf(result: Printed): string | undefined {
+  if (result.subtype === 'error_max_turns') return 'Stopped at maxTurns before it had finished';
+  return result.is_error ? result.result || result.errors.join('; ') || 'Claude Code reported an error' : undefined;
+}
+
+function toChatResult(result: Printed): ChatResult {
+  const denials = [...new Set(result.permission_denials.map((denial) => denial.tool_name))];
+  return { text: result.result, denials, error: failureOf(result) };
+}
+
+/** Reads what a run with `printFlags` wrote; undefined if it ended before printing a result. */
+export function parseChatResult(output: string): ChatResult | undefined {
+  const result = parsePrinted(output);
+  return result && toChatResult(result);
+}
+
+async function print({ file, args, cwd, env }: Command, prompt: string, limits: RunLimits): Promise<Printed> {
+  const run = await execa(file, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    input: prompt,
+    timeout: limits.timeoutMs,
+    cancelSignal: limits.signal,
+    reject: false,
+  });
+  if (run.timedOut) throw new Error(`Timed out after ${Math.round(limits.timeoutMs / 1000)} s`);
+  if (run.isCanceled) throw new Error('Cancelled');
+  if (run.code === 'ENOENT') throw new Error(missingClaude(file));
+  const result = parsePrinted(run.stdout);
+  if (result) return result;
+  const lastLines = (run.stderr || run.stdout).trim().split('\n').slice(-5).join('\n');
+  throw new Error(explainOldVersion(lastLines) ?? (lastLines || run.shortMessage || 'Claude Code printed no result'));
+}
+
+/** One model call with no tools, hooks, CLAUDE.md or transcript. Returns the unchecked value, or throws the cause. */
+export async function runStructured(claude: Claude, run: StructuredRun): Promise<unknown> {
+  const args = [
+    ...PRINT,
+    ...['--tools', '', '--safe-mode', '--strict-mcp-config', '--no-session-persistence'],
+    ...['--settings', JSON.stringify({ cleanupPeriodDays: RETENTION_DAYS })],
+    ...['--json-schema', JSON.stringify(run.schema), '--system-prompt', run.systemPrompt],
+    ...(run.model ? [`--model=${run.model}`] : []),
+  ];
+  // By default a refused login is retried for three minutes; callers have their own backoff.
+  const env = { CLAUDE_CODE_MAX_RETRIES: '2', ...claude.env };
+  const result = await print({ file: claude.bin, args, cwd: tmpdir(), env }, run.prompt, run);
+  const failure = failureOf(result);
+  if (failure) throw new Error(failure);
+  if (result.structured_output == null) throw new Error('The model gave no answer in the requested shape');
+  return result.structured_output;
+}
+
+/** One turn of a chat. `command` is a prepared launch, which names the chat, the model and the tools. Never throws. */
+export async function runChat(command: Command, run: ChatRun): Promise<ChatResult> {
+  try {
+    const args = [...command.args, ...printFlags(run.maxTurns)];
+    return toChatResult(await print({ ...command, args }, run.prompt, run));
+  } catch (error) {
+    return { text: '', denials: [], error: (error as Error).message };
+  }
+}

@@ -1,0 +1,56 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+/** One Claude Code installation as Croft runs it. */
+export interface Claude {
+  bin: string;
+  /** The config directory: login, transcripts and live session files. */
+  home: string;
+  /** `.claude.json`, which holds folder trust. */
+  configFile: string;
+  /** The whole environment of a `claude` process. */
+  env: Record<string, string>;
+}
+
+const MAX_FOLDER_NAME = 200;
+
+// A Claude that sees these takes itself for a child session and writes no transcript, or talks to the wrong terminal.
+const ENCLOSING_MARKERS =
+  /^(TMUX|TMUX_PANE|CLAUDECODE|CLAUDE_PID|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|EXECPATH|SESSION_\w+|MESSAGING_\w+|SSE_PORT|PROJECT_DIR_NAME))$/;
+
+/** `privateHome` replaces the person's own config directory. */
+export function locateClaude(callerEnv: NodeJS.ProcessEnv, privateHome?: string): Claude {
+  const env: Record<string, string> = {};
+  for (const [name, value] of Object.entries(callerEnv)) {
+    if (value !== undefined && !ENCLOSING_MARKERS.test(name)) env[name] = value;
+  }
+  const configDir = privateHome ?? (env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : undefined);
+  if (configDir) env.CLAUDE_CONFIG_DIR = configDir;
+  const userHome = env.HOME || homedir();
+  const bin = env.CROFT_CLAUDE || 'claude';
+  return {
+    // Each run has its own working directory, where a relative path would mean something else.
+    bin: bin.includes('/') ? resolve(bin) : bin,
+    home: configDir ?? join(userHome, '.claude'),
+    configFile: join(configDir ?? userHome, '.claude.json'),
+    env,
+  };
+}
+
+/** The name under `<home>/projects/` that Claude Code gives a working directory. Pass the real path. */
+export function encodeCwd(realCwd: string): string {
+  const name = realCwd.replace(/[^A-Za-z0-9]/g, '-');
+  if (name.length <= MAX_FOLDER_NAME) return name;
+  let hash = 0;
+  for (let i = 0; i < realCwd.length; i++) hash = (Math.imul(hash, 31) + realCwd.charCodeAt(i)) | 0;
+  return `${name.slice(0, MAX_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
+}
+
+export function transcriptFolders(claude: Pick<Claude, 'home'>): string {
+  return join(claude.home, 'projects');
+}
+
+/** Where Claude Code writes the transcripts of sessions run in `realCwd`. */
+export function transcriptFolder(claude: Pick<Claude, 'home'>, realCwd: string): string {
+  return join(transcriptFolders(claude), encodeCwd(realCwd));
+}

@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import lockfile from 'proper-lockfile';
+import writeFileAtomic from 'write-file-atomic';
+import type { Claude } from './home.ts';
+
+type ConfigPlace = Pick<Claude, 'configFile'>;
+
+interface Config {
+  hasCompletedOnboarding?: boolean;
+  projects?: Record<string, { hasTrustDialogAccepted?: boolean }>;
+}
+
+const WRITE_ATTEMPTS = 3;
+
+function readConfig({ configFile }: ConfigPlace): Config {
+  if (!existsSync(configFile)) return {};
+  try {
+    return JSON.parse(readFileSync(configFile, 'utf8')) as Config;
+  } catch (cause) {
+    throw new Error(`Cannot read ${configFile}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** Trust reaches down through plain folders, and stops at a nested checkout. */
+function covers(config: Config, dir: string): boolean {
+  if (config.projects?.[dir]?.hasTrustDialogAccepted) return true;
+  return dirname(dir) !== dir && !existsSync(join(dir, '.git')) && covers(config, dirname(dir));
+}
+
+/** Which of the questions that Claude Code asks before its first prompt are still open for a directory. */
+export function openQuestion(claude: ConfigPlace, realDir: string): 'onboarding' | 'trust' | undefined {
+  const config = readConfig(claude);
+  if (!config.hasCompletedOnboarding) return 'onboarding';
+  return covers(config, realDir) ? undefined : 'trust';
+}
+
+/** Records the person's "yes" to Claude Code's folder trust question. Pass real paths. */
+export async function grantTrust(claude: ConfigPlace, realDirs: string[]): Promise<void> {
+  await mkdir(dirname(claude.configFile), { recursive: true });
+  const release = await lockfile.lock(claude.configFile, { realpath: false, retries: { retries: 8, minTimeout: 50 } });
+  try {
+    // A starting Claude rewrites the file without taking its own lock, so each write is read back.
+    for (let attempt = 0; attempt <= WRITE_ATTEMPTS; attempt++) {
+      const config = readConfig(claude);
+      const projects = (config.projects ??= {});
+      const missing = realDirs.filter((dir) => !projects[dir]?.hasTrustDialogAccepted);
+      if (missing.length === 0) return;
+      for (const dir of missing) projects[dir] = { ...projects[dir], hasTrustDialogAccepted: true };
+      await writeFileAtomic(claude.configFile, JSON.stringify(config, null, 2), { mode: 0o600 });
+    }
+    throw new Error(`Another program keeps rewriting ${claude.configFile}. Try again.`);
+  } finally {
+    await release();
+  }
+}
