@@ -1,0 +1,35 @@
+import { lstatSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+export interface TranscriptFile {
+  id: string;
+  file: string;
+  size: number;
+  modified: number;
+}
+
+const EXTENSION = '.jsonl';
+
+/** Ids come from URLs and command lines, and become file names. */
+export function isChatId(id: string): boolean {
+  return /^\w[\w.-]{0,127}$/.test(id);
+}
+
+export function findTranscript(dir: string, id: string): TranscriptFile | undefined {
+  if (!isChatId(id)) return undefined;
+  const file = join(dir, id + EXTENSION);
+  // A link named like a transcript could lead anywhere on the machine.
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() ? { id, file, size: stats.size, modified: stats.mtimeMs } : undefined;
+}
+
+/** The transcripts in a chats folder, which need not exist yet. No file is opened. */
+export function listTranscripts(dir: string): TranscriptFile[] {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return (
+    readdirSync(dir)
+      // Some versions of Claude Code kept subagents' transcripts beside the chats.
+      .filter((name) => name.endsWith(EXTENSION) && !name.startsWith('agent-'))
+      .flatMap((name) => findTranscript(dir, name.slice(0, -EXTENSION.length)) ?? [])
+  );
+}

@@ -1,0 +1,88 @@
+import { open } from 'node:fs/promises';
+
+/** One line of a file; `end` is the offset just past its newline. */
+export interface Line {
+  text: string;
+  start: number;
+  end: number;
+}
+
+/** Longer lines are skipped, so that one pasted video cannot decide how much memory a reader needs. */
+export const MAX_LINE_BYTES = 16 * 1024 * 1024;
+const CHUNK_BYTES = 128 * 1024;
+const NEWLINE = 0x0a;
+
+/** Collects the pieces of a line that spans chunks, and lets go of them once the line is too long. */
+class Pieces {
+  #pieces: Buffer[] = [];
+  #bytes = 0;
+
+  add(piece: Buffer): void {
+    this.#bytes += piece.length;
+    if (this.#bytes > MAX_LINE_BYTES) this.#pieces = [];
+    else this.#pieces.push(piece);
+  }
+
+  take(order: 'forward' | 'backward'): string {
+    const pieces = order === 'forward' ? this.#pieces : this.#pieces.reverse();
+    this.#pieces = [];
+    this.#bytes = 0;
+    return Buffer.concat(pieces).toString('utf8');
+  }
+}
+
+/** Yields the lines between two byte offsets, oldest first. Blank and overlong lines come with empty text. */
+export async function* linesForward(file: string, from = 0, to = Infinity): AsyncGenerator<Line> {
+  const handle = await open(file);
+  try {
+    const limit = Math.min(to, (await handle.stat()).size);
+    const pieces = new Pieces();
+    let start = from;
+    let position = from;
+    while (position < limit) {
+      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, limit - position));
+      const { bytesRead } = await handle.read(buffer, 0, buffer.length, position);
+      if (bytesRead === 0) break;
+      const chunk = buffer.subarray(0, bytesRead);
+      let cursor = 0;
+      for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, cursor)) {
+        pieces.add(chunk.subarray(cursor, at));
+        cursor = at + 1;
+        yield { text: pieces.take('forward'), start, end: position + cursor };
+        start = position + cursor;
+      }
+      pieces.add(chunk.subarray(cursor));
+      position += bytesRead;
+    }
+    if (start < position) yield { text: pieces.take('forward'), start, end: position };
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Yields the lines between two byte offsets, newest first. It reads no more of the file than is consumed. */
+export async function* linesBackward(file: string, from = 0, to = Infinity): AsyncGenerator<Line> {
+  const handle = await open(file);
+  try {
+    const pieces = new Pieces();
+    let end = Math.min(to, (await handle.stat()).size);
+    let position = end;
+    while (position > from) {
+      const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, position - from));
+      position -= chunk.length;
+      await handle.read(chunk, 0, chunk.length, position);
+      let rest = chunk;
+      for (let at = rest.lastIndexOf(NEWLINE); at !== -1; at = rest.lastIndexOf(NEWLINE)) {
+        pieces.add(rest.subarray(at + 1));
+        rest = rest.subarray(0, at);
+        const start = position + at + 1;
+        if (start < end) yield { text: pieces.take('backward'), start, end };
+        end = start;
+      }
+      pieces.add(rest);
+    }
+    if (from < end) yield { text: pieces.take('backward'), start: from, end };
+  } finally {
+    await handle.close();
+  }
+}

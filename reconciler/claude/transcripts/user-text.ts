@@ -1,0 +1,43 @@
+/** What a `user` record's text really is. Claude Code files much besides the person's words under that type. */
+export type UserText =
+  { kind: 'prompt'; text: string } | { kind: 'notice'; text: string } | { kind: 'interrupted'; text: string };
+
+/** The text between the first `<name>` and its closing tag. */
+function tagged(text: string, name: string): string | undefined {
+  const start = text.indexOf(`<${name}>`);
+  const end = text.indexOf(`</${name}>`, start);
+  return start === -1 || end === -1 ? undefined : text.slice(start + name.length + 2, end).trim();
+}
+
+/** Drops a leading `<name>…</name>` block, as often as there is one. */
+function dropLeading(text: string, name: string): string {
+  let rest = text;
+  while (rest.startsWith(`<${name}>`) && rest.includes(`</${name}>`)) {
+    rest = rest.slice(rest.indexOf(`</${name}>`) + name.length + 3).trimStart();
+  }
+  return rest;
+}
+
+function typedWords(text: string): string {
+  const withoutContext = dropLeading(text, 'project-context');
+  // Paddock opens a chat with the project's notes and this label.
+  const words = withoutContext === text ? text : withoutContext.replace(/^My request:\s*/, '');
+  return words.replace(/<pasted_content\b[^<>]{0,200}>\n?|\n?<\/pasted_content\b[^<>]{0,200}>/g, '').trim();
+}
+
+function notice(text: string | undefined): UserText | undefined {
+  return text === undefined || text === '' ? undefined : { kind: 'notice', text };
+}
+
+export function classifyUserText(raw: string): UserText | undefined {
+  const text = dropLeading(raw.trim(), 'system-reminder');
+  if (text.startsWith('[Request interrupted by user')) return { kind: 'interrupted', text: 'Interrupted' };
+  if (/^<command-(name|message)>/.test(text)) {
+    return notice([tagged(text, 'command-name'), tagged(text, 'command-args')].join(' ').trim());
+  }
+  if (text.startsWith('<bash-input>')) return notice(`! ${tagged(text, 'bash-input') ?? ''}`);
+  if (text.startsWith('<task-notification>')) return notice(tagged(text, 'summary') ?? 'A background task ended');
+  if (/^<(local-command-|bash-)/.test(text)) return undefined;
+  const words = typedWords(text);
+  return words === '' ? undefined : { kind: 'prompt', text: words };
+}
