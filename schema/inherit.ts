@@ -1,0 +1,76 @@
+/** Inheritance, resolved at use and never written: agent, then project, then `defaults`, then built-in. */
+import { isMap } from './fields.ts';
+import { type Inheritable, inheritableShape } from './inheritable.ts';
+import { DEFAULT_ROSTER } from './names.ts';
+import type { Agent, Project } from './project.ts';
+
+export type Inherited = Pick<Project, keyof Inheritable>;
+export type Origin = 'project' | 'defaults' | 'built-in';
+
+const BUILT_IN = {
+  permissionMode: 'acceptEdits',
+  driveMode: 'session',
+  maxTurns: 200,
+  docker: false,
+  maxSpawnDepth: 1,
+  hooksMcpEnabled: false,
+  recovery: { surfaceKilledTask: true, autoReDrive: false, debounceMs: 5000, maxRetries: 1 },
+  attachments: { enabled: true, maxFileSizeMb: 25, maxFilesPerMessage: 10, allowedTypes: ['*'] },
+  curation: { overviewMaxTokens: 2000, changelogMaxTokens: 8000, claudeMaxTokens: 6000 },
+  backup: { chats: false },
+} satisfies Inheritable;
+
+const BUILT_IN_ROSTER: NonNullable<Inheritable['agents']> = Object.fromEntries(
+  DEFAULT_ROSTER.map((name) => [name, {}]),
+);
+
+/** `ownRepo`: the working directory is a repository of its own, where all agents but the lead get a worktree. */
+export function inherit(own: Inheritable, defaults: Inheritable, ownRepo: boolean): Inherited {
+  const models = (own.models?.length ? own.models : defaults.models) ?? [];
+  const model = own.model ?? defaults.model ?? models[0];
+  const permissionMode = own.permissionMode ?? defaults.permissionMode ?? BUILT_IN.permissionMode;
+  const agents = Object.entries(own.agents ?? defaults.agents ?? BUILT_IN_ROSTER).map(
+    ([name, agent], position): [string, Agent] => [
+      name,
+      {
+        run: agent.run ?? 'on-demand',
+        instructions: agent.instructions ?? '',
+        model: agent.model ?? model,
+        permissionMode: agent.permissionMode ?? permissionMode,
+        isolate: agent.isolate ?? (ownRepo && position > 0),
+      },
+    ],
+  );
+  return {
+    host: own.host ?? defaults.host,
+    agents: Object.fromEntries(agents),
+    model,
+    models,
+    permissionMode,
+    driveMode: own.driveMode ?? defaults.driveMode ?? BUILT_IN.driveMode,
+    maxTurns: own.maxTurns ?? defaults.maxTurns ?? BUILT_IN.maxTurns,
+    docker: own.docker ?? defaults.docker ?? BUILT_IN.docker,
+    dockerImage: own.dockerImage ?? defaults.dockerImage,
+    maxSpawnDepth: own.maxSpawnDepth ?? defaults.maxSpawnDepth ?? BUILT_IN.maxSpawnDepth,
+    hooksMcpEnabled: own.hooksMcpEnabled ?? defaults.hooksMcpEnabled ?? BUILT_IN.hooksMcpEnabled,
+    recovery: { ...BUILT_IN.recovery, ...defaults.recovery, ...own.recovery },
+    attachments: { ...BUILT_IN.attachments, ...defaults.attachments, ...own.attachments },
+    curation: { ...BUILT_IN.curation, ...defaults.curation, ...own.curation },
+    backup: { ...BUILT_IN.backup, ...defaults.backup, ...own.backup },
+  };
+}
+
+/** Where each inheritable value comes from, by dotted key such as `model` or `recovery.maxRetries`. */
+export function originsOf(own: Inheritable, defaults: Inheritable): Record<string, Origin> {
+  const at = (layer: unknown, path: string[]): unknown =>
+    path.reduce((value, key) => (isMap(value) ? value[key] : undefined), layer);
+  const paths = Object.keys(inheritableShape).flatMap((key) => {
+    const builtIn = at(BUILT_IN, [key]);
+    return isMap(builtIn) ? Object.keys(builtIn).map((subkey) => [key, subkey]) : [[key]];
+  });
+  const originOf = (path: string[]): Origin => {
+    if (at(own, path) !== undefined) return 'project';
+    return at(defaults, path) === undefined ? 'built-in' : 'defaults';
+  };
+  return Object.fromEntries(paths.map((path) => [path.join('.'), originOf(path)]));
+}

@@ -1,0 +1,99 @@
+/** The keys that a project may set for itself or inherit from `defaults` in croft.yaml. */
+import { z } from 'zod';
+import { fault, flag, isMap, listOf, numeric, oneOf, section, text } from './fields.ts';
+import { AGENT_NAME } from './names.ts';
+
+export const PERMISSION_MODES = [
+  'default',
+  'manual',
+  'acceptEdits',
+  'plan',
+  'auto',
+  'dontAsk',
+  'bypassPermissions',
+] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+export const permissionMode = oneOf(PERMISSION_MODES).describe('What Claude may do without asking.');
+export const spawnDepth = numeric(z.int().min(0).max(8)).describe('How long a chain of agents starting agents may be.');
+
+const atLeast = (least: number, description: string) => numeric(z.int().min(least)).optional().describe(description);
+
+/** Text that becomes an argument of another program. */
+const argument = text.refine(
+  (value) => /^[^\s-]\S*$/.test(value),
+  fault('is not a name', 'A name has no spaces and does not start with "-".'),
+);
+
+const agent = section({
+  run: oneOf(['on-demand', 'always', 'never']).optional().describe('When the agent runs.'),
+  instructions: text.optional().describe("Added to the agent's brief."),
+  model: argument.optional().describe("This agent's model."),
+  permissionMode: permissionMode.optional(),
+  isolate: flag.optional().describe('Work in .work/<agent>, a git worktree where the project is a repository.'),
+});
+
+const agentName = z
+  .string()
+  .refine((name) => AGENT_NAME.test(name), fault('is not an agent name', 'Use a letter, then letters and digits.'));
+
+/** Takes `[ann, bob]` as well as a map, and names in any letter case. */
+function toRoster(value: unknown, context: z.RefinementCtx): unknown {
+  const names: unknown = typeof value === 'string' ? value.split(',') : value;
+  const isNames = Array.isArray(names) && names.every((name) => typeof name === 'string');
+  if (!isNames && !isMap(value)) return value;
+  const entries = isNames ? names.map((name) => [name, {}] as const) : Object.entries(value as object);
+  const roster = Object.fromEntries(entries.map(([name, each]) => [name.trim().toLowerCase(), each]));
+  if (Object.keys(roster).length < entries.length) {
+    context.addIssue({ code: 'custom', ...fault('names one agent twice', 'Letter case does not tell agents apart.') });
+  }
+  return roster;
+}
+
+export const inheritableShape = {
+  host: text.optional().describe('The one machine on which things start by themselves. Absent: every machine.'),
+  agents: z
+    .preprocess(toRoster, z.record(agentName, agent))
+    .optional()
+    .describe('The roster, by name. It replaces the default one, and the first is the lead.'),
+  model: argument.optional().describe('The model, by alias or id.'),
+  models: listOf(argument, { commas: true }).optional().describe('The only models that agents and triggers may use.'),
+  permissionMode: permissionMode.optional(),
+  driveMode: oneOf(['session', 'batch']).optional().describe('Interactive Claude, or one `claude -p` per message.'),
+  maxTurns: numeric(z.int().min(1).max(1000)).optional().describe('The most steps in a batch or trigger run.'),
+  docker: flag.optional().describe('Run agents and triggers in a container.'),
+  dockerImage: argument.optional().describe('The image for `docker: true`. It must have `claude` on its PATH.'),
+  maxSpawnDepth: spawnDepth.optional(),
+  hooksMcpEnabled: flag.optional().describe("Let agents edit this project's triggers through MCP."),
+  recovery: section({
+    surfaceKilledTask: flag.optional().describe('Show that an agent died in the middle of a turn.'),
+    autoReDrive: flag.optional().describe('Restart such an agent and ask it to go on.'),
+    debounceMs: atLeast(0, 'How long to wait before doing so.'),
+    maxRetries: atLeast(0, 'How often to do so in a row.'),
+  })
+    .optional()
+    .describe('What happens when an agent dies in the middle of a turn.'),
+  attachments: section({
+    enabled: flag.optional().describe('Allow `croft send --file`.'),
+    maxFileSizeMb: atLeast(1, 'The largest file.'),
+    maxFilesPerMessage: atLeast(1, 'The most files in one message.'),
+    allowedTypes: listOf(text, { commas: true }).optional().describe('"*", MIME patterns or extensions.'),
+  })
+    .optional()
+    .describe('Limits on files sent with a message.'),
+  curation: section({
+    overviewMaxTokens: atLeast(1, 'The budget for OVERVIEW.md.'),
+    changelogMaxTokens: atLeast(1, 'How much of CHANGELOG.md the sweeper is shown.'),
+    claudeMaxTokens: atLeast(1, 'The budget for the curated notes in CLAUDE.md.'),
+  })
+    .optional()
+    .describe("The sweeper's budgets."),
+  backup: section({
+    chats: flag.optional().describe('Include chats in `git push`. They can hold secrets: use a private remote.'),
+  })
+    .optional()
+    .describe('What the backup includes.'),
+};
+
+export const inheritableSchema = section(inheritableShape);
+export type Inheritable = z.output<typeof inheritableSchema>;

@@ -1,0 +1,86 @@
+/** A workspace with every key resolved: what the reconciler, the API and the site work from. */
+import type { PermissionMode } from './inheritable.ts';
+import type { Problem } from './problem.ts';
+import type { Status } from './project-file.ts';
+import type { Trigger } from './trigger.ts';
+
+export interface Agent {
+  run: 'on-demand' | 'always' | 'never';
+  instructions: string;
+  /** Absent: Claude Code's own default. */
+  model?: string;
+  permissionMode: PermissionMode;
+  isolate: boolean;
+}
+
+export interface Project {
+  /** The folder name; "" for the root. */
+  key: string;
+  name: string;
+  slug: string;
+  status: Status;
+  domain: string[];
+  visibility: 'private' | 'public';
+  started: string;
+  updated: string;
+  summary: string;
+  group?: string;
+  links: { label: string; url: string }[];
+  pinned: string[];
+  repo?: string;
+  path?: string;
+  /** A notebook: Croft curates the CLAUDE.md in `contentDir`. */
+  managed: boolean;
+
+  host?: string;
+  /** In roster order: the first is the lead. */
+  agents: Record<string, Agent>;
+  model?: string;
+  /** Empty allows any. */
+  models: string[];
+  permissionMode: PermissionMode;
+  driveMode: 'session' | 'batch';
+  maxTurns: number;
+  docker: boolean;
+  dockerImage?: string;
+  maxSpawnDepth: number;
+  hooksMcpEnabled: boolean;
+  recovery: { surfaceKilledTask: boolean; autoReDrive: boolean; debounceMs: number; maxRetries: number };
+  attachments: { enabled: boolean; maxFileSizeMb: number; maxFilesPerMessage: number; allowedTypes: string[] };
+  curation: { overviewMaxTokens: number; changelogMaxTokens: number; claudeMaxTokens: number };
+  backup: { chats: boolean };
+  /** Includes `schedules` and `hooks`. A trigger with a problem is left out. */
+  triggers: Record<string, Trigger>;
+
+  /** The project folder, which holds project.yaml and .chats/. */
+  dir: string;
+  /** Where agents work: `dir`, the checkout, or `path` with its symlinks resolved. It may not exist yet. */
+  workingDir: string;
+  /** Where the notes and authored files are: `dir`, or a managed `path`. */
+  contentDir: string;
+  repoBacked: boolean;
+  hasOverview: boolean;
+  /** Its project.yaml has vanished. */
+  orphaned: boolean;
+  /**
+   * Why nothing new may start: an error in its project.yaml or in croft.yaml. The other values are then partly
+   * defaults, so leave what runs alone.
+   */
+  held?: string;
+  problems: Problem[];
+}
+
+/** Whether anything may start here, even at a person's request. */
+export function mayStart(project: Project): boolean {
+  return project.held === undefined && !project.orphaned && project.status !== 'archived';
+}
+
+/** Whether `always` agents and triggers start on this machine. */
+export function startsByItself(project: Project, machine: string): boolean {
+  const here = project.host === undefined || project.host.toLowerCase() === machine.toLowerCase();
+  return here && mayStart(project) && ['active', 'idea', 'blocked'].includes(project.status);
+}
+
+export function leadOf(project: Project): string | undefined {
+  return Object.keys(project.agents)[0];
+}

@@ -1,0 +1,77 @@
+/** A parsed project.yaml, the instance's settings and a few facts about the disk, to a Project. */
+import { inherit } from './inherit.ts';
+import { ROOT_KEY } from './names.ts';
+import { HOLD_EFFECT, type Parsed } from './parse.ts';
+import { formatPlace, isError, type Problem } from './problem.ts';
+import type { ProjectFile } from './project-file.ts';
+import type { Project } from './project.ts';
+import type { Settings } from './settings.ts';
+import type { KeyPath } from './yaml-source.ts';
+
+export interface Facts extends Pick<Project, 'key' | 'dir' | 'workingDir' | 'contentDir' | 'hasOverview' | 'orphaned'> {
+  /** The name and start day of a project that gives none. */
+  folderName: string;
+  createdOn: string;
+  /** The working directory is a repository of its own, or will be once it is cloned. */
+  ownRepo: boolean;
+  problems: Problem[];
+}
+
+export function isManaged({ repo, path, managed }: ProjectFile): boolean {
+  return repo === undefined && (managed ?? path === undefined);
+}
+
+/** Holds every choice of model to the `models` list. A trigger that breaks it is left out. */
+function checkModels(project: Project, { value: own, locate }: Parsed<ProjectFile>): void {
+  const isBarred = (model: string | undefined): boolean =>
+    model !== undefined && project.models.length > 0 && !project.models.includes(model);
+  const report = (severity: Problem['severity'], path: KeyPath, model: string | undefined, effect: string): void => {
+    const hint = `Use one of ${project.models.join(', ')}, or add it to models. ${effect}`;
+    project.problems.push({ severity, ...locate(path), message: `model "${model}" is not in models`, hint });
+  };
+  if (isBarred(project.model)) report('error', [own.model ? 'model' : 'models'], project.model, HOLD_EFFECT);
+  for (const [name, { model }] of Object.entries(project.agents)) {
+    if (model !== project.model && isBarred(model)) report('error', ['agents', name, 'model'], model, HOLD_EFFECT);
+  }
+  for (const [name, { run }] of Object.entries(project.triggers)) {
+    if (!isBarred(run.model)) continue;
+    const path = own.triggers?.[name] ? ['triggers', name, 'run', 'model'] : ['hooks', name, 'capabilities', 'model'];
+    report('warning', path, run.model, 'The trigger is off.');
+    delete project.triggers[name];
+  }
+}
+
+export function resolveProject(parsed: Parsed<ProjectFile>, settings: Parsed<Settings>, facts: Facts): Project {
+  const own = parsed.value;
+  const started = own.started ?? own.updated ?? facts.createdOn;
+  const project: Project = {
+    key: facts.key,
+    name: own.name ?? facts.folderName,
+    slug: facts.key,
+    status: own.status ?? 'active',
+    domain: own.domain ?? [],
+    visibility: own.visibility ?? 'private',
+    started,
+    updated: own.updated ?? started,
+    summary: own.summary ?? '',
+    group: own.group,
+    links: own.links ?? [],
+    pinned: own.pinned ?? [],
+    repo: own.repo,
+    path: own.path,
+    managed: isManaged(own),
+    ...inherit(own, settings.value.defaults, facts.ownRepo),
+    triggers: { ...own.hooks, ...own.schedules, ...own.triggers },
+    dir: facts.dir,
+    workingDir: facts.workingDir,
+    contentDir: facts.contentDir,
+    repoBacked: own.repo !== undefined,
+    hasOverview: facts.hasOverview,
+    orphaned: facts.orphaned,
+    problems: [...(facts.key === ROOT_KEY ? settings.problems : []), ...facts.problems, ...parsed.problems],
+  };
+  checkModels(project, parsed);
+  const error = project.problems.find(isError) ?? settings.problems.find(isError);
+  if (error) project.held = `${formatPlace(error)}: ${error.message}`;
+  return project;
+}

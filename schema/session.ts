@@ -1,0 +1,19 @@
+export type SessionStatus =
+  'stopped' | 'queued' | 'spawning' | 'resuming' | 'ready' | 'active' | 'idle' | 'waiting' | 'suspended' | 'failed';
+
+/** One agent of one project, as `GET /api/sessions` reports it. */
+export interface Session {
+  session_id: string;
+  /** The project's slug; "default" for the root. */
+  project: string;
+  /** The agent's name. */
+  voice: string;
+  status: SessionStatus;
+  reason: string | null;
+  chat: string | null;
+  pid: number | null;
+  /** What the pane shows, for a waiting or failed agent. */
+  screen?: string;
+  /** It is waiting for its folder to be trusted. */
+  needsTrust?: boolean;
+}

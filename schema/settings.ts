@@ -1,0 +1,24 @@
+/** croft.yaml. */
+import { z } from 'zod';
+import { flag, numeric, oneOf, readFlag, section } from './fields.ts';
+import { inheritableSchema } from './inheritable.ts';
+
+const minutes = numeric(z.number().min(0));
+const minutesOrOff = z.preprocess((value) => (readFlag(value) === false || value === 'never' ? 0 : value), minutes);
+
+export const settingsSchema = section({
+  maxRunning: numeric(z.int().min(1)).default(14).describe('Claude processes at once, over all projects.'),
+  idleMinutes: minutesOrOff.default(30).describe('Suspend an agent after this long idle. 0: never.'),
+  sweepMinutes: minutes.default(5).describe('The least time between two sweeps of one project.'),
+  claudeHome: oneOf(['user', 'private'])
+    .default('user')
+    .describe('Your own Claude config and login, or a separate one.'),
+  maxUnattendedRuns: numeric(z.int().min(0))
+    .default(200)
+    .describe('Sweeps, trigger runs and agent-sent messages a day.'),
+  autoCommit: flag.default(true).describe('Commit what Croft itself wrote.'),
+  syncMinutes: minutesOrOff.default(0).describe('Pull and push this often. 0: off.'),
+  defaults: inheritableSchema.default({}).describe('What every project inherits.'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
