@@ -1,0 +1,69 @@
+import { EventEmitter } from 'node:events';
+import { homedir } from 'node:os';
+import { Faults } from './state/faults.ts';
+import { realPath } from './state/files.ts';
+import { fileLog, type Log } from './state/log.ts';
+import { machineName } from './state/machine.ts';
+import { touchNudge } from './state/nudge.ts';
+import { stateDirOf } from './tree/root.ts';
+import { Tree } from './tree/tree.ts';
+
+export interface CroftEvents {
+  /** A workspace's files or problems changed, or it appeared or vanished. */
+  project: [key: string];
+  sessions: [];
+  /** Another project became the active one. */
+  active: [key: string];
+  cloneProgress: [key: string, text: string];
+}
+
+/** One root on one machine: what every action, read and controller is given, in the reconciler or in a command. */
+export interface Croft {
+  /** With symlinks resolved. */
+  root: string;
+  /** This machine's state: .git/croft. */
+  stateDir: string;
+  machine: string;
+  /** The person's home directory. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  now: () => number;
+  log: Log;
+  tree: Tree;
+  faults: Faults;
+  events: EventEmitter<CroftEvents>;
+  /** Asks the reconciler, in this process or another, to look at a workspace again. */
+  nudge: (key: string) => void;
+  /** True in the process that runs the loop, where caches are kept fresh. */
+  reconciling: boolean;
+  /** Aborted when that process shuts down. Slow steps pass it to what they run. */
+  stopping: AbortSignal;
+}
+
+export interface CroftOptions {
+  root: string;
+  env: NodeJS.ProcessEnv;
+  now?: () => number;
+}
+
+/** Reads almost nothing and writes nothing. */
+export function openCroft({ root: given, env, now = Date.now }: CroftOptions): Croft {
+  const root = realPath(given);
+  const stateDir = stateDirOf(root);
+  const home = env.HOME ?? homedir();
+  return {
+    root,
+    stateDir,
+    machine: machineName(stateDir, env),
+    home,
+    env,
+    now,
+    log: fileLog(stateDir),
+    tree: new Tree(root, home),
+    faults: new Faults(stateDir),
+    events: new EventEmitter<CroftEvents>().setMaxListeners(0),
+    nudge: (key) => touchNudge(stateDir, key),
+    reconciling: false,
+    stopping: new AbortController().signal,
+  };
+}

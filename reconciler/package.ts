@@ -1,0 +1,11 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+// Resolved by the package's own name, which finds it from the sources and from any bundle in dist/ alike.
+const require = createRequire(import.meta.url);
+
+export const packageDir = dirname(require.resolve('croft/package.json'));
+export const { version } = require('croft/package.json') as { version: string };
+
+/** The script that `node` runs to be the `croft` command. */
+export const cliScript = join(packageDir, 'dist', 'croft.js');
