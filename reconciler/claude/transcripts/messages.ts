@@ -70,16 +70,16 @@ export async function readPage(file: string, options: { before?: number; limit?:
   const { before = Infinity, limit = PAGE_MESSAGES } = options;
   const messages: Message[] = [];
   const results = new Map<string, Result>();
-  let newest: number | undefined;
+  let bytes = 0;
   for await (const record of recordsBackward(file, 0, before)) {
     if (record.entries.length === 0) continue;
-    newest ??= record.end;
     // A full page goes on a little rather than part a call from its result.
     const stretch = results.size > 0 ? 2 : 1;
-    const full = messages.length >= limit * stretch || newest - record.end > PAGE_BYTES * stretch;
+    const full = messages.length >= limit * stretch || bytes > PAGE_BYTES * stretch;
     if (full && messages.length > 0 && record.entries.some((entry) => entry.kind !== 'title')) {
       return { messages: messages.reverse(), before: record.end };
     }
+    bytes += record.end - record.start;
     for (const entry of record.entries.toReversed()) {
       if (entry.kind === 'result' && results.size < limit) {
         results.set(entry.id, { ...entry, text: clip(entry.text, MAX_TOOL_TEXT) });
