@@ -8,6 +8,7 @@ import { explainOldVersion, missingClaude } from './version.ts';
 export interface RunLimits {
   timeoutMs: number;
   signal?: AbortSignal;
+  onSpawn?(pid: number): void;
 }
 
 export interface StructuredRun extends RunLimits {
@@ -74,7 +75,7 @@ export function parseChatResult(output: string): ChatResult | undefined {
 }
 
 async function print({ file, args, cwd, env }: Command, prompt: string, limits: RunLimits): Promise<Printed> {
-  const run = await execa(file, args, {
+  const child = execa(file, args, {
     cwd,
     env,
     extendEnv: false,
@@ -83,6 +84,8 @@ async function print({ file, args, cwd, env }: Command, prompt: string, limits: 
     cancelSignal: limits.signal,
     reject: false,
   });
+  if (child.pid !== undefined) limits.onSpawn?.(child.pid);
+  const run = await child;
   if (run.timedOut) throw new Error(`Timed out after ${Math.round(limits.timeoutMs / 1000)} s`);
   if (run.isCanceled) throw new Error('Cancelled');
   if (run.code === 'ENOENT') throw new Error(missingClaude(file));
@@ -95,12 +98,12 @@ async function print({ file, args, cwd, env }: Command, prompt: string, limits: 
 /** One model call with no tools, hooks, CLAUDE.md or transcript. Returns the unchecked value, or throws the cause. */
 export async function runStructured(claude: Claude, run: StructuredRun): Promise<unknown> {
   const args = [
-    ...PRINT,
-    ...['--tools', '', '--safe-mode', '--strict-mcp-config', '--no-session-persistence'],
-    ...['--settings', JSON.stringify({ cleanupPeriodDays: RETENTION_DAYS })],
-    ...['--json-schema', JSON.stringify(run.schema), '--system-prompt', run.systemPrompt],
-    ...(run.model ? [`--model=${run.model}`] : []),
-  ];
+    PRINT,
+    ['--tools', '', '--safe-mode', '--strict-mcp-config', '--no-session-persistence'],
+    ['--settings', JSON.stringify({ cleanupPeriodDays: RETENTION_DAYS })],
+    ['--json-schema', JSON.stringify(run.schema), '--system-prompt', run.systemPrompt],
+    run.model ? [`--model=${run.model}`] : [],
+  ].flat();
   // By default a refused login is retried for three minutes; callers have their own backoff.
   const env = { CLAUDE_CODE_MAX_RETRIES: '2', ...claude.env };
   const result = await print({ file: claude.bin, args, cwd: tmpdir(), env }, run.prompt, run);

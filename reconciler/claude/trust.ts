@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import lockfile from 'proper-lockfile';
@@ -9,6 +9,7 @@ type ConfigPlace = Pick<Claude, 'configFile'>;
 
 interface Config {
   hasCompletedOnboarding?: boolean;
+  customApiKeyResponses?: unknown;
   projects?: Record<string, { hasTrustDialogAccepted?: boolean }>;
 }
 
@@ -23,10 +24,14 @@ function readConfig({ configFile }: ConfigPlace): Config {
   }
 }
 
-/** Trust reaches down through plain folders, and stops at a nested checkout. */
+/** Trust reaches down through plain folders and from a repository to its worktrees, but not into a nested checkout. */
 function covers(config: Config, dir: string): boolean {
   if (config.projects?.[dir]?.hasTrustDialogAccepted) return true;
-  return dirname(dir) !== dir && !existsSync(join(dir, '.git')) && covers(config, dirname(dir));
+  const marker = statSync(join(dir, '.git'), { throwIfNoEntry: false });
+  if (!marker) return dirname(dir) !== dir && covers(config, dirname(dir));
+  const repo =
+    marker.isFile() && /^gitdir: (.+)\/\.git\/worktrees\//.exec(readFileSync(join(dir, '.git'), 'utf8'))?.[1];
+  return Boolean(repo && config.projects?.[repo]?.hasTrustDialogAccepted);
 }
 
 /** Which of the questions that Claude Code asks before its first prompt are still open for a directory. */
@@ -54,4 +59,14 @@ export async function grantTrust(claude: ConfigPlace, realDirs: string[]): Promi
   } finally {
     await release();
   }
+}
+
+/** Carries the answers that the person has given over to a container's config, which cannot see theirs. */
+export async function copyAnswers(from: ConfigPlace, to: ConfigPlace, realDir: string): Promise<void> {
+  const theirs = readConfig(from);
+  const config = readConfig(to);
+  config.hasCompletedOnboarding ||= theirs.hasCompletedOnboarding;
+  config.customApiKeyResponses ??= theirs.customApiKeyResponses;
+  await writeFileAtomic(to.configFile, JSON.stringify(config, null, 2), { mode: 0o600 });
+  if (covers(theirs, realDir)) await grantTrust(to, [realDir]);
 }

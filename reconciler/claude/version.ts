@@ -1,8 +1,9 @@
 import { execa } from 'execa';
+import semver from 'semver';
 import type { Claude } from './home.ts';
 
-/** The newest flag that Croft passes is `--system-prompt-snapshot`. */
-export const MIN_CLAUDE_VERSION = '2.1.257';
+/** The release that added `--system-prompt-snapshot off`, the newest flag that Croft passes. */
+export const MIN_CLAUDE_VERSION = '2.1.267';
 
 export function missingClaude(bin: string): string {
   return `Claude Code was not found (${bin}). Install it with "npm install -g @anthropic-ai/claude-code", or set CROFT_CLAUDE to its path.`;
@@ -28,4 +29,12 @@ export async function readVersion({ bin, env }: Claude): Promise<string | undefi
     stdin: 'ignore',
   });
   return /\d+\.\d+\.\d+/.exec(run.stdout ?? '')?.[0];
+}
+
+/** Why this Claude Code cannot run agents, if it cannot. */
+export async function checkVersion(claude: Claude): Promise<string | undefined> {
+  const version = await readVersion(claude);
+  // One that is missing or broken says more when it is started.
+  if (version === undefined || semver.gte(version, MIN_CLAUDE_VERSION)) return undefined;
+  return oldClaude(`Claude Code ${version} is too old`);
 }

@@ -1,0 +1,76 @@
+import { RETENTION_DAYS } from './command.ts';
+import { hookSettings } from './hooks.ts';
+
+/** Everything that shapes a run of Claude Code, apart from which chat it opens. */
+export interface Profile {
+  name: string;
+  brief: string;
+  permissionMode: string;
+  model?: string;
+  /** The only models that `/model` may switch to. */
+  models?: string[];
+  /** The only tools, as names or permission rules; they are approved in advance. Absent: Claude Code's own set. */
+  tools?: string[];
+  deniedTools?: string[];
+  /** Absolute patterns of the files that no tool or shell command may change. */
+  protectedPaths: string[];
+  writableDirs: string[];
+  readableDirs: string[];
+  memoryDir?: string;
+  mcpFile?: string;
+  /** Croft's own MCP server. */
+  mcpServer?: { command: string; args: string[] };
+  signalsDir?: string;
+}
+
+const MCP_NAME = 'croft';
+
+/** Makes a path match itself in a permission rule, which follows gitignore syntax. */
+export function literalPattern(path: string): string {
+  return path.replace(/[\\*?[\]]/g, '\\$&');
+}
+
+function settingsOf(profile: Profile): object {
+  const { models, mcpServer, tools } = profile;
+  return {
+    cleanupPeriodDays: RETENTION_DAYS,
+    autoMemoryDirectory: profile.memoryDir,
+    ...(models?.length ? { availableModels: models, enforceAvailableModels: true } : {}),
+    hooks: profile.signalsDir && hookSettings(profile.signalsDir),
+    permissions: {
+      // In a rule an absolute path starts with two slashes. Only "deny" covers the shell too; "ask" does not.
+      deny: [...profile.protectedPaths.map((pattern) => `Edit(/${pattern})`), ...(profile.deniedTools ?? [])],
+      allow: [
+        ...profile.readableDirs.map((dir) => `Read(/${literalPattern(dir)}/**)`),
+        ...(tools ?? (mcpServer ? [`mcp__${MCP_NAME}`] : [])),
+      ],
+      // Unlike --add-dir, this opens no dialog of its own.
+      additionalDirectories: profile.writableDirs,
+    },
+  };
+}
+
+function toolFlags({ tools, mcpFile, mcpServer }: Profile): string[] {
+  const wantsMcp = tools?.some((tool) => tool.startsWith('mcp__')) ?? true;
+  const servers = [mcpFile, mcpServer && JSON.stringify({ mcpServers: { [MCP_NAME]: mcpServer } })];
+  const flags = wantsMcp ? servers.flatMap((config) => (config ? [`--mcp-config=${config}`] : [])) : [];
+  if (!tools) return flags;
+  const builtIn = new Set(tools.filter((tool) => !tool.startsWith('mcp__')).map((tool) => tool.replace(/\(.*/s, '')));
+  return [...flags, '--tools', [...builtIn].join(','), '--strict-mcp-config'];
+}
+
+export function profileFlags(profile: Profile): string[] {
+  return [
+    toolFlags(profile),
+    [`--name=${profile.name}`, `--permission-mode=${profile.permissionMode}`],
+    profile.model ? [`--model=${profile.model}`] : [],
+    ['--settings', JSON.stringify(settingsOf(profile))],
+    // Without "off" a chat keeps the brief of its first request for good.
+    ['--append-system-prompt', profile.brief, '--system-prompt-snapshot', 'off'],
+  ].flat();
+}
+
+/** An id with no transcript cannot be resumed, and one with a transcript cannot be given to a new session. */
+export function chatFlags(chat: string, hasTranscript: boolean): string[] {
+  return [hasTranscript ? '--resume' : '--session-id', chat];
+}

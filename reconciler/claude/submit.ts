@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { boxHolds, readInputBox } from './input.ts';
+
+/** A running Claude Code, as far as typing into it goes. */
+export interface Terminal {
+  screen(): Promise<string>;
+  press(key: 'Enter' | 'C-s'): Promise<void>;
+  paste(text: string): Promise<void>;
+  /** At its prompt, with no dialog open. Asked again before every key: Enter on a dialog would approve it. */
+  isIdle(): boolean;
+  /** Whether a prompt has been taken since `submit` began. */
+  hasAccepted(): boolean;
+}
+
+/** `busy`: nothing was typed. `blocked`: the box could not be emptied, and nothing was typed. */
+export type Outcome = 'accepted' | 'busy' | 'blocked' | 'unconfirmed';
+
+const DRAW_MS = 3000;
+const ENTER_ATTEMPTS = 4;
+const ENTER_MS = 700;
+
+export async function pollUntil(condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
+  const deadline = performance.now() + timeoutMs;
+  while (!(await condition())) {
+    if (performance.now() > deadline) return false;
+    await sleep(15);
+  }
+  return true;
+}
+
+/**
+ * Types a prompt without disturbing a person's draft. `resumed` says that an earlier try may have left it in the box.
+ *
+ * Ctrl-S puts a draft aside until after the submit, but on an empty box it brings an earlier one back, and a draft that
+ * starts with `!` would make the prompt a shell command. So it is pressed only when the box holds something.
+ */
+export async function submit(terminal: Terminal, text: string, resumed: boolean): Promise<Outcome> {
+  const readBox = async (): Promise<string | undefined> => readInputBox(await terminal.screen());
+  let box: string | undefined;
+  await pollUntil(async () => (box = await readBox()) !== undefined, DRAW_MS);
+
+  if (!(resumed && box && boxHolds(box, text))) {
+    if (box !== '') {
+      if (!terminal.isIdle()) return 'busy';
+      await terminal.press('C-s');
+      if (!(await pollUntil(async () => !(await readBox()), DRAW_MS))) return 'blocked';
+    }
+    if (!terminal.isIdle()) return 'busy';
+    await terminal.paste(text);
+    await pollUntil(async () => (await readBox()) !== '', DRAW_MS);
+  }
+
+  // Just after start-up Claude Code takes a paste but may drop the Enter.
+  for (let attempt = 0; attempt < ENTER_ATTEMPTS; attempt++) {
+    // After a submit the box holds the person's draft again, which is not ours to send.
+    if (attempt > 0 && !boxHolds((await readBox()) ?? '', text)) break;
+    if (terminal.hasAccepted() || !terminal.isIdle()) break;
+    await terminal.press('Enter');
+    if (await pollUntil(() => terminal.hasAccepted(), ENTER_MS)) break;
+  }
+  return (await pollUntil(() => terminal.hasAccepted(), DRAW_MS)) ? 'accepted' : 'unconfirmed';
+}

@@ -1,0 +1,102 @@
+import { isNoServer, runTmux, type Tmux } from './server.ts';
+
+/** A pane that Croft started. Panes and windows that a person adds carry no label and are never listed. */
+export interface Pane {
+  /** tmux's own `%12`. Unlike a name it cannot match another target by prefix. */
+  id: string;
+  sessionName: string;
+  pid: number;
+  dead: boolean;
+  exitCode?: number;
+  attached: boolean;
+  label: string;
+}
+
+export interface PaneStart {
+  sessionName: string;
+  /** A dead pane to start again. */
+  paneId?: string;
+  /** A file from `writeScript`. */
+  script: string;
+  /** Kept by tmux beside the process, so that it is still known after Croft or its state has gone. */
+  label: string;
+}
+
+const FIELDS = ['pane_id', 'session_name', 'pane_pid', 'pane_dead', 'pane_dead_status', 'session_attached', '@croft'];
+const FORMAT = FIELDS.map((field) => `#{${field}}`).join('\t');
+
+const SERVER_OPTIONS = [
+  ['set-option', '-s', 'escape-time', '10'],
+  ['set-option', '-s', 'focus-events', 'on'],
+  ['set-option', '-g', 'mouse', 'on'],
+  ['set-option', '-g', 'history-limit', '10000'],
+  ['set-option', '-g', 'status-left-length', '80'],
+  ['set-option', '-g', 'status-right', 'Ctrl-b d leaves the agent running '],
+];
+
+function parsePane(line: string): Pane[] {
+  const [id = '', sessionName = '', pid, dead, exitCode, clients, label] = line.split('\t');
+  if (!label) return [];
+  return [
+    {
+      id,
+      sessionName,
+      pid: Number(pid),
+      dead: dead === '1',
+      exitCode: exitCode ? Number(exitCode) : undefined,
+      attached: Number(clients) > 0,
+      label: Buffer.from(label, 'base64url').toString(),
+    },
+  ];
+}
+
+/** Every agent's pane, in one call. */
+export async function listPanes(tmux: Tmux): Promise<Pane[]> {
+  try {
+    return (await runTmux(tmux, [['list-panes', '-a', '-F', FORMAT]])).split('\n').flatMap(parsePane);
+  } catch (error) {
+    if (isNoServer(error)) return [];
+    throw error;
+  }
+}
+
+export async function startPane(tmux: Tmux, { sessionName, paneId, script, label }: PaneStart): Promise<void> {
+  const program = ['/usr/bin/env', '-i', '/bin/sh', script];
+  // "=" turns off prefix matching, which would let api-sky hit api-sky2.
+  const target = paneId ?? `=${sessionName}:`;
+  const mark = [
+    ['set-option', '-p', '-t', target, 'remain-on-exit', 'on'],
+    ['set-option', '-p', '-t', target, '@croft', Buffer.from(label).toString('base64url')],
+  ];
+  if (paneId) {
+    await runTmux(tmux, [['respawn-pane', '-t', paneId, ...program], ['clear-history', '-t', paneId], ...mark]);
+    return;
+  }
+  const create = ['new-session', '-d', '-s', sessionName, '-n', 'claude', '-x', '120', '-y', '40', ...program];
+  try {
+    await runTmux(tmux, [['start-server'], ...SERVER_OPTIONS, create, ...mark]);
+  } catch (error) {
+    if (!(error as Error).message.includes('duplicate session')) throw error;
+    // The person closed the agent's pane and kept a window of their own.
+    await runTmux(tmux, [['new-window', '-t', target, '-n', 'claude', ...program], ...mark]);
+  }
+}
+
+/** Removes the pane, and with it the session unless the person has panes of their own there. */
+export async function removePane(tmux: Tmux, pane: Pane): Promise<void> {
+  await runTmux(tmux, [['kill-pane', '-t', pane.id]]);
+}
+
+export async function removeSession(tmux: Tmux, pane: Pane): Promise<void> {
+  await runTmux(tmux, [['kill-session', '-t', pane.id]]);
+}
+
+/** The last lines that the pane printed, including those that scrolled out of view. */
+export async function lastLines(tmux: Tmux, pane: Pane, count: number): Promise<string> {
+  const screen = await runTmux(tmux, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]);
+  const lines = screen.split('\n').map((line) => line.trimEnd());
+  return lines
+    .filter((line) => line !== '' && !line.startsWith('Pane is dead'))
+    .slice(-count)
+    .join('\n');
+}
