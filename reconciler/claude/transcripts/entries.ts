@@ -1,9 +1,12 @@
 import { classifyUserText } from './user-text.ts';
 
+/** `unsure`: a reply was filed before its message had ended, so a tool call may yet follow. */
+export type TurnState = 'open' | 'unsure' | 'ended';
+
 /** The part of a transcript record that Croft understands. The format is Claude Code's own, and may change. */
 export type Entry =
   | { kind: 'prompt' | 'notice' | 'interrupted' | 'error'; text: string }
-  | { kind: 'reply'; text: string; final: boolean }
+  | { kind: 'reply'; text: string; turn: TurnState }
   | { kind: 'call'; id: string; name: string; input: unknown }
   | { kind: 'result'; id: string; text: string; failed: boolean }
   | { kind: 'title'; text: string; chosen: boolean }
@@ -52,18 +55,23 @@ function usageEntries(message: Fields): Entry[] {
   return [{ kind: 'usage', message: stringOf(message.id), model: stringOf(message.model), input, output }];
 }
 
+function turnAfter(stopReason: unknown): TurnState {
+  if (stopReason === null) return 'unsure';
+  return stopReason === 'tool_use' || stopReason === 'pause_turn' ? 'open' : 'ended';
+}
+
 function assistantEntries(record: Fields): Entry[] {
   const message = fieldsOf(record.message);
   const blocks = blocksOf(message.content);
   if (record.isApiErrorMessage === true) return [{ kind: 'error', text: blocks.map(textOf).join('\n') }];
   if (message.model === '<synthetic>') return [{ kind: 'turn-end' }];
-  const final = message.stop_reason !== 'tool_use' && message.stop_reason !== 'pause_turn';
+  const turn = turnAfter(message.stop_reason);
   const said = blocks.flatMap((block): Entry[] => {
     if (block.type === 'tool_use') {
       return [{ kind: 'call', id: stringOf(block.id), name: stringOf(block.name), input: block.input }];
     }
     const text = textOf(block).trim();
-    return text === '' ? [] : [{ kind: 'reply', text, final }];
+    return text === '' ? [] : [{ kind: 'reply', text, turn }];
   });
   return [...usageEntries(message), ...said];
 }

@@ -1,19 +1,19 @@
-import type { Entry } from './entries.ts';
+import type { Entry, TurnState } from './entries.ts';
 import { recordsBackward } from './records.ts';
 
-/** Whether this entry, as the last of a chat, leaves the turn over. Undefined if it says nothing about that. */
-function endsTurn(entry: Entry): boolean | undefined {
+/** How this entry, as the last of a chat, leaves the turn. Undefined if it says nothing about that. */
+function turnAfter(entry: Entry): TurnState | undefined {
   switch (entry.kind) {
     case 'turn-end':
     case 'interrupted':
     case 'error':
-      return true;
+      return 'ended';
     case 'reply':
-      return entry.final;
+      return entry.turn;
     case 'prompt':
     case 'call':
     case 'result':
-      return false;
+      return 'open';
     default:
       return undefined;
   }
@@ -22,10 +22,26 @@ function endsTurn(entry: Entry): boolean | undefined {
 /** False while the chat stands in the middle of a turn: its agent is at work, or died there. */
 export async function hasTurnEnded(file: string): Promise<boolean> {
   for await (const { entries } of recordsBackward(file)) {
-    const ended = entries.map(endsTurn).findLast((answer) => answer !== undefined);
-    if (ended !== undefined) return ended;
+    const state = entries.map(turnAfter).findLast(Boolean);
+    if (state) return state !== 'open';
   }
   return true;
+}
+
+export interface LastTurn {
+  state: TurnState;
+  /** When the model last spoke or called a tool. */
+  at?: string;
+}
+
+/** Undefined if the model has done nothing since the offset, however much bookkeeping the file has gained. */
+export async function readLastTurn(file: string, since = 0): Promise<LastTurn | undefined> {
+  let state: TurnState | undefined;
+  for await (const { entries, at } of recordsBackward(file, since)) {
+    state ??= entries.map(turnAfter).findLast(Boolean);
+    if (state && entries.some(({ kind }) => kind === 'reply' || kind === 'call')) return { state, at };
+  }
+  return undefined;
 }
 
 export interface Reply {
