@@ -1,0 +1,26 @@
+import { type Repo, runGit } from './run.ts';
+import { type Change, literally } from './status.ts';
+
+export interface Diff {
+  /** A unified diff from its first hunk on. Empty for a binary file. */
+  patch: string;
+  binary: boolean;
+  truncated: boolean;
+}
+
+// A checkout's own configuration must not choose a program to run, or change the format.
+const PLAIN = ['--no-ext-diff', '--no-textconv', '--no-color', '--no-renames'];
+
+/** One uncommitted change against HEAD, cut off at `maxBytes`. */
+export async function readDiff(repo: Repo, change: Change, maxBytes: number): Promise<Diff> {
+  const isNew = change.kind === 'untracked' || change.kind === 'added';
+  const args = isNew
+    ? ['diff', ...PLAIN, '--no-index', '--', '/dev/null', `./${change.path}`]
+    : ['diff-index', '--patch', ...PLAIN, 'HEAD', '--', literally(change.path)];
+  // Above the threshold git calls a file binary without loading it.
+  const config = { 'core.bigFileThreshold': '8m' };
+  const { stdout, truncated } = await runGit(repo, args, { accept: [1], maxBytes, config });
+  const firstHunk = stdout.search(/^@@ /m);
+  if (firstHunk === -1) return { patch: '', binary: /^Binary files /m.test(stdout), truncated };
+  return { patch: stdout.slice(firstHunk, stdout.lastIndexOf('\n') + 1), binary: false, truncated };
+}

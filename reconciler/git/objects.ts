@@ -1,0 +1,85 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { AS_CROFT } from './identity.ts';
+import { git, gitRecords, NO_HOOKS, type Repo, runGit } from './run.ts';
+
+export interface StoredFile {
+  path: string;
+  oid: string;
+  size: number;
+}
+
+/** Sets a path to a blob, or removes it. */
+export interface TreeEdit {
+  path: string;
+  oid: string | undefined;
+}
+
+/** Every regular file of a commit or tree. Symlinks and submodules are left out. */
+export async function listFiles(repo: Repo, tree: string): Promise<StoredFile[]> {
+  return (await gitRecords(repo, ['ls-tree', '-r', '-l', '-z', tree])).flatMap((record) => {
+    const [, oid, size, file] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
+    return oid === undefined || file === undefined ? [] : [{ path: file, oid, size: Number(size) }];
+  });
+}
+
+/** The folders at the top of a commit, each with the id of its tree. */
+export async function listFolders(repo: Repo, commit: string): Promise<{ name: string; oid: string }[]> {
+  return (await gitRecords(repo, ['ls-tree', '-d', '-z', commit])).flatMap((record) => {
+    const [, oid, name] = /^\d+ tree (\w+)\t(.*)$/s.exec(record) ?? [];
+    return oid === undefined || name === undefined ? [] : [{ name, oid }];
+  });
+}
+
+/** The text of an object such as `HEAD:garden/OVERVIEW.md`, if there is one. */
+export async function readBlob(repo: Repo, name: string): Promise<string | undefined> {
+  const { stdout } = await runGit(repo, ['cat-file', '--batch'], { input: `${name}\n` });
+  const header = /^\w+ blob \d+\n/.exec(stdout);
+  return header === null ? undefined : stdout.slice(header[0].length, -1);
+}
+
+export async function copyBlob(repo: Repo, oid: string, file: string): Promise<void> {
+  await git(repo, ['cat-file', 'blob', oid], { toFile: file });
+}
+
+export async function storeText(repo: Repo, text: string): Promise<string> {
+  return git(repo, ['hash-object', '-w', '--stdin'], { input: text });
+}
+
+/** Stores files byte for byte, whatever .gitattributes and core.autocrlf say. Returns their ids in order. */
+export async function storeFiles(repo: Repo, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const input = files.map((file) => `${file}\n`).join('');
+  const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
+  return (await git(repo, args, { input, patience: 5 })).split('\n');
+}
+
+/** Builds a tree in an index of its own, so that the person's index is never touched. */
+export async function editTree(repo: Repo, base: string | undefined, edits: TreeEdit[]): Promise<string> {
+  const scratch = await mkdtemp(path.join(tmpdir(), 'croft-index-'));
+  const config = { ...NO_HOOKS, 'core.splitIndex': 'false', 'core.sparseCheckout': 'false', 'core.fsmonitor': '' };
+  const options = { config, env: { GIT_INDEX_FILE: path.join(scratch, 'index') } };
+  const noObject = '0'.repeat(base?.length ?? 40);
+  const input = edits.map(({ path, oid }) => `${oid === undefined ? `0 ${noObject}` : `100644 ${oid}`}\t${path}\0`);
+  try {
+    if (base !== undefined) await git(repo, ['read-tree', base], options);
+    await git(repo, ['update-index', '-z', '--index-info'], { ...options, input: input.join('') });
+    return await git(repo, ['write-tree'], options);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+export async function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', ...parents.flatMap((parent) => ['-p', parent]), tree];
+  return git(repo, args, { input: `${message}\n`, env: AS_CROFT });
+}
+
+/** Each snapshot stores a grown transcript whole until it is packed, and git's own trigger counts objects, not bytes. */
+export async function packIfLarge(repo: Repo, maxLooseBytes: number): Promise<void> {
+  const looseKiB = Number(/^size: (\d+)$/m.exec(await git(repo, ['count-objects', '-v']))?.[1]);
+  if (looseKiB * 1024 < maxLooseBytes) return;
+  await git(repo, ['repack', '-d', '-q', '--no-write-bitmap-index'], { patience: 20 });
+  await git(repo, ['gc', '--auto', '--quiet'], { patience: 20 });
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { mkdir, realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { type Env, git, type GitOptions, runGit } from './run.ts';
+
+/** True when `dir` is the top of a repository or worktree of its own, not a folder inside one. */
+export function isRepo(dir: string): boolean {
+  return existsSync(path.join(dir, '.git'));
+}
+
+/** Makes `dir` a repository unless it is one. The branch is the person's default, else `main`. */
+export async function initRepo(dir: string, env: Env = process.env): Promise<void> {
+  if (isRepo(dir)) return;
+  await mkdir(dir, { recursive: true });
+  const repo = { root: dir, env };
+  const branch = await git(repo, ['config', '--default', 'main', 'init.defaultBranch']);
+  await git(repo, ['init', '--quiet', `--initial-branch=${branch}`]);
+}
+
+export interface CloneOptions extends Pick<GitOptions, 'onProgress' | 'signal'> {
+  env: Env;
+  /** Where a relative path given as the URL starts from. By default the parent of `dest`. */
+  cwd?: string;
+}
+
+/** A failed clone leaves nothing. A killed one leaves a part, so clone to a scratch name and rename. */
+export async function cloneRepo(url: string, dest: string, { env, cwd, ...options }: CloneOptions): Promise<void> {
+  await mkdir(path.dirname(dest), { recursive: true });
+  await git({ root: cwd ?? path.dirname(dest), env }, ['clone', '--progress', '--', url, dest], {
+    ...options,
+    // An ext:: URL is a command line, and project.yaml may arrive by pull.
+    config: { 'protocol.ext.allow': 'never' },
+    // A clone from a path copies its objects without a word.
+    patience: 5,
+  });
+}
+
+/** The URL as it was given to clone, before any `insteadOf` rewriting. */
+export async function originUrl(dir: string, env: Env = process.env): Promise<string | undefined> {
+  if (!isRepo(dir)) return undefined;
+  const url = await git({ root: dir, env }, ['config', '--local', '--get', 'remote.origin.url'], { accept: [1] });
+  return url === '' ? undefined : url;
+}
+
+/** Checks out `branch` in `dir`: the local branch, else the one pushed from another machine, else a new one. */
+export async function addWorktree(main: string, dir: string, branch: string, env: Env = process.env): Promise<void> {
+  const repo = { root: main, env };
+  const has = async (ref: string): Promise<boolean> =>
+    (await runGit(repo, ['show-ref', '--verify', '--quiet', ref], { accept: [1] })).exitCode === 0;
+  // A worktree whose folder was deleted still claims its branch and its path.
+  await git(repo, ['worktree', 'prune']);
+  const start = (await has(`refs/remotes/origin/${branch}`)) ? [`origin/${branch}`] : [];
+  const args = (await has(`refs/heads/${branch}`)) ? ['--', dir, branch] : ['-b', branch, '--', dir, ...start];
+  await git(repo, ['worktree', 'add', ...args], { patience: 5 });
+}
+
+/** Reconnects a repository and its worktrees after either, or both, have moved. */
+export async function repairWorktrees(main: string, dirs: string[], env: Env = process.env): Promise<void> {
+  const worktrees = await Promise.all(dirs.filter(isRepo).map((dir) => realpath(dir)));
+  if (worktrees.length > 0) await git({ root: main, env }, ['worktree', 'repair', ...worktrees]);
+}

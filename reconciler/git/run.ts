@@ -1,0 +1,137 @@
+import { execa } from 'execa';
+import { GitError } from './errors.ts';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** A working tree, and the environment that git gets there. A `Croft` is one. */
+export interface Repo {
+  root: string;
+  env: Env;
+}
+
+export interface GitOptions {
+  input?: string;
+  env?: Env;
+  /** Settings for this call alone, as with `git -c`. */
+  config?: Record<string, string>;
+  /** Exit codes besides 0 that are an answer and not a failure. */
+  accept?: number[];
+  /** Multiplies the time that git may stay silent. */
+  patience?: number;
+  /** Output past this many bytes is cut off, and git is stopped. */
+  maxBytes?: number;
+  /** Sends the output to a file, for objects of any size. */
+  toFile?: string;
+  /** A person is at the terminal and can answer a prompt. */
+  interactive?: boolean;
+  signal?: AbortSignal;
+  onProgress?: (text: string) => void;
+  onStart?: (pid: number) => void;
+}
+
+export interface GitResult {
+  stdout: string;
+  exitCode: number;
+  truncated: boolean;
+}
+
+const DEFAULT_SILENCE_SECONDS = 60;
+const KILL_GRACE_MS = 2000;
+
+// Set when Croft is started from a git hook or alias, where they name another repository.
+const REPO_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX|\w+_PATHSPECS)$/;
+
+const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  SSH_ASKPASS_REQUIRE: 'never',
+  GCM_INTERACTIVE: 'never',
+};
+
+export const NO_HOOKS = { 'core.hooksPath': '/dev/null' };
+
+/** Runs git and returns what it printed, less the final newline. */
+export async function git(repo: Repo, args: string[], options: GitOptions = {}): Promise<string> {
+  return (await runGit(repo, args, options)).stdout.replace(/\n$/, '');
+}
+
+/** Runs a git command that was given `-z`, and returns its records. */
+export async function gitRecords(repo: Repo, args: string[], options: GitOptions = {}): Promise<string[]> {
+  return (await runGit(repo, args, options)).stdout.split('\0').filter((record) => record !== '');
+}
+
+export async function runGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  options.signal?.throwIfAborted();
+  const settings = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const child = execa('git', ['-C', repo.root, '--no-optional-locks', ...settings, ...args], {
+    env: gitEnv(repo.env, options),
+    extendEnv: false,
+    input: options.input ?? '',
+    stdout: options.toFile === undefined ? 'pipe' : { file: options.toFile },
+    buffer: { stdout: options.toFile === undefined },
+    maxBuffer: { stdout: options.maxBytes ?? 256e6 },
+    stripFinalNewline: false,
+    reject: false,
+    // Without a terminal ssh and gpg cannot prompt, and a git that outlives Croft finishes and frees its locks.
+    detached: options.interactive !== true,
+  });
+  if (child.pid !== undefined) options.onStart?.(child.pid);
+
+  const stop = (): void => stopGit(child.pid, options.interactive === true);
+  const seconds = silenceLimit(repo.env) * (options.patience ?? 1);
+  let hung = false;
+  const watchdog = setTimeout(() => {
+    if (options.interactive === true) return;
+    hung = true;
+    stop();
+  }, seconds * 1000);
+  child.stderr?.on('data', (chunk: Buffer) => {
+    watchdog.refresh();
+    const latest = chunk
+      .toString()
+      .trim()
+      .split(/[\r\n]/)
+      .at(-1)
+      ?.trim();
+    if (latest) options.onProgress?.(latest);
+  });
+  options.signal?.addEventListener('abort', stop);
+  const result = await child;
+  clearTimeout(watchdog);
+  options.signal?.removeEventListener('abort', stop);
+
+  options.signal?.throwIfAborted();
+  const stdout = typeof result.stdout === 'string' ? result.stdout : '';
+  const command = args.find((arg) => !arg.startsWith('-')) ?? '';
+  if (hung) throw GitError.hung(command, seconds);
+  if (result.isMaxBuffer && options.maxBytes !== undefined) return { stdout, exitCode: 0, truncated: true };
+  if (result.code === 'ENOENT' && child.pid === undefined) throw GitError.missing();
+  const exitCode = result.exitCode ?? -1;
+  if (exitCode === 0 || options.accept?.includes(exitCode)) return { stdout, exitCode, truncated: false };
+  throw GitError.failed(command, result.stderr || stdout || result.shortMessage || '');
+}
+
+function gitEnv(base: Env, options: GitOptions): Env {
+  const inherited = Object.entries(base).filter(([name]) => !REPO_VARIABLES.test(name));
+  // Failures are told apart by git's English messages.
+  return { ...Object.fromEntries(inherited), LC_ALL: 'C', ...(options.interactive ? {} : NO_PROMPTS), ...options.env };
+}
+
+function silenceLimit(env: Env): number {
+  const seconds = Number(env.CROFT_GIT_TIMEOUT);
+  return seconds > 0 ? Math.min(seconds, 86_400) : DEFAULT_SILENCE_SECONDS;
+}
+
+/** SIGTERM lets git remove its lock files; the group takes in ssh, hooks and credential helpers. */
+function stopGit(pid: number | undefined, sharesGroup: boolean): void {
+  if (pid === undefined) return;
+  const send = (signal: NodeJS.Signals): void => {
+    try {
+      process.kill(sharesGroup ? pid : -pid, signal);
+    } catch {
+      // It has already exited.
+    }
+  };
+  send('SIGTERM');
+  setTimeout(send, KILL_GRACE_MS, 'SIGKILL').unref();
+}
