@@ -1,3 +1,5 @@
+import { CroftError } from '../../schema/error.ts';
+
 export type GitFault = 'hung' | 'missing' | 'locked' | 'auth' | 'unreachable' | 'rejected' | 'other';
 
 const KNOWN: { fault: GitFault; pattern: RegExp; hint: string }[] = [
@@ -25,14 +27,12 @@ const KNOWN: { fault: GitFault; pattern: RegExp; hint: string }[] = [
 
 const NOISE = /^(hint:|Cloning into|To |From |Done$|remote: (Total|Enumerating)|Total |Enumerating|Delta comp)|\d+% \(/;
 
-export class GitError extends Error {
+export class GitError extends CroftError {
   readonly fault: GitFault;
-  readonly hint: string | undefined;
 
   constructor(fault: GitFault, message: string, hint?: string) {
-    super(message);
+    super(fault === 'locked' || fault === 'rejected' ? 'conflict' : 'unavailable', message, hint);
     this.fault = fault;
-    this.hint = hint;
   }
 
   static failed(command: string, output: string): GitError {

@@ -32,11 +32,18 @@ export async function listFolders(repo: Repo, commit: string): Promise<{ name: s
   });
 }
 
-/** The text of an object such as `HEAD:garden/OVERVIEW.md`, if there is one. */
-export async function readBlob(repo: Repo, name: string): Promise<string | undefined> {
-  const { stdout } = await runGit(repo, ['cat-file', '--batch'], { input: `${name}\n` });
-  const header = /^\w+ blob \d+\n/.exec(stdout);
-  return header === null ? undefined : stdout.slice(header[0].length, -1);
+/** The text of each object, named as in `HEAD:garden/OVERVIEW.md`; undefined where there is none. */
+export async function readBlobs(repo: Repo, names: string[]): Promise<(string | undefined)[]> {
+  if (names.length === 0) return [];
+  const input = names.map((name) => `${name}\n`).join('');
+  const { bytes } = await runGit(repo, ['cat-file', '--batch=%(objectsize)'], { input });
+  let offset = 0;
+  return names.map(() => {
+    const start = bytes.indexOf('\n', offset) + 1;
+    const size = Number(bytes.toString('utf8', offset, start));
+    offset = Number.isNaN(size) ? start : start + size + 1;
+    return Number.isNaN(size) ? undefined : bytes.toString('utf8', start, start + size);
+  });
 }
 
 export async function copyBlob(repo: Repo, oid: string, file: string): Promise<void> {

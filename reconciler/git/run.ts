@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { GitError } from './errors.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -31,6 +30,7 @@ export interface GitOptions {
 
 export interface GitResult {
   stdout: string;
+  bytes: Buffer;
   exitCode: number;
   truncated: boolean;
 }
@@ -61,6 +61,7 @@ export async function gitRecords(repo: Repo, args: string[], options: GitOptions
 }
 
 export async function runGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { execa } = await import('execa');
   options.signal?.throwIfAborted();
   const settings = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const child = execa('git', ['-C', repo.root, '--no-optional-locks', ...settings, ...args], {
@@ -70,12 +71,12 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
     stdout: options.toFile === undefined ? 'pipe' : { file: options.toFile },
     buffer: { stdout: options.toFile === undefined },
     maxBuffer: { stdout: options.maxBytes ?? 256e6 },
+    encoding: 'buffer',
     stripFinalNewline: false,
     reject: false,
     // Without a terminal ssh and gpg cannot prompt, and a git that outlives Croft finishes and frees its locks.
     detached: options.interactive !== true,
   });
-  if (child.pid !== undefined) options.onStart?.(child.pid);
 
   const stop = (): void => stopGit(child.pid, options.interactive === true);
   const seconds = silenceLimit(repo.env) * (options.patience ?? 1);
@@ -96,19 +97,23 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
     if (latest) options.onProgress?.(latest);
   });
   options.signal?.addEventListener('abort', stop);
-  const result = await child;
-  clearTimeout(watchdog);
-  options.signal?.removeEventListener('abort', stop);
+  const finished = child.finally(() => {
+    clearTimeout(watchdog);
+    options.signal?.removeEventListener('abort', stop);
+  });
+  if (child.pid !== undefined) options.onStart?.(child.pid);
+  const result = await finished;
 
   options.signal?.throwIfAborted();
-  const stdout = typeof result.stdout === 'string' ? result.stdout : '';
+  const bytes = Buffer.from(result.stdout ?? []);
+  const stdout = bytes.toString();
   const command = args.find((arg) => !arg.startsWith('-')) ?? '';
   if (hung) throw GitError.hung(command, seconds);
-  if (result.isMaxBuffer && options.maxBytes !== undefined) return { stdout, exitCode: 0, truncated: true };
+  if (result.isMaxBuffer && options.maxBytes !== undefined) return { stdout, bytes, exitCode: 0, truncated: true };
   if (result.code === 'ENOENT' && child.pid === undefined) throw GitError.missing();
   const exitCode = result.exitCode ?? -1;
-  if (exitCode === 0 || options.accept?.includes(exitCode)) return { stdout, exitCode, truncated: false };
-  throw GitError.failed(command, result.stderr || stdout || result.shortMessage || '');
+  if (exitCode === 0 || options.accept?.includes(exitCode)) return { stdout, bytes, exitCode, truncated: false };
+  throw GitError.failed(command, Buffer.from(result.stderr ?? []).toString() || stdout || result.shortMessage || '');
 }
 
 function gitEnv(base: Env, options: GitOptions): Env {

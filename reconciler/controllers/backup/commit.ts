@@ -1,0 +1,67 @@
+import type { Croft } from '../../croft.ts';
+import { repoHold } from '../../git/hold.ts';
+import { readLog } from '../../git/log.ts';
+import { resolveRef } from '../../git/refs.ts';
+import { stampedCache } from '../../git/stamp.ts';
+import { gitDirs } from '../../git/watch.ts';
+import { type Plan, rootController } from '../controller.ts';
+import { type Entry, ledgerDir, readLedger } from './ledger.ts';
+import { commitEntries } from './written.ts';
+
+/** `git commit --amend` soon after a commit must find that commit on top, and not one of Croft's. */
+export const AMEND_MS = 5 * 60_000;
+const MAX_BATCH_MS = 60_000;
+const SECOND_LOOK_MS = 30_000;
+/** The action that wrote a file commits it. This is for one that was held, or was killed first. */
+const ACTION_GRACE_MS = 1000;
+
+export interface Uncommitted {
+  entries: Entry[];
+  batchMs: number;
+  /** When the person committed, if the newest commit is theirs. */
+  personCommittedAt?: number;
+}
+
+export function planCommit({ entries, batchMs, personCommittedAt }: Uncommitted, now: number): Plan {
+  const batchStart = entries.find((entry) => entry.batched && !entry.doubted)?.since ?? now;
+  // A commit dated in the future came from another machine's clock.
+  const amendableUntil = personCommittedAt !== undefined && personCommittedAt <= now ? personCommittedAt + AMEND_MS : 0;
+  const dueAt = (entry: Entry): number => {
+    const own = entry.since + (entry.doubted ? SECOND_LOOK_MS : ACTION_GRACE_MS);
+    return entry.batched ? Math.max(entry.doubted ? own : batchStart + batchMs, amendableUntil) : own;
+  };
+  const due = new Set(entries.filter((entry) => dueAt(entry) <= now).map(({ path }) => path));
+  const [first] = due;
+  if (first === undefined) {
+    const next = entries.reduce((soonest, entry) => Math.min(soonest, dueAt(entry)), Infinity);
+    return { steps: [], recheckAt: Number.isFinite(next) ? next : undefined };
+  }
+  const description = `commit ${due.size === 1 ? first : `${due.size} files`}, which Croft wrote`;
+  const run = (croft: Croft): Promise<void> => commitEntries(croft, ({ path }) => due.has(path));
+  return { steps: [{ description, run, slow: { lane: 'git', id: 'commit' } }] };
+}
+
+async function observe(croft: Croft): Promise<Uncommitted> {
+  const { autoCommit, sweepMinutes } = croft.tree.settings;
+  const batchMs = Math.min(MAX_BATCH_MS, sweepMinutes * 60_000);
+  const entries = autoCommit ? readLedger(croft) : [];
+  if (entries.length === 0 || (await repoHold(croft.root, croft.env))) return { entries: [], batchMs };
+  const personCommittedAt = entries.some((entry) => entry.batched) ? await lastCommitByPerson(croft) : undefined;
+  return { entries, batchMs, personCommittedAt };
+}
+
+const cached = stampedCache<number | undefined>();
+
+async function lastCommitByPerson(croft: Croft): Promise<number | undefined> {
+  return cached(croft.root, (await resolveRef(croft, 'HEAD')) ?? '', async () => {
+    const [last] = await readLog(croft, { limit: 1 });
+    return last?.byCroft === false ? Date.parse(last.date) : undefined;
+  });
+}
+
+export const commit = rootController({
+  name: 'commit',
+  observe,
+  plan: planCommit,
+  watch: (croft) => [ledgerDir(croft), ...gitDirs(croft.root)],
+});
