@@ -22,6 +22,9 @@ export class Faults {
   readonly #file: string;
   #byKey: Map<string, Map<string, Problem[]>> | undefined;
 
+  /** Goes up with every change. */
+  revision = 0;
+
   constructor(stateDir: string) {
     this.#file = join(stateDir, 'faults.json');
   }
@@ -48,7 +51,12 @@ export class Faults {
     if (isDeepStrictEqual(sources?.get(source) ?? [], problems)) return false;
     if (problems.length > 0) this.#all.set(key, (sources ?? new Map<string, Problem[]>()).set(source, problems));
     else if (sources?.delete(source) && sources.size === 0) this.#all.delete(key);
+    this.revision++;
     return true;
+  }
+
+  forget(key: string): void {
+    if (this.#all.delete(key)) this.revision++;
   }
 
   /** Forgets what an earlier run saved. */

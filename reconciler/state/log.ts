@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 const MAX_LOG_BYTES = 2 * 1024 * 1024;
@@ -14,9 +14,8 @@ export function fileLog(stateDir: string): Log {
   const file = logFile(stateDir);
   return (line) => {
     try {
-      const size = statSync(file, { throwIfNoEntry: false })?.size;
-      if (size === undefined) mkdirSync(stateDir, { recursive: true });
-      else if (size > MAX_LOG_BYTES) renameSync(file, `${file}.1`);
+      const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+      if (size > MAX_LOG_BYTES) renameSync(file, `${file}.1`);
       appendFileSync(file, `${new Date().toISOString()} ${line}\n`);
     } catch {
       // A full disk is reported as a problem by the step that met it. The log of that must not fail too.

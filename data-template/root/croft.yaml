@@ -1,0 +1,18 @@
+# yaml-language-server: $schema=.schema/croft.json
+# Every key is optional. These are the defaults:
+#
+# maxRunning: 14          # Claude processes at once, over all projects
+# idleMinutes: 30         # suspend an agent after this long idle; 0 is never
+# sweepMinutes: 5         # the least time between two sweeps of one project
+# claudeHome: user        # or private, for a separate Claude config and login
+# maxUnattendedRuns: 200  # sweeps, trigger runs and agent-sent messages a day
+# autoCommit: true        # commit what Croft itself wrote
+# syncMinutes: off        # pull and push on a timer
+
+# Every project inherits these, unless its project.yaml says otherwise.
+defaults:
+  # Agents with "run: always" and triggers start on this machine only.
+  host: {{host}}
+  backup:
+    # Whether "git push" includes chats. They can hold secrets: use a private remote.
+    chats: {{chats}}

@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import { renameSync, statSync } from 'node:fs';
+import { chmod, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CroftError } from '../../schema/error.ts';
+import { readText, realPath, withLock } from '../state/files.ts';
+import { withScratch } from '../state/scratch.ts';
+
+const MAX_TRIES = 20;
+
+export interface FileChange {
+  file: string;
+  before: string | undefined;
+  after: string;
+}
+
+/**
+ * Rewrites a file in the root that a person may be saving at the same moment. Croft's own writers take turns under a
+ * lock. An editor knows of no lock, so the file is read again just before the rename, and if it has changed, `change`
+ * is applied afresh to what the editor saved.
+ */
+export async function changeFile(
+  stateDir: string,
+  file: string,
+  change: (before: string | undefined) => string,
+  read: (path: string) => string | undefined = readText,
+): Promise<FileChange> {
+  const target = realPath(file);
+  const lockName = join(stateDir, 'locks', createHash('sha256').update(target).digest('hex').slice(0, 16));
+  const attempt = async (scratch: string): Promise<FileChange | undefined> => {
+    const before = read(target);
+    const after = change(before);
+    if (after === before) return { file, before, after };
+    const staged = join(scratch, 'next');
+    await writeFile(staged, after, { flush: true });
+    const mode = statSync(target, { throwIfNoEntry: false })?.mode;
+    if (mode !== undefined) await chmod(staged, mode);
+    if (read(target) !== before) return undefined;
+    renameSync(staged, target);
+    return { file, before, after };
+  };
+  return withLock(lockName, () =>
+    withScratch(stateDir, async (scratch) => {
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        const done = await attempt(scratch);
+        if (done) return done;
+      }
+      throw new CroftError('conflict', `${file} keeps changing`, 'Try again once its other writer has finished.');
+    }),
+  );
+}

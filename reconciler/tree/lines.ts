@@ -1,0 +1,19 @@
+/** Line-based files such as .gitignore, to which Croft only ever adds. */
+
+export function lineEndingOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? '\n';
+}
+
+export function missingLines(text: string | undefined, wanted: readonly string[]): string[] {
+  const present = new Set(text?.split('\n').map((line) => line.trim()));
+  return wanted.filter((line) => !present.has(line));
+}
+
+/** Appends the lines that are missing. A new file starts with the comment. */
+export function withLines(text: string | undefined, wanted: readonly string[], comment: string): string {
+  const before = text ?? `# ${comment}\n`;
+  const missing = missingLines(text, wanted);
+  const eol = lineEndingOf(before);
+  const gap = missing.length === 0 || /^\uFEFF?$|\n$/.test(before) ? '' : eol;
+  return before + gap + missing.map((line) => line + eol).join('');
+}
