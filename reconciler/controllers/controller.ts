@@ -6,7 +6,7 @@ import type { Croft } from '../croft.ts';
 export const LANES = { clone: 3, model: 2, git: 1, pages: 1, agents: 8 } as const;
 
 export interface Step {
-  /** What it does and why, in plain words. `croft plan` prints it. */
+  /** What it does and why, starting with a verb. `croft plan` prints it, and a failure quotes it. */
   description: string;
   run: (croft: Croft) => Promise<void> | void;
   /** Runs in a side queue, one step per id at a time. The controller plans again when it ends. */
@@ -15,6 +15,8 @@ export interface Step {
   settle?: string;
   /** The workspace on which a root controller's failure is shown. The root by default. */
   key?: string;
+  /** Routine, so it is not logged. */
+  quiet?: boolean;
 }
 
 export interface Plan {
@@ -42,6 +44,10 @@ export interface RootController {
 export interface Controllers {
   project: ProjectController[];
   root: RootController[];
+}
+
+export function joinControllers(...sets: Controllers[]): Controllers {
+  return { project: sets.flatMap(({ project }) => project), root: sets.flatMap(({ root }) => root) };
 }
 
 /** `observe` reads and never writes; `plan` is pure. */

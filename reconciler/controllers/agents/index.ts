@@ -1,0 +1,3 @@
+import type { Controllers } from '../controller.ts';
+
+export const agentControllers: Controllers = { project: [], root: [] };

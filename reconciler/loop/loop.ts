@@ -1,0 +1,135 @@
+import { mkdirSync } from 'node:fs';
+import type { FSWatcher } from 'chokidar';
+import { hasCode, messageOf } from '../../schema/error.ts';
+import { keyOf } from '../../schema/names.ts';
+import { problemIn } from '../../schema/problem.ts';
+import type { Controllers } from '../controllers/controller.ts';
+import type { Croft } from '../croft.ts';
+import { nudgeDir } from '../state/nudge.ts';
+import { SETTINGS_FILE } from '../tree/layout.ts';
+import { Passes } from './passes.ts';
+import { SETTLE_MS } from './runner.ts';
+import { watchDir, watchTree } from './watcher.ts';
+
+/** The kernel drops events without a word when its queue overflows, so this many in a row call for a rescan. */
+const BURST_EVENTS = 200;
+const BURST_END_MS = 500;
+
+/** A rescan costs time for each project, so a large root rescans less often and idles as cheaply as a small one. */
+function rescanDelay(projects: number, blind: boolean): number {
+  return blind ? Math.max(3000, projects * 10) : Math.max(20_000, projects * 150);
+}
+
+/** Feeds passes from the watcher, from nudges and from a periodic rescan. */
+export class Loop {
+  readonly #croft: Croft;
+  readonly #controllers: Controllers;
+  readonly #passes: Passes;
+  #tree: FSWatcher | undefined;
+  readonly #dirs = new Map<string, FSWatcher>();
+  #rescanTimer: NodeJS.Timeout | undefined;
+  #burstTimer: NodeJS.Timeout | undefined;
+  #burst = 0;
+  /** A watch could not be set, so rescans are all there is. */
+  #blind = false;
+
+  constructor(croft: Croft, controllers: Controllers) {
+    this.#croft = croft;
+    this.#controllers = controllers;
+    this.#passes = new Passes(croft, controllers, SETTLE_MS);
+  }
+
+  nudge(key: string): void {
+    this.#passes.touch(key);
+  }
+
+  start(): void {
+    mkdirSync(nudgeDir(this.#croft.stateDir), { recursive: true });
+    this.#passes.lookAtRoot();
+    this.#watchTree();
+  }
+
+  /** Whatever changed before the watches were set is caught by the rescan that follows. */
+  #watchTree(): void {
+    this.#blind = false;
+    this.#watchDirs();
+    this.#tree = this.#guard(watchTree(this.#croft.root, (key) => this.#onEvent(key))).once('ready', () => {
+      if (!this.#blind) this.#passes.showOnRoot('watcher', []);
+      this.#rescan();
+    });
+  }
+
+  #watchDirs(): void {
+    const wanted = new Map([[nudgeDir(this.#croft.stateDir), (name: string) => this.nudge(keyOf(name))]]);
+    const watchers = this.#controllers.root.map((controller) => ({
+      controller,
+      dirs: controller.watch?.(this.#croft) ?? [],
+    }));
+    for (const dir of watchers.flatMap(({ dirs }) => dirs)) {
+      const concerned = watchers.filter(({ dirs }) => dirs.includes(dir));
+      wanted.set(dir, () => concerned.forEach(({ controller }) => this.#passes.lookAtRoot(controller)));
+    }
+    for (const [dir, onName] of wanted) {
+      if (!this.#dirs.has(dir)) this.#dirs.set(dir, this.#guard(watchDir(dir, onName)));
+    }
+  }
+
+  #guard(watcher: FSWatcher): FSWatcher {
+    return watcher.on('error', (error) => {
+      // A folder that cannot be read is its project's problem, and is shown there.
+      if (this.#blind || hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) return;
+      this.#blind = true;
+      const hint =
+        'Edits apply a few seconds late. On Linux, raise the sysctls fs.inotify.max_user_watches and max_user_instances.';
+      this.#passes.showOnRoot('watcher', [
+        problemIn(SETTINGS_FILE, 'warning', `cannot watch for changes: ${messageOf(error)}`, hint),
+      ]);
+      this.#scheduleRescan();
+    });
+  }
+
+  #onEvent(key: string): void {
+    this.#passes.touch(key);
+    this.#burst++;
+    clearTimeout(this.#burstTimer);
+    this.#burstTimer = setTimeout(() => {
+      if (this.#burst >= BURST_EVENTS) this.#rescan();
+      this.#burst = 0;
+      this.#watchDirs();
+    }, BURST_END_MS);
+  }
+
+  #rescan(): void {
+    if (this.#croft.stopping.aborted) return;
+    try {
+      this.#passes.rescan();
+    } catch (error) {
+      this.#croft.log(`could not list ${this.#croft.root}: ${messageOf(error)}`);
+    }
+    this.#scheduleRescan();
+  }
+
+  #scheduleRescan(): void {
+    clearTimeout(this.#rescanTimer);
+    const delay = rescanDelay(this.#croft.tree.all().length, this.#blind);
+    this.#rescanTimer = setTimeout(() => (this.#blind ? void this.#rewatch() : this.#rescan()), delay);
+  }
+
+  async #rewatch(): Promise<void> {
+    await this.#unwatch();
+    if (!this.#croft.stopping.aborted) this.#watchTree();
+  }
+
+  async #unwatch(): Promise<void> {
+    const watchers = [this.#tree, ...this.#dirs.values()];
+    this.#dirs.clear();
+    for (const watcher of watchers) await watcher?.close();
+  }
+
+  async stop(): Promise<void> {
+    await this.#unwatch();
+    clearTimeout(this.#rescanTimer);
+    clearTimeout(this.#burstTimer);
+    await this.#passes.close();
+  }
+}

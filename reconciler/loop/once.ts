@@ -1,0 +1,54 @@
+/** The loop's work without the loop: `croft plan` and `croft reconcile`. */
+import { ROOT_KEY } from '../../schema/names.ts';
+import type { Problem } from '../../schema/problem.ts';
+import type { Controllers, Plan } from '../controllers/controller.ts';
+import type { Croft } from '../croft.ts';
+import { takeOwnership } from '../state/owner.ts';
+import { fail } from './failures.ts';
+import { Passes } from './passes.ts';
+
+export interface PlannedStep {
+  controller: string;
+  key: string;
+  description: string;
+}
+
+/** What a pass would do now. It writes nothing. */
+export async function planAll(
+  croft: Croft,
+  controllers: Controllers,
+): Promise<{ steps: PlannedStep[]; problems: Problem[] }> {
+  const steps: PlannedStep[] = [];
+  const problems: Problem[] = [];
+  const collect = async (controller: string, key: string, survey: Promise<Plan>): Promise<void> => {
+    try {
+      const plan = await survey;
+      steps.push(...plan.steps.map((step) => ({ controller, key: step.key ?? key, description: step.description })));
+      problems.push(...(plan.problems ?? []));
+    } catch (error) {
+      problems.push(fail(undefined, key, `check ${controller}`, error, 0).problem);
+    }
+  };
+  for (const project of croft.tree.all()) {
+    for (const { name, survey } of controllers.project) await collect(name, project.key, survey(croft, project));
+  }
+  for (const { name, survey } of controllers.root) await collect(name, ROOT_KEY, survey(croft));
+  return { steps, problems };
+}
+
+/** Runs the controllers over every workspace until nothing is left to do now. */
+export async function reconcileOnce(croft: Croft, controllers: Controllers): Promise<void> {
+  const ownership = await takeOwnership(croft.stateDir, croft.root, () => {});
+  croft.faults.reset();
+  const passes = new Passes(croft, controllers, 0);
+  try {
+    // Twice: what a root controller does can give project controllers work, and the other way round.
+    for (let round = 0; round < 2; round++) {
+      passes.rescan();
+      await passes.idle();
+    }
+  } finally {
+    await passes.close();
+    await ownership.release();
+  }
+}

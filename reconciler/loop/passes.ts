@@ -1,0 +1,156 @@
+import { messageOf } from '../../schema/error.ts';
+import { ROOT_KEY } from '../../schema/names.ts';
+import type { Problem } from '../../schema/problem.ts';
+import type { Project } from '../../schema/project.ts';
+import type { Controllers, RootController } from '../controllers/controller.ts';
+import type { Croft } from '../croft.ts';
+import { KeyQueue } from './key-queue.ts';
+import { Runner } from './runner.ts';
+
+const RESCAN_PRIORITY = 0;
+
+/** Gathers a burst of project passes into one pass of each root controller. */
+const ROOT_DELAY_MS = 10;
+
+/** Level-triggered passes: a key says only "look again", and each pass rereads the disk. */
+export class Passes {
+  readonly #croft: Croft;
+  readonly #controllers: Controllers;
+  readonly #runner: Runner;
+  readonly #projects = new KeyQueue(4, (key) => this.#passProject(key));
+  readonly #roots = new KeyQueue(Infinity, (name) => this.#passRoot(name));
+  readonly #saves = new KeyQueue(1, () => this.#saveFaults());
+  /** Each workspace as it was at its last pass. */
+  readonly #seen = new Map<string, Project>();
+  readonly #touched = new Set<string>();
+  #savedFaults = -1;
+  #settings: unknown;
+
+  constructor(croft: Croft, controllers: Controllers, settleMs: number) {
+    this.#croft = croft;
+    this.#controllers = controllers;
+    this.#runner = new Runner(croft, settleMs);
+    this.#settings = croft.tree.settings;
+    for (const project of croft.tree.all()) this.#seen.set(project.key, project);
+  }
+
+  /** Something happened in a workspace. */
+  touch(key: string): void {
+    this.#touched.add(key);
+    this.#projects.add(key);
+  }
+
+  lookAtRoot(only?: RootController): void {
+    for (const { name } of only ? [only] : this.#controllers.root) this.#roots.addAfter(name, only ? 0 : ROOT_DELAY_MS);
+  }
+
+  /** Looks at everything, behind any pass that an event asks for. */
+  rescan(): void {
+    for (const key of new Set([...this.#croft.tree.candidates(), ...this.#seen.keys()]))
+      this.#projects.add(key, RESCAN_PRIORITY);
+    for (const { name } of this.#controllers.root) this.#roots.add(name);
+  }
+
+  async #passProject(key: string): Promise<void> {
+    const { tree, events, faults } = this.#croft;
+    const touched = this.#touched.delete(key);
+    if (key === ROOT_KEY) this.#readSettings();
+    const revision = tree.revision;
+    const project = tree.read(key);
+    const edited = project !== this.#seen.get(key);
+    if (project) this.#seen.set(key, project);
+    else if (this.#seen.delete(key)) faults.forget(key);
+
+    if (edited || (touched && project)) events.emit('project', key);
+    // A stray folder's problem is shown on the root.
+    if (!project && tree.revision !== revision) events.emit('project', ROOT_KEY);
+    const acted = project !== undefined && (await this.#converge(project, edited));
+    if (edited || touched || acted) this.lookAtRoot();
+    if (faults.revision !== this.#savedFaults) this.#saves.add('');
+  }
+
+  /** Every project inherits from croft.yaml, so a change to it concerns all. */
+  #readSettings(): void {
+    this.#croft.tree.readSettings();
+    if (this.#settings === this.#croft.tree.settings) return;
+    this.#settings = this.#croft.tree.settings;
+    this.#croft.tree.scan();
+    this.rescan();
+  }
+
+  async #converge(project: Project, edited: boolean): Promise<boolean> {
+    const { key } = project;
+    const again = (delayMs: number): void =>
+      delayMs > 0 ? this.#projects.addAfter(key, delayMs) : this.#projects.add(key);
+    let acted = false;
+    for (const { name, survey } of this.#controllers.project) {
+      if (edited) this.#runner.retryNow(name, key);
+      const outcome = await this.#runner.converge({
+        name,
+        key,
+        again,
+        survey: async () => {
+          const current = this.#croft.tree.get(key);
+          return current ? survey(this.#croft, current) : { steps: [] };
+        },
+      });
+      acted ||= outcome.acted;
+      this.#show(key, name, outcome.problems);
+    }
+    return acted;
+  }
+
+  async #passRoot(name: string): Promise<void> {
+    const { survey } = this.#controllers.root.find((controller) => controller.name === name) as RootController;
+    const again = (delayMs: number): void =>
+      delayMs > 0 ? this.#roots.addAfter(name, delayMs) : this.#roots.add(name);
+    const source = `${name} of all`;
+    const { problems } = await this.#runner.converge({
+      name: source,
+      key: ROOT_KEY,
+      again,
+      survey: () => survey(this.#croft),
+    });
+    const byKey = new Map<string, Problem[]>(this.#croft.faults.keys().map((key) => [key, []]));
+    for (const problem of problems) {
+      const [folder = ''] = problem.file.split('/');
+      const key = this.#seen.has(folder) ? folder : ROOT_KEY;
+      byKey.set(key, [...(byKey.get(key) ?? []), problem]);
+    }
+    for (const [key, shown] of byKey) this.#show(key, source, shown);
+  }
+
+  /** Shows what a source reports for a workspace, in place of what it reported before. */
+  #show(key: string, source: string, problems: Problem[]): void {
+    if (!this.#croft.faults.set(key, source, problems)) return;
+    this.#croft.events.emit('project', key);
+    this.#saves.add('');
+  }
+
+  showOnRoot(source: string, problems: Problem[]): void {
+    this.#show(ROOT_KEY, source, problems);
+  }
+
+  async #saveFaults(): Promise<void> {
+    const { faults, log } = this.#croft;
+    const revision = faults.revision;
+    try {
+      await faults.save();
+      this.#savedFaults = revision;
+    } catch (error) {
+      log(`could not save the list of problems: ${messageOf(error)}`);
+    }
+  }
+
+  /** Waits until no pass or slow step is waiting or running. Passes that are due later do not count. */
+  async idle(): Promise<void> {
+    const parts = [this.#projects, this.#roots, this.#runner, this.#saves];
+    while (parts.some(({ busy }) => busy)) await Promise.all(parts.map((part) => part.idle()));
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#projects.close(), this.#roots.close()]);
+    await this.#runner.idle();
+    await this.#saves.close();
+  }
+}
