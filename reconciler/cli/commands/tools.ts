@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addToolCommands(_program: Command): void {}

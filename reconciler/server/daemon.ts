@@ -1,0 +1,69 @@
+/** `croft up`: the loop and the server in one process. */
+import { ROOT_KEY } from '../../schema/names.ts';
+import { agentControllers } from '../controllers/agents/index.ts';
+import { automationControllers } from '../controllers/automation/index.ts';
+import { backupControllers } from '../controllers/backup/index.ts';
+import { type Controllers, joinControllers } from '../controllers/controller.ts';
+import type { Croft } from '../croft.ts';
+import { Loop } from '../loop/loop.ts';
+import { rememberMachine } from '../state/machine.ts';
+import { takeOwnership } from '../state/owner.ts';
+import { clearScratch } from '../state/scratch.ts';
+import { activeKey } from '../reads/projects.ts';
+import { type Address, listen } from './listen.ts';
+import { pageControllers } from './site.ts';
+
+export interface Daemon {
+  url: string;
+  /** Leaves the agents running. */
+  stop: () => Promise<void>;
+}
+
+/** Everything that `croft reconcile` converges: it starts no agent and runs no model. */
+export function fileControllers(croft: Croft): Controllers {
+  return joinControllers(backupControllers, pageControllers(croft));
+}
+
+export function allControllers(croft: Croft): Controllers {
+  return joinControllers(fileControllers(croft), agentControllers, automationControllers);
+}
+
+/** Announces a switch that another process made. */
+function followActiveProject(croft: Croft): void {
+  let active = ROOT_KEY;
+  croft.events.on('active', (key) => (active = key));
+  croft.events.on('project', () => {
+    const key = activeKey(croft);
+    if (key !== active) croft.events.emit('active', key);
+  });
+  active = activeKey(croft);
+}
+
+/** `onLost` is called if the root is moved or removed under it. */
+export async function startDaemon(opened: Croft, address: Address, onLost: () => void): Promise<Daemon> {
+  const ownership = await takeOwnership(opened.stateDir, opened.root, onLost);
+  const shutdown = new AbortController();
+  const croft: Croft = { ...opened, reconciling: true, stopping: shutdown.signal, nudge: (key) => loop.nudge(key) };
+  croft.faults.reset();
+  const loop = new Loop(croft, allControllers(croft));
+  followActiveProject(croft);
+  const server = await listen(croft, address).catch(async (error: unknown) => {
+    await ownership.release();
+    throw error;
+  });
+  await Promise.all([
+    rememberMachine(croft.stateDir, croft.machine),
+    ownership.announce(server.url),
+    clearScratch(croft.stateDir),
+  ]);
+  loop.start();
+  return {
+    url: server.url,
+    async stop() {
+      shutdown.abort();
+      await server.close();
+      await loop.stop();
+      await ownership.release();
+    },
+  };
+}

@@ -1,0 +1,34 @@
+// Builds the command into dist/, then the site into dist/site. Each part is skipped where nothing has changed.
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const top = fileURLToPath(new URL('..', import.meta.url));
+const chunks = join(top, 'dist/chunks');
+
+const { outputFiles } = await build({
+  absWorkingDir: top,
+  entryPoints: { croft: 'reconciler/cli/main.ts' },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  write: false,
+});
+
+for (const { path, text } of outputFiles) {
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+for (const stale of readdirSync(chunks).map((name) => join(chunks, name))) {
+  if (!outputFiles.some(({ path }) => path === stale)) rmSync(stale);
+}
+chmodSync(join(top, 'dist/croft.js'), 0o755);
+
+if (existsSync(join(top, 'scripts/build-site.js'))) await (await import('./build-site.js')).buildSite();
