@@ -16,6 +16,10 @@ export const AUTOMATION_KEYS = ['triggers', 'schedules', 'hooks'] as const;
 export const PRESENTATION_KEYS = [...CORE_KEYS.filter((key) => key !== 'status'), 'group', 'links', 'pinned'];
 
 export const repoUrl = text.refine(isRepoUrl, fault('is not a git URL', REPO_URL_HINT));
+export const outsidePath = text.refine(
+  (path) => /^(\/|~\/)\P{Cc}*$/u.test(path),
+  fault('is not an absolute path', 'Start it with / or ~/.'),
+);
 
 const link = z.preprocess(
   (value) => (typeof value === 'string' ? { url: value } : value),
@@ -41,10 +45,7 @@ export const projectFileSchema = section({
   links: listOf(link).optional().describe('Links on the project page.'),
   pinned: listOf(text).optional().describe('Files shown as tabs.'),
   repo: repoUrl.optional().describe('A git repository, cloned inside the project folder. It cannot change afterwards.'),
-  path: text
-    .refine((path) => /^(\/|~\/)/.test(path), fault('is not an absolute path', 'Start it with / or ~/.'))
-    .optional()
-    .describe('An existing directory to work in. Croft never moves or deletes it.'),
+  path: outsidePath.optional().describe('An existing directory to work in. Croft never moves or deletes it.'),
   managed: flag.optional().describe('With `path`: keep the notes in that directory, and curate its CLAUDE.md.'),
   ...inheritableShape,
   triggers: z.record(triggerName, triggerSchema).optional().describe('Runs that start by themselves, by name.'),

@@ -19,3 +19,8 @@ export function checkoutName(url: string): string {
   const last = bare.split(/[/:]/).at(-1) ?? '';
   return last.replace(/[^A-Za-z0-9._-]/g, '-').replace(/^[-.]+|[-.]+$/g, '') || 'repo';
 }
+
+/** For logs and messages: an https URL may carry a token. */
+export function withoutCredentials(url: string): string {
+  return url.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+}

@@ -3,6 +3,7 @@ import { version } from '../package.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addBackupCommands } from './commands/backup.ts';
 import { addBuildCommands } from './commands/build.ts';
+import { addProjectCommands } from './commands/projects.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addToolCommands } from './commands/tools.ts';
 import { addWorkCommands } from './commands/work.ts';
@@ -29,6 +30,7 @@ export function createProgram(): Command {
       command.setOptionValue('root', command.getOptionValue('root') ?? top.getOptionValue('root'));
     });
   addRunCommands(program.commandsGroup('Run:'));
+  addProjectCommands(program.commandsGroup('Projects:'));
   addAgentCommands(program.commandsGroup('Agents:'));
   addWorkCommands(program.commandsGroup('Work:'));
   addBackupCommands(program.commandsGroup('Data:'));

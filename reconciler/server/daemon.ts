@@ -3,7 +3,9 @@ import { ROOT_KEY } from '../../schema/names.ts';
 import { agentControllers } from '../controllers/agents/index.ts';
 import { automationControllers } from '../controllers/automation/index.ts';
 import { backupControllers } from '../controllers/backup/index.ts';
+import { checkoutController } from '../controllers/checkout.ts';
 import { type Controllers, joinControllers } from '../controllers/controller.ts';
+import { ignoreController } from '../controllers/ignore.ts';
 import type { Croft } from '../croft.ts';
 import { Loop } from '../loop/loop.ts';
 import { rememberMachine } from '../state/machine.ts';
@@ -21,7 +23,11 @@ export interface Daemon {
 
 /** Everything that `croft reconcile` converges: it starts no agent and runs no model. */
 export function fileControllers(croft: Croft): Controllers {
-  return joinControllers(backupControllers, pageControllers(croft));
+  return joinControllers(
+    { project: [ignoreController, checkoutController], root: [] },
+    backupControllers,
+    pageControllers(croft),
+  );
 }
 
 export function allControllers(croft: Croft): Controllers {

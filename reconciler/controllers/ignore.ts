@@ -1,0 +1,51 @@
+/** Keeps chats, worktrees and checkouts out of the data repo. */
+import { join } from 'node:path';
+import { handleOf } from '../../schema/names.ts';
+import type { Project } from '../../schema/project.ts';
+import type { Croft } from '../croft.ts';
+import { repoHold } from '../git/hold.ts';
+import { readText } from '../state/files.ts';
+import { changeFile } from '../tree/change-file.ts';
+import { ignoreLines, withIgnored } from '../tree/ignore.ts';
+import { fileIn, IGNORE_FILE, nestedCheckout } from '../tree/layout.ts';
+import { missingLines } from '../tree/lines.ts';
+import { noteWrite } from './backup/written.ts';
+import { type Plan, projectController } from './controller.ts';
+
+export async function addIgnoreLines(croft: Croft, project: Project, lines: string[]): Promise<void> {
+  const change = await changeFile(croft.stateDir, join(project.dir, IGNORE_FILE), (text) => withIgnored(text, lines));
+  await noteWrite(croft, { ...change, message: `Keep local files of ${handleOf(project.key)} out of git` });
+}
+
+export interface ObservedIgnore {
+  text: string | undefined;
+  /** A merge or rebase is under way, and a new file could stand in its way. */
+  repoHeld: boolean;
+}
+
+function lacking(project: Project, text: string | undefined): string[] {
+  // What a broken or vanished file says of `repo` cannot be relied on.
+  if (project.orphaned || project.held !== undefined) return [];
+  return missingLines(text, ignoreLines(project.key, nestedCheckout(project)));
+}
+
+export function planIgnore(project: Project, { text, repoHeld }: ObservedIgnore, now: number): Plan {
+  const lines = lacking(project, text);
+  if (lines.length === 0) return { steps: [] };
+  if (repoHeld) return { steps: [], recheckAt: now + 5000 };
+  const description = `Add ${lines.join(' ')} to ${fileIn(project.key, IGNORE_FILE)}, so that git leaves them out`;
+  const run = (croft: Croft): Promise<void> => addIgnoreLines(croft, project, lines);
+  return { steps: [{ description, run, settle: project.key }] };
+}
+
+export const ignoreController = projectController({
+  name: 'ignore',
+  async observe(croft, project): Promise<ObservedIgnore> {
+    const text = readText(join(project.dir, IGNORE_FILE));
+    return {
+      text,
+      repoHeld: lacking(project, text).length > 0 && (await repoHold(croft.root, croft.env)) !== undefined,
+    };
+  },
+  plan: planIgnore,
+});
