@@ -1,11 +1,19 @@
 import type { Controllers } from '../controllers/controller.ts';
+import { createPageControllers } from '../controllers/pages/index.ts';
 import type { Croft } from '../croft.ts';
+import { listChoices } from '../site/board.ts';
+import { pageSource } from '../site/generated.ts';
+import { serveSite } from '../site/serve.ts';
 import type { Api } from './api.ts';
 
 /** The controllers that keep the generated pages current. */
-export function pageControllers(_croft: Croft): Controllers {
-  return { project: [], root: [] };
+export function pageControllers(croft: Croft): Controllers {
+  return createPageControllers(croft, pageSource(croft));
 }
 
 /** Serves the pages. It is mounted last, after the API. */
-export function siteRoutes(_api: Api): void {}
+export function siteRoutes({ croft, app }: Api): void {
+  const { store } = pageSource(croft);
+  app.get('/projects.json', (c) => c.json(listChoices(croft)));
+  app.get('*', (c) => serveSite(croft, store, new URL(c.req.url), c.env.incoming.headers['if-none-match']));
+}

@@ -1,3 +1,6 @@
+import { readFiles } from '../../reads/files.ts';
 import type { Api } from '../api.ts';
 
-export function fileRoutes(_api: Api): void {}
+export function fileRoutes({ workspace }: Api): void {
+  workspace.get('/files', (c) => c.json(readFiles(c.var.project, c.req.query('path') ?? '')));
+}

@@ -1,0 +1,82 @@
+/** Keeps the generated pages current. A request never waits for it: the server generates a stale page itself. */
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { handleOf } from '../../../schema/names.ts';
+import type { Project } from '../../../schema/project.ts';
+import type { Croft } from '../../croft.ts';
+import { listNames } from '../../state/files.ts';
+import { type Controllers, projectController, rootController, type Step } from '../controller.ts';
+import type { GeneratedPage, PageStore } from './store.ts';
+
+/** What the site hands to this layer, which may not read or render by itself. */
+export interface PageSource {
+  store: PageStore;
+  ofProject: (project: Project) => GeneratedPage[];
+  /** The pages that list every project. */
+  shared: () => GeneratedPage[];
+}
+
+/** Start-up has the processor to itself for this long. */
+const START_DELAY_MS = 2000;
+/** The shared pages cost time for every project, so they gather this long a run of changes. */
+const SHARED_DELAY_MS = 1000;
+const PROJECTS_FOLDER = 'p';
+
+export function createPageControllers(croft: Croft, source: PageSource): Controllers {
+  const { store } = source;
+  const stale = (pages: GeneratedPage[]): GeneratedPage[] => pages.filter((page) => !store.isCurrent(page));
+  // Until the reconciler has caught up with its first look, only an edited project is looked at in its own pass.
+  let caughtUp = !croft.reconciling;
+  const edited = new Set<string>();
+  let sharedDueAt = croft.reconciling ? croft.now() + START_DELAY_MS : 0;
+  croft.events.on('project', (key) => {
+    edited.add(key);
+    if (croft.reconciling && sharedDueAt <= croft.now()) sharedDueAt = croft.now() + SHARED_DELAY_MS;
+  });
+
+  const generate = (what: string, pages: GeneratedPage[]): Step[] => {
+    const run = async (): Promise<void> => {
+      for (const page of pages) await store.generate(page);
+    };
+    return pages.length === 0 ? [] : [{ description: `generate ${what}`, quiet: true, run }];
+  };
+  const catchUp: Step = {
+    description: 'generate the pages that are missing or out of date',
+    quiet: true,
+    slow: { lane: 'pages', id: 'catch up' },
+    run: async () => {
+      for (const { key } of croft.tree.all()) {
+        await setImmediate();
+        const project = croft.tree.get(key);
+        if (croft.stopping.aborted) return;
+        // A page that fails is tried again in its project's pass, which shows the fault on that project.
+        for (const page of project ? stale(source.ofProject(project)) : []) await store.generate(page).catch(() => {});
+      }
+      caughtUp = true;
+    },
+  };
+  const remove = (key: string): Step => ({
+    description: `remove the pages of ${key}, which is gone`,
+    quiet: true,
+    run: () => store.remove(`${PROJECTS_FOLDER}/${key}`),
+  });
+
+  const project = projectController({
+    name: 'pages',
+    observe: (_, each) => (caughtUp || edited.has(each.key) ? stale(source.ofProject(each)) : []),
+    plan: ({ key }, pages) => ({ steps: generate(`the pages of ${handleOf(key)}`, pages) }),
+  });
+  const root = rootController({
+    name: 'pages',
+    observe: () => {
+      if (croft.now() < sharedDueAt) return { dueAt: sharedDueAt };
+      const gone = listNames(join(store.dir, PROJECTS_FOLDER)).filter((key) => !croft.tree.get(key));
+      return { pages: stale(source.shared()), gone, behind: !caughtUp };
+    },
+    plan: ({ dueAt, pages = [], gone = [], behind }) => ({
+      steps: [...generate('the lists of projects', pages), ...gone.map(remove), ...(behind ? [catchUp] : [])],
+      recheckAt: dueAt,
+    }),
+  });
+  return { project: [project], root: [root] };
+}

@@ -1,0 +1,78 @@
+/** The generated pages on disk. Each ends in a stamp of what it was made from, so it is its own record. */
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { unlessMissing } from '../../state/files.ts';
+
+export interface GeneratedPage {
+  /** Relative to the store. */
+  file: string;
+  /** Changes whenever the page's content may have. */
+  stamp: string;
+  render: () => Promise<string>;
+}
+
+const MAX_HELD_BYTES = 8_000_000;
+
+const sealOf = ({ stamp }: GeneratedPage): string => `\n<!-- ${stamp} -->\n`;
+
+export class PageStore {
+  readonly #dir: string;
+  readonly #stamps = new Map<string, string>();
+  readonly #held = new Map<string, { stamp: string; bytes: Buffer<ArrayBuffer> }>();
+  #heldBytes = 0;
+
+  constructor(stateDir: string) {
+    this.#dir = join(stateDir, 'site');
+  }
+
+  get dir(): string {
+    return this.#dir;
+  }
+
+  isCurrent(page: GeneratedPage): boolean {
+    const known = this.#stamps.get(page.file);
+    return known === undefined ? this.#read(page) !== undefined : known === page.stamp;
+  }
+
+  /** The page's bytes if they are in memory and current: the path of nearly every request. */
+  peek(page: GeneratedPage): Buffer<ArrayBuffer> | undefined {
+    const held = this.#held.get(page.file);
+    return held?.stamp === page.stamp ? held.bytes : undefined;
+  }
+
+  /** The page's bytes, generated first if its file is missing or stale. */
+  async load(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
+    const bytes = this.#read(page) ?? (await this.generate(page));
+    this.#heldBytes += bytes.length;
+    if (this.#heldBytes > MAX_HELD_BYTES) {
+      this.#held.clear();
+      this.#heldBytes = bytes.length;
+    }
+    this.#held.set(page.file, { stamp: page.stamp, bytes });
+    return bytes;
+  }
+
+  async generate(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
+    const { default: writeFileAtomic } = await import('write-file-atomic');
+    const bytes = Buffer.from((await page.render()) + sealOf(page));
+    const file = join(this.#dir, page.file);
+    mkdirSync(dirname(file), { recursive: true });
+    // A page cut short by a power failure has no stamp and is made again, so it need not wait for the disk.
+    writeFileAtomic.sync(file, bytes, { fsync: false });
+    this.#stamps.set(page.file, page.stamp);
+    return bytes;
+  }
+
+  remove(folder: string): void {
+    rmSync(join(this.#dir, folder), { recursive: true, force: true });
+    for (const file of this.#stamps.keys()) if (file.startsWith(`${folder}/`)) this.#stamps.delete(file);
+  }
+
+  #read(page: GeneratedPage): Buffer<ArrayBuffer> | undefined {
+    const bytes = unlessMissing(() => readFileSync(join(this.#dir, page.file)));
+    const seal = sealOf(page);
+    if (bytes?.subarray(-seal.length).toString() !== seal) return undefined;
+    this.#stamps.set(page.file, page.stamp);
+    return bytes;
+  }
+}

@@ -1,0 +1,77 @@
+/** Every button with `data-do`. Each takes its subject from the data attributes around it. */
+import { apiPath, request } from './api.ts';
+import { inherited, on, one, onSubmit, openDialog, toast } from './dom.ts';
+import { refresh } from './refresh.ts';
+
+type Subject = (name: string) => string;
+
+const ACTIONS: Record<string, (subject: Subject) => Promise<unknown> | void> = {
+  wake: (of) => request('POST', '/api/sessions', { voice: of('agent'), project: of('project') }),
+  suspend: (of) => request('DELETE', `/api/sessions/${of('session')}`),
+  trust: (of) => request('POST', `${apiPath(of('project'))}/trust`),
+  attach: (of) => copy(`croft attach ${of('project')}/${of('agent')}`),
+  message: (of) => {
+    one<HTMLSelectElement>('#composer select').value = of('session');
+    one('#composer textarea').focus();
+  },
+  activate: (of) => request('POST', `${apiPath(of('project'))}/activate`),
+  archive: (of) => request('PUT', apiPath(of('project')), { status: 'archived' }).then(refresh),
+  unarchive: (of) => request('PUT', apiPath(of('project')), { status: 'active' }).then(refresh),
+  rename: (of) => {
+    const name = one<HTMLInputElement>('[name="name"]', ask('rename', of));
+    name.value = of('name');
+    name.select();
+  },
+  delete: (of) => {
+    one<HTMLInputElement>('[name="confirm"]', ask('delete', of)).pattern = of('project');
+  },
+  'archive-chat': (of) => request('POST', `${apiPath(of('project'))}/chats/${of('chat')}/archive`).then(refresh),
+  'run-trigger': async (of) => {
+    await request('POST', `${apiPath(of('project'))}/triggers/${of('trigger')}/run`);
+    toast(`Asked ${of('trigger')} to run.`);
+    refresh();
+  },
+};
+
+function ask(id: string, of: Subject): HTMLElement {
+  const dialog = openDialog(id);
+  dialog.dataset.project = one('.subject', dialog).textContent = of('project');
+  return dialog;
+}
+
+async function copy(command: string): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(command);
+    toast(`Copied: ${command}`);
+  } catch {
+    // Browsers offer no clipboard over plain HTTP from another machine.
+    prompt('Run this in a terminal:', command);
+  }
+}
+
+export function enableActions(): void {
+  on('click', '[data-do]', (button) => ACTIONS[button.dataset.do ?? '']?.((name) => inherited(button, name)));
+  onSubmit('#rename form', async ({ name }, form) => {
+    await request('PUT', apiPath(inherited(form, 'project')), { name });
+    finish(form);
+  });
+  onSubmit('#delete form', async ({ confirm = '' }, form) => {
+    await request('DELETE', `${apiPath(inherited(form, 'project'))}?confirm=${encodeURIComponent(confirm)}`);
+    finish(form);
+  });
+  onSubmit('#composer', async ({ to, message }, form) => {
+    await request('POST', '/api/messages/send', { to, message });
+    one<HTMLTextAreaElement>('textarea', form).value = '';
+    toast('Queued. It goes in when the agent is idle.');
+  });
+  on('keydown', '#composer textarea', (_, event) => {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    one<HTMLFormElement>('#composer').requestSubmit();
+  });
+}
+
+function finish(form: HTMLFormElement): void {
+  form.closest('dialog')?.close();
+  refresh();
+}

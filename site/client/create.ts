@@ -1,0 +1,49 @@
+/** The New Project dialog. */
+import { pagePath, request } from './api.ts';
+import { all, describe, on, one, onSubmit, openDialog, setText } from './dom.ts';
+import { onMessage } from './socket.ts';
+
+export function enableCreate(): void {
+  on('click', '[data-open="create"]', async () => {
+    openDialog('create');
+    await previewSlug();
+  });
+  on('input', '#create-name', previewSlug);
+  onSubmit('#create form', create);
+  onMessage('clone_progress', ({ project, text }) => {
+    for (const line of all(`[data-progress="${project}"]`)) setText(line, text);
+  });
+}
+
+/** The server makes the slug, since it transliterates and knows which are taken. */
+async function previewSlug(): Promise<void> {
+  const field = one<HTMLInputElement>('#create-name');
+  const name = field.value;
+  const text = name.trim() === '' ? 'The folder is named after it.' : await describeSlug(name).catch(describe);
+  if (field.value === name) setText(one('#create-slug'), text);
+}
+
+async function describeSlug(name: string): Promise<string> {
+  const { slug, taken } = await findSlug(name);
+  if (slug === '') return 'Add a letter or a digit, to name the folder by.';
+  return taken ? `${slug}/ is taken. Choose another name.` : `Folder: ${slug}/`;
+}
+
+function findSlug(name: string): Promise<{ slug: string; taken: boolean }> {
+  return request('GET', `/api/slug?name=${encodeURIComponent(name)}`);
+}
+
+async function create(fields: Record<string, string>, form: HTMLFormElement): Promise<void> {
+  const given = Object.fromEntries(
+    Object.entries(fields).flatMap(([key, value]) => (value.trim() ? [[key, value.trim()]] : [])),
+  );
+  const progress = one('[data-progress]', form);
+  progress.dataset.progress = (await findSlug(fields.name ?? '')).slug;
+  setText(progress, given.repo ? 'Cloning…' : '');
+  try {
+    const { project } = await request<{ project: { slug: string } }>('POST', '/api/projects', given);
+    location.assign(pagePath(project.slug));
+  } finally {
+    setText(progress, '');
+  }
+}

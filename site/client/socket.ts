@@ -1,0 +1,39 @@
+import type { Session } from '../../schema/session.ts';
+import { one } from './dom.ts';
+
+interface Messages {
+  /** Not from the server: the link is up, and whatever happened before now was missed. */
+  open: object;
+  project_changed: { project: string };
+  /** Sent on connecting and after a switch too. `project` is the active one. */
+  session_list: { project: string; sessions: Session[] };
+  clone_progress: { project: string; text: string };
+}
+
+const bus = new EventTarget();
+
+export function onMessage<Type extends keyof Messages>(type: Type, handle: (message: Messages[Type]) => void): void {
+  bus.addEventListener(type, (event) => handle((event as CustomEvent<Messages[Type]>).detail));
+}
+
+export function connect(failures = 0): void {
+  const socket = new WebSocket(`${location.origin.replace('http', 'ws')}/ws`);
+  socket.addEventListener('open', () => {
+    failures = 0;
+    showLink('up');
+    bus.dispatchEvent(new CustomEvent('open'));
+  });
+  socket.addEventListener('message', ({ data }) => {
+    const detail = JSON.parse(String(data)) as { type: string };
+    bus.dispatchEvent(new CustomEvent(detail.type, { detail }));
+  });
+  socket.addEventListener('close', () => {
+    showLink('down');
+    setTimeout(() => connect(failures + 1), Math.min(3000, 250 * 2 ** failures));
+  });
+}
+
+function showLink(state: 'up' | 'down'): void {
+  document.documentElement.dataset.link = state;
+  one('#offline').hidden = state === 'up';
+}
