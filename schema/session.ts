@@ -12,7 +12,13 @@ export interface Session {
   reason: string | null;
   chat: string | null;
   pid: number | null;
-  /** What the pane shows, for a waiting or failed agent. */
+  /** When it entered this status, in milliseconds since the epoch. */
+  since?: number;
+  /** Messages that have not gone in yet. */
+  pending?: number;
+  /** It has finished a turn that nobody has looked at. */
+  unseen?: boolean;
+  /** The last lines of a failed agent's pane. */
   screen?: string;
   /** It is waiting for its folder to be trusted. */
   needsTrust?: boolean;

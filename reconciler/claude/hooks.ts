@@ -21,7 +21,6 @@ const payload = z.object({
   error: z.string().optional(),
   tool_name: z.string().optional(),
   session_crons: z.array(z.unknown()).default([]),
-  background_tasks: z.array(z.unknown()).default([]),
 });
 
 export interface TurnEnd {
@@ -41,7 +40,6 @@ export interface Signals {
   /** The tool that last asked for permission in this turn. */
   asking?: string;
   hasTimers: boolean;
-  hasBackgroundTasks: boolean;
 }
 
 const slotFile = (dir: string, slot: Slot): string => join(dir, `${slot}.json`);
@@ -71,7 +69,7 @@ function readSlot(dir: string, slot: Slot): (z.infer<typeof payload> & { at: num
 export function readSignals(dir: string): Signals {
   const [start, prompt, request, stop, failure] = Object.values(SLOTS).map((slot) => readSlot(dir, slot));
   const last = failure && failure.at >= (stop?.at ?? 0) ? failure : stop;
-  const since = prompt?.at ?? 0;
+  const since = prompt?.at ?? Infinity;
   const end = last && {
     at: last.at,
     text: last.last_assistant_message,
@@ -84,10 +82,17 @@ export function readSignals(dir: string): Signals {
     end: end && end.at >= since ? end : undefined,
     asking: request && request.at >= since ? request.tool_name : undefined,
     hasTimers: Boolean(stop?.session_crons.length),
-    hasBackgroundTasks: Boolean(stop?.background_tasks.length),
   };
 }
 
-export function clearSignals(dir: string, slots: Slot[] = Object.values(SLOTS)): void {
-  for (const slot of slots) rmSync(slotFile(dir, slot), { force: true });
+/** Before a prompt is typed, so that the next one to appear is known to be new. */
+export function clearPrompt(dir: string): void {
+  rmSync(slotFile(dir, 'prompt'), { force: true });
+}
+
+/** Before a start. A resumed chat takes its timers up again, and only the last Stop tells of them. */
+export function clearSignals(dir: string, resumed: boolean): void {
+  for (const slot of Object.values(SLOTS)) {
+    if (slot !== 'stop' || !resumed) rmSync(slotFile(dir, slot), { force: true });
+  }
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { isAlive } from '../state/process.ts';
 import type { Claude } from './home.ts';
 
 const statusFile = z.object({
@@ -46,14 +47,6 @@ export function readAllStatuses(claude: Home): LiveStatus[] {
   const dir = statusDir(claude);
   const names = existsSync(dir) ? readdirSync(dir).filter((name) => /^\d+\.json$/.test(name)) : [];
   return names.flatMap((name) => readStatusFile(join(dir, name)) ?? []);
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
 }
 
 /** Every Claude Code that is running with this config directory, whoever started it. */

@@ -34,6 +34,10 @@ function covers(config: Config, dir: string): boolean {
   return Boolean(repo && config.projects?.[repo]?.hasTrustDialogAccepted);
 }
 
+export function isTrusted(claude: ConfigPlace, realDir: string): boolean {
+  return covers(readConfig(claude), realDir);
+}
+
 /** Which of the questions that Claude Code asks before its first prompt are still open for a directory. */
 export function openQuestion(claude: ConfigPlace, realDir: string): 'onboarding' | 'trust' | undefined {
   const config = readConfig(claude);

@@ -1,12 +1,12 @@
 import { execa } from 'execa';
-import type { Pane } from './panes.ts';
+import type { PaneRef } from './panes.ts';
 import { runTmux, tmuxArgs, type Tmux } from './server.ts';
 
 /**
  * Shows the pane on this terminal until the person detaches. `enclosing` is the caller's `$TMUX`: inside the same
  * server the client switches over, and inside another tmux it nests.
  */
-export async function attachPane(tmux: Tmux, pane: Pane, enclosing = ''): Promise<void> {
+export async function attachPane(tmux: Tmux, pane: PaneRef, enclosing = ''): Promise<void> {
   const select = [
     ['select-window', '-t', pane.id],
     ['select-pane', '-t', pane.id],

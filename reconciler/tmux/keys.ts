@@ -1,20 +1,20 @@
-import type { Pane } from './panes.ts';
+import type { PaneRef } from './panes.ts';
 import { runTmux, type Tmux } from './server.ts';
 
 // A pane that the person left scrolled back swallows keys.
-const leaveCopyMode = (pane: Pane): string[] => ['copy-mode', '-q', '-t', pane.id];
+const leaveCopyMode = (pane: PaneRef): string[] => ['copy-mode', '-q', '-t', pane.id];
 
 /** The visible screen, with its colour and style escapes. */
-export function readScreen(tmux: Tmux, pane: Pane): Promise<string> {
+export function readScreen(tmux: Tmux, pane: PaneRef): Promise<string> {
   return runTmux(tmux, [['capture-pane', '-p', '-e', '-t', pane.id]]);
 }
 
-export async function pressKey(tmux: Tmux, pane: Pane, key: 'Enter' | 'C-s'): Promise<void> {
+export async function pressKey(tmux: Tmux, pane: PaneRef, key: 'Enter' | 'C-s'): Promise<void> {
   await runTmux(tmux, [leaveCopyMode(pane), ['send-keys', '-t', pane.id, key]]);
 }
 
 /** One bracketed paste. The text goes through stdin, so tmux interprets none of it. */
-export async function paste(tmux: Tmux, pane: Pane, text: string): Promise<void> {
+export async function paste(tmux: Tmux, pane: PaneRef, text: string): Promise<void> {
   const buffer = `croft${pane.id}`;
   const load = ['load-buffer', '-b', buffer, '-'];
   await runTmux(

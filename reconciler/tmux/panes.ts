@@ -12,6 +12,8 @@ export interface Pane {
   label: string;
 }
 
+export type PaneRef = Pick<Pane, 'id' | 'sessionName'>;
+
 export interface PaneStart {
   sessionName: string;
   /** A dead pane to start again. */
@@ -82,17 +84,18 @@ export async function startPane(tmux: Tmux, { sessionName, paneId, script, label
   }
 }
 
-/** Removes the pane, and with it the session unless the person has panes of their own there. */
-export async function removePane(tmux: Tmux, pane: Pane): Promise<void> {
-  await runTmux(tmux, [['kill-pane', '-t', pane.id]]);
+/** Gives whoever is attached their terminal back, rather than leave them before a dead pane. */
+export async function detachClients(tmux: Tmux, pane: PaneRef): Promise<void> {
+  // It fails where they have left already.
+  await runTmux(tmux, [['detach-client', '-s', pane.id]]).catch(() => {});
 }
 
-export async function removeSession(tmux: Tmux, pane: Pane): Promise<void> {
+export async function removeSession(tmux: Tmux, pane: PaneRef): Promise<void> {
   await runTmux(tmux, [['kill-session', '-t', pane.id]]);
 }
 
 /** The last lines that the pane printed, including those that scrolled out of view. */
-export async function lastLines(tmux: Tmux, pane: Pane, count: number): Promise<string> {
+export async function lastLines(tmux: Tmux, pane: PaneRef, count: number): Promise<string> {
   const screen = await runTmux(tmux, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]);
   const lines = screen.split('\n').map((line) => line.trimEnd());
   return lines

@@ -1,0 +1,18 @@
+import { CroftError } from '../../../../schema/error.ts';
+import { isLoggedOut } from '../../../claude/login.ts';
+import { checkVersion } from '../../../claude/version.ts';
+import type { Croft } from '../../../croft.ts';
+import { claudeOf, loginAdvice } from '../claude.ts';
+
+/** The config directory that has passed. Each check is a process, which only the first start should pay for. */
+const passed = new WeakMap<Croft, string>();
+
+/** Throws if Claude Code is too old or logged out. A person who is attaching can log in there. */
+export async function preflight(croft: Croft, { canLogIn }: { canLogIn: boolean }): Promise<void> {
+  const claude = claudeOf(croft);
+  if (passed.get(croft) === claude.home) return;
+  const [tooOld, loggedOut] = await Promise.all([checkVersion(claude), !canLogIn && isLoggedOut(claude)]);
+  if (tooOld) throw new CroftError('unavailable', tooOld);
+  if (loggedOut) throw new CroftError('unavailable', loginAdvice(croft));
+  if (!canLogIn) passed.set(croft, claude.home);
+}

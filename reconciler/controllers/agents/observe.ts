@@ -1,0 +1,131 @@
+import { existsSync, statSync } from 'node:fs';
+import { messageOf } from '../../../schema/error.ts';
+import { parseSessionId, sessionId } from '../../../schema/names.ts';
+import type { Project } from '../../../schema/project.ts';
+import { transcriptFolder } from '../../claude/home.ts';
+import { readSignals } from '../../claude/hooks.ts';
+import { readInputBox } from '../../claude/input.ts';
+import { isBehind } from '../../claude/mirror.ts';
+import { openQuestion } from '../../claude/trust.ts';
+import type { Croft } from '../../croft.ts';
+import { repoHold } from '../../git/hold.ts';
+import { ceilingMessage, readBudget } from '../../state/budget.ts';
+import { readScreen } from '../../tmux/keys.ts';
+import { readChatIndex } from '../../tree/chat-index.ts';
+import { chatFile } from '../../tree/layout.ts';
+import { claudeOf, loginAdvice, tmuxOf } from './claude.ts';
+import { isRunning, type AgentPane, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
+import { listOpen, readOpen } from './inbox.ts';
+import { awaitsClone } from './launch/places.ts';
+import { fingerprintOf, roleOf } from './launch/profile.ts';
+import { isPaused } from './pause.ts';
+import { homeOf, listAgentPanes, readLive, transcriptOf } from './process.ts';
+import { listRecordIds, readRecord, runDir } from './records.ts';
+
+const COPY_INTERVAL_MS = 4000;
+
+const alwaysIds = new WeakMap<Project[], string[]>();
+
+function listAlwaysIds(projects: Project[]): string[] {
+  const ids =
+    alwaysIds.get(projects) ??
+    projects.flatMap(({ key, agents }) =>
+      Object.keys(agents).flatMap((name) => (agents[name]?.run === 'always' ? [sessionId(key, name)] : [])),
+    );
+  alwaysIds.set(projects, ids);
+  return ids;
+}
+
+function isUnfiled(croft: Croft, agent: RunningAgent, project: Project, chat: string): boolean {
+  const index = readChatIndex(project.dir);
+  if (index.current[agent.name] !== chat) return true;
+  const transcript = transcriptOf(croft, project, agent.pane.label, chat);
+  if (transcript === undefined) return false;
+  if (agent.record.chat !== chat || index.chats[chat]?.agent === undefined) return true;
+  const copy = chatFile(project, chat);
+  if (transcript === copy || !isBehind(copy, transcript)) return false;
+  const copiedAt = statSync(copy, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return agent.live?.status !== 'busy' || croft.now() - copiedAt > COPY_INTERVAL_MS;
+}
+
+function findMovedProject(croft: Croft, { label }: AgentPane): Project | undefined {
+  if (!label.linked || existsSync(transcriptFolder(homeOf(croft, label), label.cwd))) return undefined;
+  return croft.tree.all().find(({ dir }) => statSync(dir, { throwIfNoEntry: false })?.ino === label.projectInode);
+}
+
+async function observeProcess(croft: Croft, agent: RunningAgent): Promise<void> {
+  const { pane, project, config, signals } = agent;
+  agent.live = readLive(croft, pane, signals.chat);
+  agent.chat = agent.live?.sessionId ?? agent.chat ?? pane.label.chat;
+  agent.relinkTo = findMovedProject(croft, pane);
+  if (!agent.live && pane.label.question) agent.question = openQuestion(claudeOf(croft), pane.label.cwd);
+  if (!project) return;
+  agent.unfiled = isUnfiled(croft, agent, project, agent.chat);
+  if (!config) return;
+  agent.outdated =
+    pane.label.fingerprint !== fingerprintOf(croft, project, roleOf(croft, project, agent.name, config)) ||
+    pane.label.projectInode !== agent.projectInode;
+  if (agent.outdated && pane.attached) agent.hasDraft = Boolean(readInputBox(await readScreen(tmuxOf(croft), pane)));
+}
+
+async function observeAgent(croft: Croft, agent: ObservedAgent, head?: { id: string; to: string }): Promise<void> {
+  agent.record = readRecord(croft.stateDir, agent.id);
+  agent.message = head && readOpen(croft.stateDir, head);
+  agent.projectInode = agent.project && statSync(agent.project.dir, { throwIfNoEntry: false })?.ino;
+  agent.awaitsClone = agent.project && awaitsClone(agent.project);
+  if (!isRunning(agent) && !agent.record.running && !agent.message && !agent.pane?.label.batch) return;
+  agent.signals = readSignals(runDir(croft.stateDir, agent.id));
+  agent.chat = agent.signals.chat;
+  if (isRunning(agent)) await observeProcess(croft, agent);
+}
+
+function readCeiling(croft: Croft, agents: ObservedAgent[]): Fleet['ceiling'] {
+  if (!agents.some(({ message }) => message?.origin === 'agent' && !message.charged)) return undefined;
+  const budget = readBudget(croft.stateDir, croft.tree.settings.maxUnattendedRuns, croft.now());
+  return budget.left > 0 ? undefined : { reason: ceilingMessage(budget), resetsAt: budget.resetsAt };
+}
+
+/**
+ * Every agent that runs, ran or should run, with one tmux call. The rest are stopped and cost nothing.
+ * `wholeTree: false` leaves out `always` agents that have never started, and so reads only the projects in use.
+ */
+export async function observeFleet(croft: Croft, { wholeTree = true } = {}): Promise<Fleet> {
+  const panes = new Map((await listAgentPanes(croft)).map((pane) => [pane.label.id, pane]));
+  const open = listOpen(croft.stateDir);
+  const always = wholeTree ? listAlwaysIds(croft.tree.all()) : [];
+  const agents: ObservedAgent[] = [];
+  for (const id of new Set([
+    ...panes.keys(),
+    ...listRecordIds(croft.stateDir),
+    ...open.map(({ to }) => to),
+    ...always,
+  ])) {
+    const { key, agent: name } = parseSessionId(id) ?? {};
+    if (key === undefined || name === undefined) continue;
+    const project = croft.tree.get(key);
+    const inbox = open.filter(({ to }) => to === id);
+    const agent: ObservedAgent = {
+      id,
+      key,
+      name,
+      project,
+      config: project?.agents[name],
+      pane: panes.get(id),
+      openMessages: inbox.length,
+      record: {},
+      signals: { hasTimers: false },
+    };
+    await observeAgent(croft, agent, inbox[0]).catch((error) => (agent.fault = messageOf(error)));
+    agents.push(agent);
+  }
+  return {
+    agents,
+    settings: croft.tree.settings,
+    machine: croft.machine,
+    paused: isPaused(croft.stateDir),
+    repoHold: await repoHold(croft.root, croft.env),
+    ceiling: readCeiling(croft, agents),
+    notifies: Boolean(croft.env.CROFT_NOTIFY),
+    loginAdvice: loginAdvice(croft),
+  };
+}

@@ -1,0 +1,77 @@
+import { carries } from '../../claude/input.ts';
+import type { Step } from '../controller.ts';
+import { isRunning, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
+import { banOf, isAnswered, messageWait, phaseOf } from './rules.ts';
+import { fileChat, relink } from './steps/chats.ts';
+import { confirm, deliver, finish } from './steps/deliver.ts';
+import { noteExit } from './steps/exit.ts';
+import { adopt } from './steps/start.ts';
+import { restart, retire, suspend } from './steps/stop.ts';
+
+/** What has happened and is not yet written down. It comes first, because a start or a stop would erase the traces. */
+function planRecord(agent: ObservedAgent, now: number): Step | undefined {
+  const { message, signals, record } = agent;
+  const isPending = message?.state === 'pending';
+  if (isPending && message.attempts > 0 && signals.prompt && carries(signals.prompt.text, message.text)) {
+    return confirm(agent, message);
+  }
+  if (!isRunning(agent))
+    return record.running ? noteExit(agent) : message && !isPending ? finish(agent, message) : undefined;
+  if (!message || isPending || agent.pane.label.batch) return undefined;
+  return signals.end || ['idle', 'background'].includes(phaseOf(agent, now)) ? finish(agent, message) : undefined;
+}
+
+function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefined {
+  const { project, record } = agent;
+  const phase = phaseOf(agent, now);
+  const isAtRest = phase === 'idle' || phase === 'blocked';
+  if (record.held) return suspend(agent, 'you asked for it');
+  if (record.wake?.chat && record.wake.chat !== agent.chat && isAtRest)
+    return suspend(agent, 'another chat was asked for');
+  if (isAnswered(agent)) return restart(agent, 'its start-up question has been answered');
+  // In the middle of a rebase the files are not what anybody wants.
+  if (fleet.repoHold || project?.held !== undefined) return undefined;
+
+  const afterEdit = (step: Step): Step => ({ ...step, settle: agent.key });
+  const ban = banOf(agent);
+  if (!project || project.orphaned)
+    return isAtRest ? afterEdit(suspend(agent, ban ?? 'its project.yaml is missing')) : undefined;
+  if (ban) return afterEdit(suspend(agent, ban));
+  if (agent.outdated && isAtRest && !agent.hasDraft && !agent.awaitsClone) {
+    return afterEdit(restart(agent, 'its settings have changed'));
+  }
+  return undefined;
+}
+
+function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | undefined {
+  const { record, message } = agent;
+  const stop = planStop(agent, fleet, now);
+  if (stop) return stop;
+  const isSwitching = record.wake?.chat !== undefined && record.wake.chat !== agent.chat;
+  if (isSwitching) return undefined;
+  if (!record.running || (record.wake && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
+    return adopt(agent);
+  const canListen = ['idle', 'background'].includes(phaseOf(agent, now));
+  return canListen && message?.state === 'pending' && !messageWait(agent, fleet, now)
+    ? deliver(agent, message)
+    : undefined;
+}
+
+function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {
+  const ban = banOf(agent);
+  const hasLeftovers = agent.pane || agent.message || agent.record.wake || agent.record.failure || !agent.config;
+  return ban && hasLeftovers && !fleet.repoHold ? { ...retire(agent, ban), settle: agent.key } : undefined;
+}
+
+/** The next thing to do for one agent. Starts and idle suspensions are planned over the whole fleet instead. */
+export function planAgent(agent: ObservedAgent, fleet: Fleet, now: number): Step | undefined {
+  if (agent.fault) return undefined;
+  return planRecord(agent, now) ?? (isRunning(agent) ? planRunning(agent, fleet, now) : planRetirement(agent, fleet));
+}
+
+/** Keeps `.chats/` in step with a running agent, whatever else happens to it. */
+export function planChats(agent: ObservedAgent): Step[] {
+  if (!isRunning(agent)) return [];
+  if (agent.relinkTo) return [relink(agent, agent.relinkTo)];
+  return agent.unfiled ? [fileChat(agent)] : [];
+}

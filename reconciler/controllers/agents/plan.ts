@@ -1,0 +1,114 @@
+import { problemIn, type Problem } from '../../../schema/problem.ts';
+import { SETTINGS_FILE } from '../../tree/layout.ts';
+import type { Plan, Step } from '../controller.ts';
+import { isRunning, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
+import { planAgent, planChats } from './plan-agent.ts';
+import {
+  demandOf,
+  idleSince,
+  isExpendable,
+  messageWait,
+  phaseOf,
+  startWait,
+  type Demand,
+  type Phase,
+} from './rules.ts';
+import { planNotice } from './steps/notify.ts';
+import { start } from './steps/start.ts';
+import { suspend } from './steps/stop.ts';
+
+const NEAR_CAP = 0.8;
+const PRECEDENCE: Demand[] = ['attach', 'wake', 'message', 'always'];
+
+// A change of status arrives as a file event. These catch what makes none: a killed process, a start-up screen.
+const POLL_MS: Record<Phase, number> = {
+  starting: 400,
+  leaving: 200,
+  blocked: 2000,
+  busy: 2000,
+  asking: 5000,
+  background: 5000,
+  idle: 5000,
+};
+
+interface Starter {
+  agent: ObservedAgent;
+  demand: Demand;
+}
+
+function listStarters(free: ObservedAgent[], fleet: Fleet, now: number): Starter[] {
+  const askedAt = ({ record, message }: ObservedAgent): number => record.wake?.at ?? message?.notBefore ?? 0;
+  return free
+    .flatMap((agent) => {
+      const demand = isRunning(agent) ? undefined : demandOf(agent, fleet);
+      return demand && !startWait(agent, fleet, now) ? [{ agent, demand }] : [];
+    })
+    .sort((a, b) => PRECEDENCE.indexOf(a.demand) - PRECEDENCE.indexOf(b.demand) || askedAt(a.agent) - askedAt(b.agent));
+}
+
+/** Shares out `maxRunning`. Whoever is evicted stops in this round, and the newcomer starts in the next. */
+function planPlaces(starters: Starter[], longestIdleFirst: RunningAgent[], fleet: Fleet): Step[] {
+  const steps: Step[] = [];
+  const evictable = [...longestIdleFirst];
+  let room = fleet.settings.maxRunning - fleet.agents.filter(isRunning).length;
+  for (const agent of evictable.splice(0, Math.max(0, -room)))
+    steps.push(suspend(agent, 'more than maxRunning are running'));
+
+  for (const { agent, demand } of starters) {
+    const settle = demand === 'always' ? agent.key : undefined;
+    const evicted = room > 0 ? undefined : evictable.shift();
+    if (evicted) steps.push({ ...suspend(evicted, `${agent.id} needs its place`), settle });
+    else if (room-- > 0 || demand === 'attach') steps.push({ ...start(agent, demand), settle });
+  }
+  return steps;
+}
+
+function nextLook(agent: ObservedAgent, fleet: Fleet, now: number): number {
+  if (!isRunning(agent)) {
+    const wait = demandOf(agent, fleet) && startWait(agent, fleet, now);
+    // The end of a rebase touches no file that is watched.
+    return wait ? (wait.until ?? now + POLL_MS.idle) : Infinity;
+  }
+  const poll = Math.min(POLL_MS[phaseOf(agent, now)], agent.pane.label.container ? 1000 : Infinity);
+  return Math.min(now + poll, messageWait(agent, fleet, now)?.until ?? Infinity);
+}
+
+function capWarning({ agents, settings }: Fleet): Problem[] {
+  const running = agents.filter(isRunning).length;
+  if (running < settings.maxRunning * NEAR_CAP) return [];
+  const message = `${running} of the ${settings.maxRunning} agents that maxRunning allows are running`;
+  return [
+    problemIn(
+      SETTINGS_FILE,
+      'warning',
+      message,
+      'At the limit the longest idle is suspended; with none idle, newcomers queue.',
+    ),
+  ];
+}
+
+export function planFleet(fleet: Fleet, now: number): Plan {
+  const steps = fleet.agents.flatMap((agent) => [...planChats(agent), ...planNotice(agent, fleet, now)]);
+  const free: ObservedAgent[] = [];
+  for (const agent of fleet.agents) {
+    const step = planAgent(agent, fleet, now);
+    if (step) steps.push(step);
+    else if (!agent.fault) free.push(agent);
+  }
+
+  const idleMs = fleet.settings.idleMinutes * 60_000 || Infinity;
+  const idle = free
+    .filter(isRunning)
+    .filter((agent) => isExpendable(agent, fleet, now))
+    .sort((a, b) => idleSince(a) - idleSince(b));
+  const expired = idle.filter((agent) => now >= idleSince(agent) + idleMs);
+  // Those that expire may make all the room that is needed, so places are shared out in the round after.
+  if (expired.length > 0) steps.push(...expired.map((agent) => suspend(agent, 'it has been idle for idleMinutes')));
+  else steps.push(...planPlaces(listStarters(free, fleet, now), idle, fleet));
+
+  const recheckAt = fleet.agents.reduce(
+    (soonest, agent) => Math.min(soonest, nextLook(agent, fleet, now)),
+    idle[0] ? idleSince(idle[0]) + idleMs : Infinity,
+  );
+  return { steps, problems: capWarning(fleet), recheckAt: Number.isFinite(recheckAt) ? recheckAt : undefined };
+}

@@ -1,0 +1,69 @@
+/** What this machine remembers of an agent: what people asked of it, and how its last run ended. */
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { listNames } from '../../state/files.ts';
+import { readJson, updateJson } from '../../state/json.ts';
+
+const recordSchema = z.object({
+  /** A request to run, removed once it is met. `force` is an attach: it passes the cap and the login check. */
+  wake: z.object({ at: z.number(), force: z.boolean().optional(), chat: z.string().optional() }).optional(),
+  /** A person suspended it. */
+  held: z.boolean().optional(),
+  /** Croft started it and has not stopped it, so an exit is news. */
+  running: z.boolean().optional(),
+  failure: z
+    .object({ at: z.number(), reason: z.string(), screen: z.string().optional(), needsTrust: z.boolean().optional() })
+    .optional(),
+  /** Failures in a row, which set the backoff. */
+  failures: z.number().optional(),
+  /** When it last died in the middle of a turn. */
+  interruptedAt: z.number().optional(),
+  /** Nudges in a row after such a death. */
+  redrives: z.number().optional(),
+  /** Its chat, once that has a transcript. This outlives `.chats/`, so that a lost chat is noticed. */
+  chat: z.string().optional(),
+  /** How many agents stand between it and a person. */
+  depth: z.number().optional(),
+  /** The message that it was last given, for the hop limit. */
+  answering: z.object({ start: z.string(), hops: z.number(), sender: z.string().optional() }).optional(),
+  /** When a person last woke it or looked at it. */
+  seenAt: z.number().optional(),
+  /** The last event passed to CROFT_NOTIFY. */
+  notified: z.string().optional(),
+});
+
+export type AgentRecord = z.infer<typeof recordSchema>;
+
+const agentsDir = (stateDir: string): string => join(stateDir, 'agents');
+const recordFile = (stateDir: string, id: string): string => join(agentsDir(stateDir), `${id}.json`);
+
+/** Scratch files of the agent's current process. A container may write here, so the record is kept outside. */
+export function runDir(stateDir: string, id: string): string {
+  return join(agentsDir(stateDir), id);
+}
+
+export function listRecordIds(stateDir: string): string[] {
+  return listNames(agentsDir(stateDir)).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+}
+
+export function readRecord(stateDir: string, id: string): AgentRecord {
+  return readJson(recordFile(stateDir, id), recordSchema) ?? {};
+}
+
+/** A field set to undefined is removed. */
+export async function updateRecord(
+  stateDir: string,
+  id: string,
+  change: AgentRecord | ((record: AgentRecord) => AgentRecord),
+): Promise<void> {
+  await updateJson(recordFile(stateDir, id), recordSchema, (record = {}) => ({
+    ...record,
+    ...(typeof change === 'function' ? change(record) : change),
+  }));
+}
+
+export async function removeRecord(stateDir: string, id: string): Promise<void> {
+  await rm(runDir(stateDir, id), { recursive: true, force: true });
+  await rm(recordFile(stateDir, id), { force: true });
+}

@@ -1,0 +1,95 @@
+import { handleOf } from '../../../schema/names.ts';
+import type { Session } from '../../../schema/session.ts';
+import { isRunning, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
+import { demandOf, idleSince, isExpendable, messageWait, phaseOf, startWait } from './rules.ts';
+
+type Standing = Pick<Session, 'status'> &
+  Partial<Pick<Session, 'reason' | 'since' | 'screen' | 'needsTrust' | 'unseen'>>;
+
+export const INTERRUPTED = 'It died in the middle of a turn';
+
+export function trustAdvice(key: string): string {
+  return `Its folder is not trusted yet. Run "croft trust ${handleOf(key)}".`;
+}
+
+function blockedStanding({ key, id, question, pane }: RunningAgent): Standing {
+  const reasons = {
+    trust: trustAdvice(key),
+    onboarding: `Claude Code has not been set up yet. Run "croft attach ${id}" to answer its questions.`,
+    other: `It has not reached its prompt, and may be asking something. Run "croft attach ${id}".`,
+  };
+  return {
+    status: 'waiting',
+    reason: reasons[question ?? 'other'],
+    since: pane.label.startedAt,
+    needsTrust: question === 'trust',
+  };
+}
+
+function restingStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
+  const { signals, record, live } = agent;
+  const { end, prompt } = signals;
+  if (end?.failed)
+    return { status: 'failed', reason: end.loggedOut ? `${fleet.loginAdvice} (${end.text})` : end.text, since: end.at };
+  const reason =
+    messageWait(agent, fleet, now)?.reason ??
+    (live?.status === 'shell' ? 'a background command is running' : undefined) ??
+    (record.interruptedAt && !prompt ? `${INTERRUPTED}, and was started again` : undefined);
+  const unseen = end !== undefined && end.at > (record.seenAt ?? 0) && !agent.pane.attached;
+  return { status: prompt ? 'idle' : 'ready', reason, since: idleSince(agent), unseen };
+}
+
+function runningStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
+  const { live, signals, pane } = agent;
+  switch (phaseOf(agent, now)) {
+    case 'starting':
+      return { status: pane.label.resumed ? 'resuming' : 'spawning', since: pane.label.startedAt };
+    case 'blocked':
+      return blockedStanding(agent);
+    case 'busy':
+      return { status: 'active', since: signals.prompt?.at };
+    case 'asking': {
+      const reason = [live?.waitingFor ?? 'a dialog is open', signals.end ? undefined : signals.asking]
+        .filter(Boolean)
+        .join(': ');
+      return { status: 'waiting', reason, since: live?.statusUpdatedAt };
+    }
+    default:
+      return restingStanding(agent, fleet, now);
+  }
+}
+
+function hasRoom(fleet: Fleet, now: number): boolean {
+  const running = fleet.agents.filter(isRunning);
+  return running.length < fleet.settings.maxRunning || running.some((agent) => isExpendable(agent, fleet, now));
+}
+
+export function standingOf(agent: ObservedAgent, fleet: Fleet, now: number): Standing {
+  const { record, pane } = agent;
+  if (agent.fault) return { status: 'failed', reason: agent.fault };
+  if (isRunning(agent)) return runningStanding(agent, fleet, now);
+  if (record.failure) {
+    const { at, ...failure } = record.failure;
+    return { status: 'failed', ...failure, since: at };
+  }
+  const demand = demandOf(agent, fleet);
+  if (!demand) return { status: pane ? 'suspended' : 'stopped' };
+  const wait = startWait(agent, fleet, now);
+  if (wait) return { status: 'queued', reason: wait.reason };
+  if (demand === 'attach' || hasRoom(fleet, now)) return { status: record.chat ? 'resuming' : 'spawning' };
+  return { status: 'queued', reason: `all ${fleet.settings.maxRunning} places of maxRunning are in use` };
+}
+
+export function sessionOf(agent: ObservedAgent, fleet: Fleet, now: number): Session {
+  const { reason = null, ...standing } = standingOf(agent, fleet, now);
+  return {
+    session_id: agent.id,
+    project: handleOf(agent.key),
+    voice: agent.name,
+    ...standing,
+    reason,
+    chat: agent.chat ?? agent.record.chat ?? null,
+    pid: isRunning(agent) ? agent.pane.pid : null,
+    pending: agent.openMessages - (agent.message?.state === 'delivered' ? 1 : 0),
+  };
+}

@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CroftError, messageOf } from '../../../../schema/error.ts';
+import { parseChatResult, type ChatResult } from '../../../claude/headless.ts';
+import { asPlainText } from '../../../claude/input.ts';
+import { hasTurnEnded } from '../../../claude/transcripts/turns.ts';
+import { explainOldVersion, missingClaude } from '../../../claude/version.ts';
+import type { Croft } from '../../../croft.ts';
+import { readText } from '../../../state/files.ts';
+import { detachClients, lastLines } from '../../../tmux/panes.ts';
+import { chatFile } from '../../../tree/layout.ts';
+import type { Step } from '../../controller.ts';
+import { claudeOf, tmuxOf } from '../claude.ts';
+import type { AgentPane, ObservedAgent } from '../fleet.ts';
+import { addMessage, closeMessage } from '../inbox.ts';
+import { runDir, updateRecord, type AgentRecord } from '../records.ts';
+import { INTERRUPTED } from '../status.ts';
+import { recordChat } from './chats.ts';
+
+const SHOWN_LINES = 12;
+const HEALTHY_MS = 60_000;
+const COMMAND_NOT_FOUND = 127;
+const GO_ON = 'Your process died in the middle of your last turn. Check how far you got, then go on from there.';
+
+type Failure = Omit<NonNullable<AgentRecord['failure']>, 'at'>;
+
+export function explain(error: unknown): string {
+  return error instanceof CroftError && error.hint ? `${error.message}. ${error.hint}` : messageOf(error);
+}
+
+export function batchFiles(croft: Croft, id: string): { stdin: string; stdout: string } {
+  const dir = runDir(croft.stateDir, id);
+  return { stdin: join(dir, 'batch-input.txt'), stdout: join(dir, 'batch-result.json') };
+}
+
+export async function recordFailure(croft: Croft, id: string, failure: Failure): Promise<void> {
+  await updateRecord(croft.stateDir, id, ({ failures = 0 }) => ({
+    running: undefined,
+    failure: { ...failure, at: croft.now() },
+    failures: failures + 1,
+  }));
+}
+
+async function describeCrash(croft: Croft, pane: AgentPane): Promise<Failure> {
+  const screen = await lastLines(tmuxOf(croft), pane, SHOWN_LINES);
+  const isMissing = pane.exitCode === COMMAND_NOT_FOUND || /exec: .*not found/.test(screen);
+  if (isMissing && !pane.label.container) return { reason: missingClaude(claudeOf(croft).bin), screen };
+  const how = pane.exitCode === undefined ? 'ended unexpectedly' : `exited with status ${pane.exitCode}`;
+  return { reason: explainOldVersion(screen) ?? `Claude Code ${how}`, screen };
+}
+
+async function diedMidTurn({ project, signals, chat }: ObservedAgent): Promise<boolean> {
+  if (!project || !signals.prompt || signals.end || chat === undefined) return false;
+  // Esc ends a turn with no hook, and only the transcript tells that from a death.
+  return !existsSync(chatFile(project, chat)) || !(await hasTurnEnded(chatFile(project, chat)));
+}
+
+async function recover(croft: Croft, { id, project, record, message, pane }: ObservedAgent): Promise<void> {
+  if (message?.state === 'delivered') await closeMessage(croft.stateDir, message, { error: INTERRUPTED });
+  const { surfaceKilledTask, autoReDrive, debounceMs = 0, maxRetries = 0 } = project?.recovery ?? {};
+  const redrives = record.redrives ?? 0;
+  if (autoReDrive && redrives < maxRetries) {
+    await updateRecord(croft.stateDir, id, { redrives: redrives + 1 });
+    const draft = {
+      to: id,
+      text: asPlainText(GO_ON, 'Croft'),
+      hops: record.answering?.hops ?? 0,
+      depth: record.depth ?? 0,
+    };
+    await addMessage(croft.stateDir, { ...draft, origin: 'recovery', notBefore: croft.now() + debounceMs });
+  }
+  if (!surfaceKilledTask) return updateRecord(croft.stateDir, id, { running: undefined });
+  await updateRecord(croft.stateDir, id, { interruptedAt: croft.now() });
+  await recordFailure(croft, id, {
+    reason: INTERRUPTED,
+    screen: pane && (await lastLines(tmuxOf(croft), pane, SHOWN_LINES)),
+  });
+}
+
+async function closeBatchTurn(croft: Croft, { id, message }: ObservedAgent, result: ChatResult): Promise<void> {
+  const refused = result.denials.length > 0 ? `Nobody was there to approve: ${result.denials.join(', ')}` : undefined;
+  const error = result.error ?? refused;
+  if (message) await closeMessage(croft.stateDir, message, { reply: result.error ? undefined : result.text, error });
+  await updateRecord(croft.stateDir, id, { running: undefined, failures: undefined, redrives: undefined });
+  if (error) await recordFailure(croft, id, { reason: error });
+}
+
+async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
+  const { id, pane, signals } = agent;
+  if (pane?.attached) await detachClients(tmuxOf(croft), pane);
+  await recordChat(croft, agent, agent.chat);
+  const result = pane?.label.batch ? parseChatResult(readText(batchFiles(croft, id).stdout) ?? '') : undefined;
+  if (result) return closeBatchTurn(croft, agent, result);
+  // Someone typed /exit, which is their way to suspend it.
+  if (pane?.exitCode === 0 && signals.chat)
+    return updateRecord(croft.stateDir, id, ({ wake }) => ({ running: undefined, held: !wake }));
+  if (pane && croft.now() - pane.label.startedAt > HEALTHY_MS)
+    await updateRecord(croft.stateDir, id, { failures: undefined });
+  if (await diedMidTurn(agent)) return recover(croft, agent);
+  // With no pane the tmux server has gone, as after a reboot, and that is no fault of the agent's.
+  return pane
+    ? recordFailure(croft, id, await describeCrash(croft, pane))
+    : updateRecord(croft.stateDir, id, { running: undefined });
+}
+
+/** For a process that ended without Croft having stopped it. */
+export function noteExit(agent: ObservedAgent): Step {
+  return { description: `Note that ${agent.id} has exited`, key: agent.key, run: (croft) => settleExit(croft, agent) };
+}
