@@ -1,0 +1,44 @@
+// Installs and builds whatever is missing. With --tests, also the programs that the tests drive.
+// It runs before `npm ci` has, so it imports nothing but Node's own modules.
+import { spawnSync } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+function run(program, ...args) {
+  const { status } = spawnSync(program, args, {
+    stdio: 'inherit',
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const has = (program, flag) => spawnSync(program, [flag], { stdio: 'ignore' }).status === 0;
+const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function installPrograms() {
+  const present = {
+    git: has('git', '--version'),
+    tmux: has('tmux', '-V'),
+    chromium: has(process.env.CHROMIUM ?? 'chromium', '--version'),
+  };
+  const missing = Object.keys(present).filter((program) => !present[program]);
+  if (missing.length === 0) return;
+  const isDebian = existsSync('/etc/debian_version');
+  if (isDebian && process.getuid?.() === 0) {
+    run('apt-get', 'update', '-qq');
+    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing);
+    return;
+  }
+  const installer = process.platform === 'darwin' ? 'brew install' : `sudo ${isDebian ? 'apt-get' : 'dnf'} install`;
+  console.error(`The tests need ${missing.join(' and ')}. Run:\n  ${installer} ${missing.join(' ')}`);
+  process.exit(1);
+}
+
+if (process.argv.includes('--tests')) installPrograms();
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  console.log('Installing packages. This takes about a minute, once.');
+  run('npm', 'ci', '--include=dev', '--loglevel=error');
+}
+run(process.execPath, 'scripts/build.js');
