@@ -4,7 +4,10 @@ import { flag, numeric, oneOf, readFlag, section } from './fields.ts';
 import { inheritableSchema } from './inheritable.ts';
 
 const minutes = numeric(z.number().min(0));
-const minutesOrOff = z.preprocess((value) => (readFlag(value) === false || value === 'never' ? 0 : value), minutes);
+const minutesOrOff = z.preprocess(
+  (value) => (readFlag(value) === false || /^never$/i.test(String(value)) ? 0 : value),
+  minutes,
+);
 
 export const settingsSchema = section({
   maxRunning: numeric(z.int().min(1)).default(14).describe('Claude processes at once, over all projects.'),

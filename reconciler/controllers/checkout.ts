@@ -1,6 +1,7 @@
 /** Gives a repo-backed project its clone, and says when a `path` is not on this machine. */
 import { existsSync, renameSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { CroftError } from '../../schema/error.ts';
 import type { Place } from '../../schema/problem.ts';
 import { mayStart, type Project } from '../../schema/project.ts';
 import { withoutCredentials } from '../../schema/repo.ts';
@@ -21,7 +22,17 @@ export type ObservedCheckout =
 /** Clones to `dest`, which must be a scratch place: a killed clone leaves a part. */
 export async function cloneCheckout(croft: Croft, key: string, repo: string, dest: string): Promise<void> {
   const onProgress = (text: string): void => void croft.events.emit('cloneProgress', key, text);
-  await cloneRepo(repo, dest, { env: croft.env, signal: croft.stopping, onProgress });
+  try {
+    await cloneRepo(repo, dest, { env: croft.env, signal: croft.stopping, onProgress });
+  } catch (error) {
+    // To whoever gave the URL, a repository that cannot be cloned is bad input, not an outage of Croft.
+    if (!(error instanceof CroftError)) throw error;
+    throw new CroftError(
+      'invalid',
+      error.message,
+      error.hint ?? 'Check the URL, and that git can clone it with no prompt.',
+    );
+  }
   await markCheckout(dest, repo);
 }
 

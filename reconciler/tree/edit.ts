@@ -4,6 +4,7 @@ import { isAlias, isMap, isNode, isScalar, type Pair, Scalar, stringify, type YA
 import { CroftError } from '../../schema/error.ts';
 import { isMap as isRecord } from '../../schema/fields.ts';
 import { formatPlace } from '../../schema/problem.ts';
+import { AUTOMATION_KEYS } from '../../schema/project-file.ts';
 import { findWord } from '../../schema/spelling.ts';
 import { findPair, readYaml, type YamlSource } from '../../schema/yaml-source.ts';
 import { lineEndingOf } from './lines.ts';
@@ -84,20 +85,26 @@ function removePair(text: string, map: YAMLMap, pair: Pair): Splice {
   return [lineStart(text, start), next < 0 ? text.length : next + 1, ''];
 }
 
-function spliceFor(text: string, node: unknown, { path: [key = '', ...rest], value }: Edit): Splice {
+/** Croft's own keys are found in any letter case, but `Daily` and `daily` are two triggers. */
+function holdsNames(key: string): boolean {
+  return findWord(key, AUTOMATION_KEYS) !== undefined;
+}
+
+function spliceFor(text: string, node: unknown, { path: [key = '', ...rest], value }: Edit, exact = false): Splice {
   const map = isMap(node) ? node : undefined;
-  const pair = map && findPair(map, key);
-  if (pair && rest.length > 0 && isMap(pair.value)) return spliceFor(text, pair.value, { path: rest, value });
+  const pair = map && (!exact || map.has(key)) ? findPair(map, key) : undefined;
+  if (pair && rest.length > 0 && isMap(pair.value))
+    return spliceFor(text, pair.value, { path: rest, value }, holdsNames(key));
   if (value === undefined) return map && pair && rest.length === 0 ? removePair(text, map, pair) : [0, 0, ''];
   return map && pair ? replaceValue(text, map, pair, nest(rest, value)) : addPair(text, map, key, nest(rest, value));
 }
 
 /** The data that the edit should leave, in the form that it is read in: scalars as strings, and no empty maps. */
-function expected(data: unknown, { path: [key, ...rest], value }: Edit): unknown {
+function expected(data: unknown, { path: [key, ...rest], value }: Edit, exact = false): unknown {
   if (key === undefined) return value === undefined ? undefined : readYaml('', stringify({ value })).data?.value;
   const map = isRecord(data) ? data : {};
-  const spelt = findWord(key, Object.keys(map)) ?? key;
-  return { ...map, [spelt]: expected(map[spelt], { path: rest, value }) };
+  const spelt = exact ? key : (findWord(key, Object.keys(map)) ?? key);
+  return { ...map, [spelt]: expected(map[spelt], { path: rest, value }, holdsNames(key)) };
 }
 
 function withoutBlanks(data: unknown): unknown {

@@ -13,10 +13,16 @@ function nearestRoot(dir: string): string | undefined {
   return dirname(dir) === dir ? undefined : nearestRoot(dirname(dir));
 }
 
+/** Croft's own source, cloned in the home directory, is ~/croft too, and must not become a workspace. */
+function defaultRoot(home: string): string {
+  const usual = join(home, 'croft');
+  return existsSync(join(usual, 'data-template', 'root', SETTINGS_FILE)) ? `${usual}-workspace` : usual;
+}
+
 /** `--root`, else CROFT_ROOT, else the nearest ancestor with a croft.yaml, else ~/croft. */
 export function findRoot(given: string | undefined, env: NodeJS.ProcessEnv, cwd: string): string {
   const home = env.HOME ?? homedir();
-  const chosen = given || env.CROFT_ROOT || (nearestRoot(cwd) ?? join(home, 'croft'));
+  const chosen = given || env.CROFT_ROOT || (nearestRoot(cwd) ?? defaultRoot(home));
   return realPath(resolve(cwd, expandHome(chosen, home)));
 }
 

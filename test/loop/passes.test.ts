@@ -1,0 +1,89 @@
+import { setImmediate } from 'node:timers/promises';
+import { expect, it, onTestFinished } from 'vitest';
+import { KeyQueue } from '../../reconciler/loop/key-queue.ts';
+import { Passes } from '../../reconciler/loop/passes.ts';
+import { sandbox, until } from '../support/sandbox.ts';
+
+async function passesOf(plan, settleMs = 0) {
+  const box = await sandbox();
+  for (const key of ['a', 'b']) box.write(`${key}/project.yaml`, '');
+  const croft = box.open();
+  const passes = new Passes(
+    croft,
+    { project: [{ name: 'test', survey: async (_croft, project) => plan(project) }], root: [] },
+    settleMs,
+  );
+  onTestFinished(() => passes.close());
+  passes.rescan();
+  return { box, croft, passes };
+}
+
+it('runs one pass per key at a time, and one more however often it is asked meanwhile', async () => {
+  const events: string[] = [];
+  const queue = new KeyQueue(4, async (key) => {
+    if (events.length === 0) for (let n = 0; n < 100; n++) queue.add(key);
+    events.push('start');
+    await setImmediate();
+    events.push('end');
+  });
+  queue.add('');
+  queue.add('', 2);
+  await queue.idle();
+  expect(events).toEqual(['start', 'end', 'start', 'end']);
+});
+
+it('shows a failed step on its own project, retries it, and clears it once it works', async () => {
+  const done = new Set<string>();
+  let full = true;
+  const write = (key: string) => {
+    if (key === 'a' && full) throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+    done.add(key);
+  };
+  const { croft, passes } = await passesOf(({ key }) => ({
+    steps: done.has(key) ? [] : [{ description: 'Write notes', run: () => write(key) }],
+  }));
+  await passes.idle();
+  expect([...done].sort()).toEqual(['', 'b']);
+  expect(croft.faults.of('a')).toMatchObject([
+    { message: 'could not write notes: no space left on device', hint: expect.stringContaining('disk is full') },
+  ]);
+
+  full = false;
+  await until(() => done.has('a') && croft.faults.keys().length === 0);
+});
+
+it('does not let a slow step hold up passes, or run twice at once', async () => {
+  let runs = 0;
+  let surveys = 0;
+  let finish: (() => void) | undefined;
+  let finished = false;
+  const run = () =>
+    new Promise<void>((resolve) => {
+      runs++;
+      finish = resolve;
+    });
+  const { passes } = await passesOf(({ key }) => {
+    if (key === 'a') surveys++;
+    return { steps: key === 'a' && !finished ? [{ description: 'Clone', slow: { lane: 'clone', id: 'x' }, run }] : [] };
+  });
+  await until(() => finish);
+  const before = surveys;
+  passes.touch('a');
+  await until(() => surveys > before);
+  finished = true;
+  finish!();
+  await passes.idle();
+  expect(runs).toBe(1);
+});
+
+it('holds a step that must wait for a still file, while other steps go on', async () => {
+  const ran = new Set<string>();
+  const step = (description: string, settle?: string) =>
+    ran.has(description) ? [] : [{ description, settle, run: () => void ran.add(description) }];
+  const { passes } = await passesOf(
+    ({ key }) => ({ steps: key === 'a' ? [...step('start', 'a'), ...step('page')] : [] }),
+    3_600_000,
+  );
+  await passes.idle();
+  expect([...ran]).toEqual(['page']);
+});
