@@ -5,6 +5,7 @@ import { dayOf } from '../../schema/dates.ts';
 import { CroftError, hasCode } from '../../schema/error.ts';
 import { parseInput } from '../../schema/issues.ts';
 import { handleOf } from '../../schema/names.ts';
+import type { ProjectFile } from '../../schema/project-file.ts';
 import type { Project } from '../../schema/project.ts';
 import { checkoutName } from '../../schema/repo.ts';
 import { createRequest, newSlug } from '../../schema/requests.ts';
@@ -42,8 +43,11 @@ function checkPath(croft: Croft, path: string): void {
   if (user) throw new CroftError('exists', `${path} is already the directory of "${handleOf(user.key)}"`);
 }
 
-/** The folder is built aside and enters the tree by one rename: of racing creates one wins, and a failure leaves nothing. */
-export async function createProject(croft: Croft, request: unknown): Promise<Project> {
+/**
+ * The folder is built aside and enters the tree by one rename: of racing creates one wins, and a failure leaves
+ * nothing. `keys` are further values for its project.yaml, which the caller vouches for.
+ */
+export async function createProject(croft: Croft, request: unknown, keys: ProjectFile = {}): Promise<Project> {
   const { name, summary = '', repo, path, ...given } = parseInput(createRequest, request);
   const slug = given.slug ?? (await chooseSlug(name));
   const dir = join(croft.root, slug);
@@ -62,6 +66,7 @@ export async function createProject(croft: Croft, request: unknown): Promise<Pro
     summary,
     repo,
     path,
+    ...keys,
   });
   await withScratch(croft.stateDir, async (scratch) => {
     const staged = join(scratch, slug);

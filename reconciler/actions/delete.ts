@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { CroftError } from '../../schema/error.ts';
 import { ROOT_KEY } from '../../schema/names.ts';
 import type { Project } from '../../schema/project.ts';
+import { forgetAgents } from '../controllers/agents/forget.ts';
 import { commitRemoval } from '../controllers/backup/written.ts';
 import type { Croft } from '../croft.ts';
 import { unsavedWork } from '../git/unsaved.ts';
@@ -42,6 +43,7 @@ export async function deleteProject(croft: Croft, key: string, { force = false }
       'Commit and push it, or force the deletion.',
     );
   }
+  await forgetAgents(croft, key);
   await withScratch(croft.stateDir, async (scratch) => {
     renameSync(dir, join(scratch, key));
     await commitRemoval(croft, dir, `Delete ${key}`);

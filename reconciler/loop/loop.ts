@@ -89,6 +89,7 @@ export class Loop {
   }
 
   #onEvent(key: string): void {
+    if (this.#croft.stopping.aborted) return;
     this.#passes.touch(key);
     this.#burst++;
     clearTimeout(this.#burstTimer);

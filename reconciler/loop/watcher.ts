@@ -1,30 +1,42 @@
 import type { Stats } from 'node:fs';
-import { basename, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { ROOT_KEY } from '../../schema/names.ts';
-import { CHATS_DIR, IGNORE_FILE, mayBeProject, MCP_FILE } from '../tree/layout.ts';
+import { CHATS_DIR, mayBeProject } from '../tree/layout.ts';
 
 const OPTIONS = { ignoreInitial: true, followSymlinks: false };
+const NEW_FOLDER_LOOKS_MS = [100, 2000];
 
 /** An allow-list, so that the watcher never enters a checkout, a worktree or .git. */
-function isWatched([first = '', ...rest]: string[], stats: Stats | undefined): boolean {
-  if (rest.length === 0)
-    return first === '' || mayBeProject(first) || [CHATS_DIR, IGNORE_FILE, MCP_FILE].includes(first);
-  if (first !== CHATS_DIR && !mayBeProject(first)) return false;
-  const inside = first === CHATS_DIR ? [first, ...rest] : rest;
-  if (inside[0] === CHATS_DIR && inside.length === 1) return true;
-  return inside.length === (inside[0] === CHATS_DIR ? 2 : 1) && stats?.isDirectory() !== true;
+function isWatchedDir([first = '', second, ...deeper]: string[]): boolean {
+  if (second === undefined) return first === CHATS_DIR || mayBeProject(first);
+  return deeper.length === 0 && mayBeProject(first) && second === CHATS_DIR;
 }
 
-/** Reports the key of each workspace in which something happens. The kind of event is never trusted. */
+/**
+ * Reports the key of each workspace in which something happens. chokidar keeps a watch on each folder; its raw events
+ * say that something in one changed, which is all that a pass needs. Files are not tracked one by one, so the watcher's
+ * cost does not grow with the number of notes and chats.
+ */
 export function watchTree(root: string, onKey: (key: string) => void): FSWatcher {
   const partsOf = (path: string): string[] => path.slice(root.length + 1).split(sep);
-  const ignored = (path: string, stats?: Stats): boolean => !isWatched(partsOf(path), stats);
-  return watch(root, { ...OPTIONS, depth: 2, ignored }).on('all', (_event, path) => {
+  const ignored = (path: string, stats?: Stats): boolean =>
+    path !== root && (stats?.isFile() === true || !isWatchedDir(partsOf(path)));
+  const report = (path: string): void => {
     const [first = ROOT_KEY, ...rest] = partsOf(path);
+    if (first === '.git') return;
     if (mayBeProject(first)) onKey(first);
     if (rest.length === 0 || first === CHATS_DIR) onKey(ROOT_KEY);
-  });
+  };
+  return watch(root, { ...OPTIONS, depth: 2, ignored })
+    .on('addDir', (path) => {
+      // The folder is announced before its watch is set, and a file written in between makes no event.
+      for (const delay of NEW_FOLDER_LOOKS_MS) setTimeout(() => report(path), delay).unref();
+    })
+    .on('raw', (_event, name, details) => {
+      const { watchedPath = root } = details as { watchedPath?: string };
+      report(join(watchedPath, name ?? ''));
+    });
 }
 
 /** Reports the name of each entry that changes in one directory, which need not exist yet. */

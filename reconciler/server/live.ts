@@ -7,6 +7,7 @@ import { parseInput } from '../../schema/issues.ts';
 import { handleOf, keyOf } from '../../schema/names.ts';
 import type { Session } from '../../schema/session.ts';
 import { switchProject } from '../actions/switch.ts';
+import { readSessions, readStartedSessions } from '../controllers/agents/sessions.ts';
 import type { Croft } from '../croft.ts';
 import { activeKey } from '../reads/projects.ts';
 import type { Guard } from './guard.ts';
@@ -39,9 +40,10 @@ export function serveLive(croft: Croft, server: Server, guard: Guard): () => voi
   const sendSessions = async (sockets: Set<WebSocket>): Promise<void> => {
     if (sockets.size === 0) return;
     try {
-      const project = handleOf(activeKey(croft));
-      const all: Session[] = [];
-      const sessions = all.filter((session) => session.status !== 'stopped' || session.project === project);
+      const key = activeKey(croft);
+      const project = handleOf(key);
+      const [roster, started] = await Promise.all([readSessions(croft, key), readStartedSessions(croft)]);
+      const sessions = [...roster, ...started.filter((session) => session.project !== project)];
       send(sockets, { type: 'session_list', project, sessions });
     } catch (error) {
       croft.log(`could not list sessions: ${messageOf(error)}`);
