@@ -1,5 +1,5 @@
 import { CroftError } from '../../schema/error.ts';
-import { handleOf, sessionId } from '../../schema/names.ts';
+import { handleOf } from '../../schema/names.ts';
 import type { Project } from '../../schema/project.ts';
 import { findTranscript, listTranscripts, type TranscriptFile } from '../claude/transcripts/files.ts';
 import { type MessagePage, readPage } from '../claude/transcripts/messages.ts';
@@ -23,24 +23,25 @@ export interface Chat extends Omit<ChatSummary, 'cwd'> {
   current: boolean;
 }
 
+/** Each run is launched under a name such as bees/sky or bees/trigger:morning. */
+const LAUNCH_NAME = /^[\w-]+\/([a-z][a-z0-9]*|trigger:[\w.-]+)$/;
 const MAX_CACHED = 20_000;
 const summaries = new Map<string, { size: number; modified: number; summary: ChatSummary }>();
 
-async function summaryOf({ file, size, modified }: TranscriptFile, labels: string[]): Promise<ChatSummary> {
+async function summaryOf({ file, size, modified }: TranscriptFile): Promise<ChatSummary> {
   const cached = summaries.get(file);
   if (cached?.size === size && cached.modified === modified) return cached.summary;
-  const summary = await summarize(file, (title) => labels.includes(title));
+  const summary = await summarize(file, (title) => LAUNCH_NAME.test(title));
   if (summaries.size >= MAX_CACHED) summaries.clear();
   summaries.set(file, { size, modified, summary });
   return summary;
 }
 
-async function describeChat(project: Project, index: ChatIndex, transcript: TranscriptFile): Promise<Chat> {
+async function describeChat(index: ChatIndex, transcript: TranscriptFile): Promise<Chat> {
   const { id, size, modified } = transcript;
   const entry = index.chats[id] ?? {};
-  const labels = Object.keys(project.agents).map((agent) => sessionId(project.key, agent));
   // One transcript that cannot be opened must not hide the others.
-  const { title, updated, started, model, tokens } = await summaryOf(transcript, labels).catch(
+  const { title, updated, started, model, tokens } = await summaryOf(transcript).catch(
     (error: NodeJS.ErrnoException): ChatSummary => ({ title: `Cannot be read (${error.code})` }),
   );
   return {
@@ -66,7 +67,7 @@ export async function listChats(croft: Croft, key: string): Promise<Chat[]> {
   if (transcripts.length === 0) return [];
   const index = readChatIndex(project.dir);
   const chats: Chat[] = [];
-  for (const transcript of transcripts) chats.push(await describeChat(project, index, transcript));
+  for (const transcript of transcripts) chats.push(await describeChat(index, transcript));
   return chats.sort((a, b) => b.updated.localeCompare(a.updated) || a.id.localeCompare(b.id));
 }
 
@@ -89,6 +90,6 @@ export async function readChat(
   }
   const project = croft.tree.require(key);
   const transcript = requireTranscript(project, id);
-  const chat = await describeChat(project, readChatIndex(project.dir), transcript);
+  const chat = await describeChat(readChatIndex(project.dir), transcript);
   return { chat, ...(await readPage(transcript.file, { before })) };
 }

@@ -1,3 +1,9 @@
 import type { Controllers } from '../controller.ts';
+import { firstSightController, sightingsController } from './first-sight.ts';
+import { sweepController } from './sweep/controller.ts';
+import { triggersController } from './triggers/controller.ts';
 
-export const automationControllers: Controllers = { project: [], root: [] };
+export const automationControllers: Controllers = {
+  project: [firstSightController, sweepController, triggersController],
+  root: [sightingsController],
+};

@@ -1,0 +1,44 @@
+/** What all unattended work must pass, whichever project it is in. */
+import { type Problem, problemIn } from '../../../schema/problem.ts';
+import type { Croft } from '../../croft.ts';
+import { repoHold } from '../../git/hold.ts';
+import { type Budget, ceilingMessage, readBudget, spendRun } from '../../state/budget.ts';
+import { fileIn } from '../../tree/layout.ts';
+import { isPaused } from '../agents/pause.ts';
+import type { Plan } from '../controller.ts';
+
+export interface Gate {
+  /** Why nothing starts by itself for now. */
+  hold?: string;
+  budget: Budget;
+}
+
+/** Nothing announces the end of a rebase, or the death of a process that holds a claim. */
+export const POLL_MS = 2000;
+
+export async function observeGate({ root, stateDir, env, tree, now }: Croft): Promise<Gate> {
+  return {
+    hold: isPaused(stateDir) ? 'Croft is paused' : await repoHold(root, env),
+    budget: readBudget(stateDir, tree.settings.maxUnattendedRuns, now()),
+  };
+}
+
+export function closedBecause({ hold, budget }: Gate): string | undefined {
+  return hold ?? (budget.left === 0 ? ceilingMessage(budget) : undefined);
+}
+
+function ceilingProblem(key: string, what: string, budget: Budget): Problem {
+  const hint = 'It runs after midnight. Run it by hand, or raise maxUnattendedRuns in croft.yaml.';
+  return problemIn(fileIn(key), 'warning', `${what} is waiting: ${ceilingMessage(budget)}`, hint);
+}
+
+/** The plan for work that is due but may not start. Undefined if it may. */
+export function planWait(key: string, what: string, { hold, budget }: Gate, now: number): Plan | undefined {
+  if (hold !== undefined) return { steps: [], recheckAt: now + POLL_MS };
+  if (budget.left > 0) return undefined;
+  return { steps: [], problems: [ceilingProblem(key, what, budget)], recheckAt: budget.resetsAt };
+}
+
+export function spendUnattended({ stateDir, tree, now }: Croft): Promise<boolean> {
+  return spendRun(stateDir, tree.settings.maxUnattendedRuns, now());
+}
