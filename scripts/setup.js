@@ -6,6 +6,14 @@ import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+const BROWSERS = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+];
+
 function run(program, ...args) {
   const { status } = spawnSync(program, args, {
     stdio: 'inherit',
@@ -21,7 +29,7 @@ function installPrograms() {
   const present = {
     git: has('git', '--version'),
     tmux: has('tmux', '-V'),
-    chromium: has(process.env.CHROMIUM ?? 'chromium', '--version'),
+    chromium: BROWSERS.some((browser) => has(browser, '--version')),
   };
   const missing = Object.keys(present).filter((program) => !present[program]);
   if (missing.length === 0) return;

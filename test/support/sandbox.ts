@@ -1,22 +1,5 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
-import { openCroft } from '../../reconciler/croft.ts';
-import { cliScript, packageDir } from '../../reconciler/package.ts';
-import { findOwner } from '../../reconciler/state/owner.ts';
-import { isAlive } from '../../reconciler/state/process.ts';
-import { claudeFixture } from './claude.ts';
+import { type Machine, type MachineOptions, scratchMachine } from './machine.ts';
 
 /** Waits until `check` gives something truthy without throwing, and returns it. */
 export function until<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {
@@ -28,149 +11,16 @@ export function until<Value>(check: () => Value | Promise<Value>, timeout = 60_0
   return vi.waitFor(attempt, { timeout, interval: 50 });
 }
 
-interface Options {
-  /** Give it the scripted model and a logged-in scratch Claude config, as `box.claude`. */
-  claude?: boolean;
-  /** False leaves the root unmade. */
-  init?: boolean;
-  /** Replaces the croft.yaml that `croft init` wrote. */
-  settings?: string;
-  env?: Record<string, string>;
+interface Options extends MachineOptions {
   /** Where to register the clean-up, for a sandbox that several tests share. The end of the test by default. */
   onDone?: (cleanUp: () => Promise<void>) => void;
 }
 
-export type Sandbox = Awaited<ReturnType<typeof sandbox>>;
+export type Sandbox = Machine;
 
-/** One scratch machine: its own home, root, tmux sockets, and an environment built from nothing. */
-export async function sandbox(options: Options = {}) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'croft-')));
-  const home = join(dir, 'home');
-  const tmp = join(dir, 'tmp');
-  for (const each of [home, tmp]) mkdirSync(each, { mode: 0o700 });
-  const claude = options.claude ? await claudeFixture(home) : undefined;
-  const env: Record<string, string> = {
-    PATH: process.env.PATH ?? '',
-    HOME: home,
-    LANG: 'C.UTF-8',
-    TMPDIR: tmp,
-    TMUX_TMPDIR: tmp,
-    GIT_CONFIG_NOSYSTEM: '1',
-    CROFT_MACHINE: 'here',
-    CROFT_PORT: '0',
-    CROFT_CLAUDE: join(packageDir, 'node_modules/.bin/claude'),
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
-    ...claude?.env,
-    ...options.env,
-  };
-  const children: { kill: (signal: NodeJS.Signals) => boolean }[] = [];
-
-  const box = {
-    dir,
-    home,
-    env,
-    claude: claude!,
-    /** Set it after moving the root. */
-    root: join(dir, 'root'),
-    path: (file: string) => resolve(box.root, file),
-    exists: (file: string) => existsSync(box.path(file)),
-    read: (file: string) => readFileSync(box.path(file), 'utf8'),
-    write(file: string, content: string | Buffer) {
-      mkdirSync(dirname(box.path(file)), { recursive: true });
-      writeFileSync(box.path(file), content);
-    },
-    /** A Croft in the test's own process. */
-    open: (now?: () => number) => openCroft({ root: box.root, env, now }),
-
-    /** Runs the built command, whatever its exit code. */
-    run(args: string[], more: { cwd?: string; env?: Record<string, string>; input?: string } = {}) {
-      const all = { ...env, CROFT_ROOT: box.root, ...more.env };
-      return execa(process.execPath, [cliScript, ...args], {
-        cwd: dir,
-        input: '',
-        ...more,
-        env: all,
-        extendEnv: false,
-        reject: false,
-        all: true,
-      });
-    },
-    /** Runs the built command, which must succeed, and gives its stdout. */
-    async croft(...args: string[]) {
-      const { failed, all, stdout } = await box.run(args);
-      if (failed) throw new Error(`croft ${args.join(' ')} failed:\n${all}`);
-      return stdout;
-    },
-    json: async (...args: string[]) => JSON.parse((await box.run([...args, '--json'])).stdout),
-
-    /** Runs git as a person with an identity, which Croft itself does not have here. */
-    async gitIn(cwd: string, ...args: string[]) {
-      const identity = ['-c', 'user.name=Tester', '-c', 'user.email=tester@example.com'];
-      return (await execa('git', [...identity, ...args], { cwd: box.path(cwd), env, extendEnv: false })).stdout;
-    },
-    git: (...args: string[]) => box.gitIn('.', ...args),
-    /** Makes a repository with one commit, outside the root, and gives its path. */
-    async repo(name: string, files: Record<string, string> = { 'README.md': `# ${name}\n` }) {
-      const repo = join(dir, 'remotes', name);
-      for (const [file, content] of Object.entries(files)) box.write(join(repo, file), content);
-      await box.gitIn(repo, 'init', '-b', 'main');
-      await box.gitIn(repo, 'add', '-A');
-      await box.gitIn(repo, 'commit', '-m', 'Begin');
-      return repo;
-    },
-
-    /** Runs `croft up` until the test ends. */
-    async up(args: string[] = [], more: Record<string, string> = {}) {
-      const child = box.run(['up', ...args], { env: more });
-      children.push(child);
-      let output = '';
-      const url = await new Promise<string>((found, fail) => {
-        child.all.on('data', (chunk) => {
-          output += chunk;
-          const [address] = /http:\/\/\S+(?=\n)/.exec(output) ?? [];
-          if (address) found(address);
-        });
-        void child.then(() => fail(new Error(`croft up ended:\n${output}`)));
-      });
-      return {
-        url,
-        pid: child.pid!,
-        output: () => output,
-        ended: child.then(({ exitCode }) => exitCode),
-        async api(method: string, path: string, body?: unknown) {
-          const headers = { 'content-type': 'application/json' };
-          const response = await fetch(url + path, {
-            method,
-            headers,
-            body: body === undefined ? body : JSON.stringify(body),
-          });
-          const text = await response.text();
-          return { status: response.status, body: text === '' ? undefined : JSON.parse(text) };
-        },
-        async stop(signal: NodeJS.Signals = 'SIGTERM') {
-          child.kill(signal);
-          await child;
-        },
-      };
-    },
-  };
-
-  (options.onDone ?? onTestFinished)(async () => {
-    const owner = findOwner(box.path('.git/croft'), box.root);
-    for (const child of children) child.kill('SIGKILL');
-    if (owner && owner.pid !== process.pid && isAlive(owner.pid)) process.kill(owner.pid, 'SIGKILL');
-    // Every tmux socket under this TMUX_TMPDIR is the sandbox's own.
-    const sockets = join(tmp, `tmux-${process.getuid?.()}`);
-    for (const socket of existsSync(sockets) ? readdirSync(sockets) : []) {
-      await execa('tmux', ['-S', join(sockets, socket), 'kill-server'], { env, extendEnv: false, reject: false });
-    }
-    await claude?.close();
-    // Claude writes a last few files as it exits.
-    await vi.waitFor(() => rmSync(dir, { recursive: true, force: true }), { timeout: 30_000 });
-  });
-
-  if (options.init !== false) await box.croft('init');
-  if (options.settings !== undefined) box.write('croft.yaml', options.settings);
+/** A scratch machine that is closed when the test ends. */
+export async function sandbox({ onDone = onTestFinished, ...options }: Options = {}) {
+  const box = await scratchMachine(options);
+  onDone(box.close);
   return box;
 }
