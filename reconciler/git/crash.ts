@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:f
 import { dirname } from 'node:path';
 import { hasCode } from '../../schema/error.ts';
 import { GitError } from './errors.ts';
+import { gitPath, readHead, sharedPath } from './paths.ts';
 import { git, type GitOptions, NO_HOOKS, type Repo } from './run.ts';
-import { gitPath } from './stamp.ts';
 import { literally } from './status.ts';
 
 /** Git takes its locks as it starts, so a lock from any other time is somebody else's. */
@@ -32,9 +32,9 @@ export async function clearCrashLocks(repo: Repo): Promise<void> {
   const startedAt = modified(journal);
   if (startedAt === undefined) return;
   const [pid = '', ...paths] = readFileSync(journal, 'utf8').split('\0');
-  const branch = /^ref: (.+)/.exec(readFileSync(gitPath(repo.root, 'HEAD'), 'utf8'))?.[1] ?? 'HEAD';
-  const locks = [...new Set(['index', `next-index-${pid}`, 'HEAD', 'ORIG_HEAD', branch])]
-    .map((name) => gitPath(repo.root, `${name}.lock`))
+  const own = ['index', `next-index-${pid}`, 'HEAD', 'ORIG_HEAD'].map((name) => gitPath(repo.root, name));
+  const locks = [...own, sharedPath(repo.root, readHead(repo.root).replace('ref: ', ''))]
+    .map((file) => `${file}.lock`)
     .filter((lock) => Math.abs((modified(lock) ?? Infinity) - startedAt) < TAKEN_WITHIN_MS);
 
   if (locks.length > 0) {

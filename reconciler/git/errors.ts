@@ -21,7 +21,7 @@ const KNOWN: { fault: GitFault; pattern: RegExp; hint: string }[] = [
   {
     fault: 'rejected',
     pattern: /\((fetch first|non-fast-forward)\)/,
-    hint: 'The remote has commits that are not here. Run `croft sync`, or `git pull`.',
+    hint: 'The remote has commits that are not here. Run "croft sync", or "git pull".',
   },
 ];
 

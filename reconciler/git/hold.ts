@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { messageOf } from '../../schema/error.ts';
+import { listNames } from '../state/files.ts';
+import { gitPath, readHead } from './paths.ts';
 import { type Env, git } from './run.ts';
-import { gitPath, stampedCache, stampOf } from './stamp.ts';
+import { stampedCache, stampOf } from './stamp.ts';
 
 const OPERATIONS = {
   'rebase-merge': 'a rebase',
@@ -12,26 +14,21 @@ const OPERATIONS = {
   BISECT_LOG: 'a bisect',
 };
 
-const cached = stampedCache<string | undefined>();
+const cached = stampedCache<string>();
 
-/**
- * Why the working tree is not to be taken as the person's intent right now, if it is not.
- * Runs git only when the index has changed.
- */
+/** Why the working tree may not be what the person means right now. Runs git only when the index has changed. */
 export async function repoHold(root: string, env: Env = process.env): Promise<string | undefined> {
-  if (!existsSync(gitPath(root, 'HEAD'))) return undefined;
-  return readOperation(root) ?? cached(root, stampOf(root, ['index']), () => unmergedHold(root, env));
-}
-
-function readOperation(root: string): string | undefined {
-  const entries = new Set(readdirSync(gitPath(root)));
-  const operation = Object.entries(OPERATIONS).find(([name]) => entries.has(name));
-  if (operation !== undefined) return `${operation[1]} is under way`;
-  return readFileSync(gitPath(root, 'HEAD'), 'utf8').startsWith('ref:') ? undefined : 'HEAD is detached';
-}
-
-async function unmergedHold(root: string, env: Env): Promise<string | undefined> {
+  const names = listNames(gitPath(root));
+  if (!names.includes('HEAD')) return undefined;
+  const operation = Object.entries(OPERATIONS).find(([name]) => names.includes(name));
+  if (operation) return `${operation[1]} is under way`;
+  if (!readHead(root).startsWith('ref:')) return 'HEAD is detached';
   // Passes wait for this answer, so a git that hangs is given up on sooner.
-  const unmerged = await git({ root, env }, ['ls-files', '--unmerged'], { patience: 0.25 });
-  return unmerged === '' ? undefined : 'some paths are unmerged';
+  const listUnmerged = (): Promise<string> => git({ root, env }, ['ls-files', '--unmerged'], { patience: 0.25 });
+  try {
+    const unmerged = await cached(root, stampOf([gitPath(root, 'index')]), listUnmerged);
+    return unmerged === '' ? undefined : 'some paths are unmerged';
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -1,6 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { GitError } from './errors.ts';
 import { AS_CROFT } from './identity.ts';
 import { git, gitRecords, NO_HOOKS, type Repo, runGit } from './run.ts';
 
@@ -16,17 +18,18 @@ export interface TreeEdit {
   oid: string | undefined;
 }
 
-/** Every regular file of a commit or tree. Symlinks and submodules are left out. */
+/** Every regular file of a commit or tree. Symlinks, submodules and paths that lead upward are left out. */
 export async function listFiles(repo: Repo, tree: string): Promise<StoredFile[]> {
   return (await gitRecords(repo, ['ls-tree', '-r', '-l', '-z', tree])).flatMap((record) => {
     const [, oid, size, file] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-    return oid === undefined || file === undefined ? [] : [{ path: file, oid, size: Number(size) }];
+    if (oid === undefined || file === undefined || file.split('/').includes('..')) return [];
+    return [{ path: file, oid, size: Number(size) }];
   });
 }
 
 /** The folders at the top of a commit, each with the id of its tree. */
 export async function listFolders(repo: Repo, commit: string): Promise<{ name: string; oid: string }[]> {
-  return (await gitRecords(repo, ['ls-tree', '-d', '-z', commit])).flatMap((record) => {
+  return (await gitRecords(repo, ['ls-tree', '-d', '-z', commit], { patience: 0.25 })).flatMap((record) => {
     const [, oid, name] = /^\d+ tree (\w+)\t(.*)$/s.exec(record) ?? [];
     return oid === undefined || name === undefined ? [] : [{ name, oid }];
   });
@@ -46,8 +49,27 @@ export async function readBlobs(repo: Repo, names: string[]): Promise<(string | 
   });
 }
 
-export async function copyBlob(repo: Repo, oid: string, file: string): Promise<void> {
-  await git(repo, ['cat-file', 'blob', oid], { toFile: file });
+/** Writes files out under `dir` byte for byte, whatever their number and size, with one git and little memory. */
+export async function extractFiles(repo: Repo, files: StoredFile[], dir: string): Promise<void> {
+  const bundle = path.join(dir, '.bundle');
+  await mkdir(dir, { recursive: true });
+  const input = files.map(({ oid }) => `${oid}\n`).join('');
+  await git(repo, ['cat-file', '--batch=%(objectname)'], { input, toFile: bundle, patience: 5 });
+  const sizes = files.map(({ oid, size }) => oid.length + size + 2);
+  if (sizes.reduce((sum, size) => sum + size, 0) !== (await stat(bundle)).size) {
+    throw new GitError('other', 'Some backed-up files are missing from the repository', 'Run "git fsck".');
+  }
+  let offset = 0;
+  for (const { path: name, oid, size } of files) {
+    const start = offset + oid.length + 1;
+    const target = path.join(dir, name);
+    await mkdir(path.dirname(target), { recursive: true });
+    await writeFile(target, size === 0 ? '' : createReadStream(bundle, { start, end: start + size - 1 }), {
+      mode: 0o600,
+    });
+    offset = start + size + 1;
+  }
+  await rm(bundle);
 }
 
 export async function storeText(repo: Repo, text: string): Promise<string> {

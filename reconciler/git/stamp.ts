@@ -1,25 +1,25 @@
 import { statSync } from 'node:fs';
-import path from 'node:path';
 
-export const gitPath = (root: string, ...parts: string[]): string => path.join(root, '.git', ...parts);
+/** A git that hangs would otherwise be waited for again by every pass. */
+export const FAILURE_KEPT_MS = 10_000;
 
-/** Changes whenever git rewrites one of these files or adds to one of these folders. */
-export function stampOf(root: string, names: string[]): string {
-  return names
-    .map((name) => statSync(gitPath(root, name), { throwIfNoEntry: false }))
+/** Changes whenever one of these files is rewritten, or one of these folders gains or loses an entry. */
+export function stampOf(paths: string[]): string {
+  return paths
+    .map((path) => statSync(path, { throwIfNoEntry: false }))
     .map((stat) => (stat === undefined ? '-' : `${stat.ino}:${stat.size}:${stat.ctimeMs}`))
     .join(' ');
 }
 
-/** Remembers one answer for each root until its stamp changes. A failure is not remembered. */
-export function stampedCache<T>(): (root: string, stamp: string, read: () => Promise<T>) => Promise<T> {
-  const answers = new Map<string, { stamp: string; value: Promise<T> }>();
-  return (root, stamp, read) => {
-    const known = answers.get(root);
-    if (known?.stamp === stamp) return known.value;
-    const value = read();
-    answers.set(root, { stamp, value });
-    value.catch(() => answers.delete(root));
-    return value;
+/** Remembers one answer under each name until its stamp changes, and a failure for a few seconds. */
+export function stampedCache<T>(): (name: string, stamp: string, read: () => Promise<T>) => Promise<T> {
+  const answers = new Map<string, { stamp: string; value: Promise<T>; expires: number }>();
+  return (name, stamp, read) => {
+    const known = answers.get(name);
+    if (known?.stamp === stamp && performance.now() < known.expires) return known.value;
+    const answer = { stamp, value: read(), expires: Infinity };
+    answers.set(name, answer);
+    answer.value.catch(() => (answer.expires = performance.now() + FAILURE_KEPT_MS / 2));
+    return answer.value;
   };
 }

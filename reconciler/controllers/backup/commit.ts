@@ -1,9 +1,9 @@
 import type { Croft } from '../../croft.ts';
 import { repoHold } from '../../git/hold.ts';
 import { readLog } from '../../git/log.ts';
+import { gitPath } from '../../git/paths.ts';
 import { resolveRef } from '../../git/refs.ts';
 import { stampedCache } from '../../git/stamp.ts';
-import { gitDirs } from '../../git/watch.ts';
 import { type Plan, rootController } from '../controller.ts';
 import { type Entry, ledgerDir, readLedger } from './ledger.ts';
 import { commitEntries } from './written.ts';
@@ -18,16 +18,17 @@ const ACTION_GRACE_MS = 1000;
 export interface Uncommitted {
   entries: Entry[];
   batchMs: number;
+  graceMs: number;
   /** When the person committed, if the newest commit is theirs. */
   personCommittedAt?: number;
 }
 
-export function planCommit({ entries, batchMs, personCommittedAt }: Uncommitted, now: number): Plan {
+export function planCommit({ entries, batchMs, graceMs, personCommittedAt }: Uncommitted, now: number): Plan {
   const batchStart = entries.find((entry) => entry.batched && !entry.doubted)?.since ?? now;
   // A commit dated in the future came from another machine's clock.
   const amendableUntil = personCommittedAt !== undefined && personCommittedAt <= now ? personCommittedAt + AMEND_MS : 0;
   const dueAt = (entry: Entry): number => {
-    const own = entry.since + (entry.doubted ? SECOND_LOOK_MS : ACTION_GRACE_MS);
+    const own = entry.since + (entry.doubted ? SECOND_LOOK_MS : graceMs);
     return entry.batched ? Math.max(entry.doubted ? own : batchStart + batchMs, amendableUntil) : own;
   };
   const due = new Set(entries.filter((entry) => dueAt(entry) <= now).map(({ path }) => path));
@@ -36,18 +37,20 @@ export function planCommit({ entries, batchMs, personCommittedAt }: Uncommitted,
     const next = entries.reduce((soonest, entry) => Math.min(soonest, dueAt(entry)), Infinity);
     return { steps: [], recheckAt: Number.isFinite(next) ? next : undefined };
   }
-  const description = `commit ${due.size === 1 ? first : `${due.size} files`}, which Croft wrote`;
+  const description = `Commit ${due.size === 1 ? first : `${due.size} files`}, which Croft wrote`;
   const run = (croft: Croft): Promise<void> => commitEntries(croft, ({ path }) => due.has(path));
   return { steps: [{ description, run, slow: { lane: 'git', id: 'commit' } }] };
 }
 
 async function observe(croft: Croft): Promise<Uncommitted> {
   const { autoCommit, sweepMinutes } = croft.tree.settings;
-  const batchMs = Math.min(MAX_BATCH_MS, sweepMinutes * 60_000);
+  // A single pass has no later one to wait for.
+  const batchMs = croft.reconciling ? Math.min(MAX_BATCH_MS, sweepMinutes * 60_000) : 0;
+  const graceMs = croft.reconciling ? ACTION_GRACE_MS : 0;
   const entries = autoCommit ? readLedger(croft) : [];
-  if (entries.length === 0 || (await repoHold(croft.root, croft.env))) return { entries: [], batchMs };
+  if (entries.length === 0 || (await repoHold(croft.root, croft.env))) return { entries: [], batchMs, graceMs };
   const personCommittedAt = entries.some((entry) => entry.batched) ? await lastCommitByPerson(croft) : undefined;
-  return { entries, batchMs, personCommittedAt };
+  return { entries, batchMs, graceMs, personCommittedAt };
 }
 
 const cached = stampedCache<number | undefined>();
@@ -59,9 +62,9 @@ async function lastCommitByPerson(croft: Croft): Promise<number | undefined> {
   });
 }
 
-export const commit = rootController({
+export const commitController = rootController({
   name: 'commit',
   observe,
   plan: planCommit,
-  watch: (croft) => [ledgerDir(croft), ...gitDirs(croft.root)],
+  watch: (croft) => [ledgerDir(croft), gitPath(croft.root)],
 });

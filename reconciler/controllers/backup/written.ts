@@ -1,5 +1,5 @@
 /** Croft commits a path only while it holds exactly what Croft wrote on top of the committed version. */
-import { isAbsolute, join, relative } from 'node:path';
+import { basename, isAbsolute, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../schema/error.ts';
 import type { Croft } from '../../croft.ts';
@@ -11,6 +11,7 @@ import { isRepo } from '../../git/repos.ts';
 import { retryLocked } from '../../git/retry.ts';
 import { type Change, literally, readStatus } from '../../git/status.ts';
 import { readText, withLock } from '../../state/files.ts';
+import { forgetChats } from './chats/store.ts';
 import { digestOf, type Entry, leadsTo, readLedger, updateEntry } from './ledger.ts';
 
 export interface Write {
@@ -34,9 +35,10 @@ export async function noteWrite(croft: Croft, { file, before, after, message, ba
   if (before !== after) await note(croft, file, [[digestOf(before), digestOf(after)]], message, batched);
 }
 
-/** Commits the removal of a folder that is already gone. */
+/** Commits the removal of a project's folder, which is already gone, and drops its chats from the backup. */
 export async function commitRemoval(croft: Croft, dir: string, message: string): Promise<void> {
   await note(croft, dir, [], message, false);
+  await forgetChats(croft, basename(dir)).catch((error) => croft.log(`The snapshot keeps ${dir}: ${messageOf(error)}`));
   await commitWritten(croft);
 }
 

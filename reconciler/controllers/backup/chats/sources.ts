@@ -1,0 +1,61 @@
+/** Which projects have chats in which snapshots. A snapshot has the workspace's own layout: `<slug>/.chats/…`. */
+import { ROOT_KEY } from '../../../../schema/names.ts';
+import type { Croft } from '../../../croft.ts';
+import { listFolders } from '../../../git/objects.ts';
+import { isAncestor } from '../../../git/refs.ts';
+import { CHATS_REF, chatsBranch, listSnapshots, snapshotsStamp } from '../../../git/snapshots.ts';
+import { stampedCache } from '../../../git/stamp.ts';
+import { CHATS_DIR } from '../../../tree/layout.ts';
+
+export interface Source {
+  /** Names the project's chats in one snapshot, as git reads it. It changes only when they do. */
+  tree: string;
+  /** The snapshot is this machine's current one. */
+  own: boolean;
+}
+
+export interface Sources {
+  /** This machine's latest snapshot. */
+  tip: string | undefined;
+  /** Snapshots pushed under this machine's name that `tip` does not descend from, as after a fresh clone. */
+  unmerged: string[];
+  /** This machine's first, then the newest first. */
+  byKey: Map<string, Source[]>;
+}
+
+/** A burst of passes over thousands of projects need not ask the disk the same question thousands of times. */
+const BURST_MS = 50;
+
+const cached = stampedCache<Sources>();
+const latest = new WeakMap<Croft, { at: number; sources: Promise<Sources> }>();
+
+export function readSources(croft: Croft, { fresh = false } = {}): Promise<Sources> {
+  const known = latest.get(croft);
+  if (known && !fresh && croft.reconciling && performance.now() - known.at < BURST_MS) return known.sources;
+  const sources = cached(croft.root, `${snapshotsStamp(croft.root)} ${croft.machine}`, () => listSources(croft));
+  latest.set(croft, { at: performance.now(), sources });
+  return sources;
+}
+
+async function listSources(croft: Croft): Promise<Sources> {
+  const snapshots = await listSnapshots(croft);
+  const tip = snapshots.find(({ ref }) => ref === CHATS_REF)?.commit;
+  const commits = new Set(tip === undefined ? [] : [tip]);
+  const unmerged = new Set<string>();
+  for (const { ref, commit } of snapshots) {
+    if (ref.endsWith(`/${chatsBranch(croft.machine)}`)) {
+      if (tip !== undefined && (await isAncestor(croft, commit, tip))) continue;
+      unmerged.add(commit);
+    }
+    commits.add(commit);
+  }
+
+  const byKey = new Map<string, Source[]>();
+  for (const commit of commits) {
+    for (const { name, oid } of await listFolders(croft, commit)) {
+      const [key, tree] = name === CHATS_DIR ? [ROOT_KEY, oid] : [name, `${oid}:${CHATS_DIR}`];
+      byKey.set(key, [...(byKey.get(key) ?? []), { tree, own: commit === tip }]);
+    }
+  }
+  return { tip, unmerged: [...unmerged], byKey };
+}

@@ -1,0 +1,48 @@
+/** Tells from git's history what an orphaned folder is now called. */
+import { parseProjectFile } from '../../../schema/parse.ts';
+import type { Project } from '../../../schema/project.ts';
+import type { Croft } from '../../croft.ts';
+import { readBlobs } from '../../git/objects.ts';
+import { resolveRef } from '../../git/refs.ts';
+import { findRemoval } from '../../git/renames.ts';
+import { stampedCache } from '../../git/stamp.ts';
+import { CHANGELOG_FILE, CLAUDE_FILE, fileIn, IGNORE_FILE } from '../../tree/layout.ts';
+
+const MAX_RENAMES = 10;
+const TELLING_KEYS = ['name', 'slug', 'summary', 'repo'] as const;
+
+const cached = stampedCache<string[]>();
+
+/** The project that an orphan became, if it was renamed. */
+export async function renamedTo(croft: Croft, orphan: Project): Promise<Project | undefined> {
+  const names = await cached(orphan.dir, (await resolveRef(croft, 'HEAD')) ?? '', () => laterNames(croft, orphan.key));
+  return names.map((name) => croft.tree.get(name)).findLast((project) => project?.orphaned === false);
+}
+
+async function laterNames(croft: Croft, key: string): Promise<string[]> {
+  const names: string[] = [];
+  while (names.length < MAX_RENAMES) {
+    const next = await nextName(croft, names.at(-1) ?? key);
+    if (next === undefined || names.includes(next)) break;
+    names.push(next);
+    if (croft.tree.read(next)?.orphaned === false) break;
+  }
+  return names;
+}
+
+async function nextName(croft: Croft, key: string): Promise<string | undefined> {
+  const removal = await findRemoval(croft, fileIn(key));
+  const moved = removal?.renames.find(({ from }) => from === fileIn(key));
+  const name = moved?.to.split('/')[0];
+  if (!removal || !moved || name === undefined || moved.to !== fileIn(name)) return undefined;
+
+  // Any two project files are alike enough for git to pair them, even where one was deleted and another made.
+  const seeded = [IGNORE_FILE, CHANGELOG_FILE, CLAUDE_FILE].map((file) => fileIn(key, file));
+  const fileMoved = removal.renames.some(
+    ({ from, to, exact }) => exact && from.startsWith(`${key}/`) && to.startsWith(`${name}/`) && !seeded.includes(from),
+  );
+  if (fileMoved) return name;
+  const texts = await readBlobs(croft, [`${removal.commit}^:${moved.from}`, `${removal.commit}:${moved.to}`]);
+  const [before, after] = texts.map((text) => parseProjectFile(key, moved.from, text ?? '').value);
+  return TELLING_KEYS.some((field) => before?.[field] && before[field] === after?.[field]) ? name : undefined;
+}
