@@ -1,0 +1,72 @@
+import { CroftError } from '../../schema/error.ts';
+import { chatsToRestore, restoreChats } from '../controllers/backup/chats/restore.ts';
+import { readSources } from '../controllers/backup/chats/sources.ts';
+import { snapshotChats } from '../controllers/backup/chats/store.ts';
+import { mirrorExcludes } from '../controllers/backup/exclude.ts';
+import { configureRepo } from '../controllers/backup/repository.ts';
+import { type Exchange, fetchChats, pushBranch, pushChats, refuseIfHeld } from '../controllers/backup/sync/exchange.ts';
+import { syncNow } from '../controllers/backup/sync/timer.ts';
+import { commitEntries, withIndex } from '../controllers/backup/written.ts';
+import type { Croft } from '../croft.ts';
+import { commitEverything } from '../git/commit.ts';
+import { readConfig } from '../git/config.ts';
+import { type NetworkOptions, upstreamOf } from '../git/remote.ts';
+import { readStatus } from '../git/status.ts';
+import { leftOut } from '../reads/backup.ts';
+
+export interface BackupOptions extends NetworkOptions {
+  message?: string;
+}
+
+export interface BackupResult {
+  committed: boolean;
+  snapshotted: boolean;
+  /** As in "origin/main". Undefined where there is no remote. */
+  pushedTo: string | undefined;
+}
+
+/** Commits everything, snapshots the chats and pushes. It never pulls. */
+export async function backUp(croft: Croft, { message, ...network }: BackupOptions = {}): Promise<BackupResult> {
+  if (message?.trim() === '')
+    throw new CroftError('invalid', 'The commit message is empty', 'Give one, or leave it out.');
+  await refuseIfHeld(croft);
+  await mirrorExcludes(croft);
+  await commitEntries(croft, () => true);
+  const committed = await withIndex(croft, async () => {
+    const leaveOut = leftOut(croft, await readStatus(croft)).map(({ path }) => path);
+    const options = { leaveOut, interactive: network.interactive ?? false };
+    return commitEverything(croft, message ?? `Back up the workspace on ${croft.machine}`, options);
+  });
+  const snapshotted = await snapshotAll(croft);
+
+  const upstream = upstreamOf(await readConfig(croft));
+  if (upstream === undefined) return { committed, snapshotted, pushedTo: undefined };
+  await fetchChats(croft, upstream, network);
+  await pushChats(croft, upstream, network);
+  await pushBranch(croft, upstream, network);
+  return { committed, snapshotted, pushedTo: `${upstream.remote}/${upstream.branch}` };
+}
+
+/** Pulls and pushes what is committed, with the chats as they are now. */
+export async function syncWorkspace(croft: Croft, options: NetworkOptions = {}): Promise<Exchange> {
+  await snapshotAll(croft);
+  const outcome = await syncNow(croft, options);
+  if (outcome instanceof CroftError) throw outcome;
+  croft.tree.scan();
+  await restoreAll(croft);
+  return outcome;
+}
+
+async function restoreAll(croft: Croft): Promise<void> {
+  for (const project of croft.tree.all()) {
+    if ((await chatsToRestore(croft, project)).length > 0) await restoreChats(croft, project);
+  }
+}
+
+async function snapshotAll(croft: Croft): Promise<boolean> {
+  await restoreAll(croft);
+  const { tip } = await readSources(croft, { fresh: true });
+  await snapshotChats(croft, croft.tree.all());
+  await configureRepo(croft);
+  return tip !== (await readSources(croft, { fresh: true })).tip;
+}
