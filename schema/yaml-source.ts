@@ -8,6 +8,7 @@ import {
   LineCounter,
   type Pair,
   parseDocument,
+  visit,
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
@@ -58,6 +59,25 @@ const SYNTAX_HINTS: Partial<Record<YAMLError['code'], [message: string, hint: st
   ],
 };
 
+/** Slips that the parser would misread, or blame on something else. */
+const SLIPS: [pattern: RegExp, message: string, hint: string][] = [
+  [/^(<{7}|>{7})( |$)/m, 'a merge conflict is unresolved', 'Keep one side and remove the marker lines.'],
+  [/\r(?![\r\n]|$)/, 'lines end in a bare CR', 'Save the file with LF or CRLF line endings.'],
+  [/^```/m, 'a Markdown code fence was pasted with the YAML', 'Remove the ``` lines.'],
+  [/(?<=^ *(-|[\w-]+:)?)\u00A0/m, 'a no-break space stands for a space', 'Retype it: it came with pasted text.'],
+];
+
+/** The free text under `key: |` may hold anything. */
+function isInBlockText(document: Document, offset: number): boolean {
+  let found = false;
+  visit(document, {
+    Scalar(_key, { type, range }) {
+      found ||= type?.startsWith('BLOCK') === true && !!range && range[0] < offset && offset < range[1];
+    },
+  });
+  return found;
+}
+
 export function readYaml(file: string, text: string): YamlSource {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, {
@@ -77,9 +97,10 @@ export function readYaml(file: string, text: string): YamlSource {
     return { document, data: undefined, problems: [{ severity: 'error', ...placeAt(offset), message, hint }], locate };
   };
 
-  const marker = text.search(/^(<{7}|>{7})( |\r?$)/m);
-  if (marker >= 0)
-    return unreadable(marker, 'a merge conflict is unresolved', 'Keep one side and remove the marker lines.');
+  for (const [pattern, message, hint] of SLIPS) {
+    const offset = text.search(pattern);
+    if (offset >= 0 && !isInBlockText(document, offset)) return unreadable(offset, message, hint);
+  }
   const error = document.errors.find(({ code }) => code === 'TAB_AS_INDENT') ?? document.errors[0];
   if (error) {
     const [message, hint] = SYNTAX_HINTS[error.code] ?? [

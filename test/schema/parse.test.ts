@@ -20,6 +20,7 @@ describe('reading project.yaml as people type it', () => {
     ['agents: [Ann, bob]', { agents: { ann: {}, bob: {} } }],
     ['agents:\n  sky:\n  Echo: {run: Always}', { agents: { sky: {}, echo: { run: 'always' } } }],
     ['agents:\n  a: &same {model: opus}\n  b: *same', { agents: { a: { model: 'opus' }, b: { model: 'opus' } } }],
+    ['summary: |\n  Note:\u00A0pasted', { summary: 'Note:\u00A0pasted' }],
     ['# nothing yet\n', {}],
   ])('takes %j', (text, value) => {
     expect(parse(text)).toMatchObject({ problems: [] });
@@ -86,6 +87,10 @@ describe('a problem names the place, the cause and the fix', () => {
       /merge conflict/,
       /marker/,
     ],
+    ['name: A\rslug: a\r', 'error', 1, 8, /bare CR/, /LF or CRLF/],
+    ['```yaml\nname: A\n```', 'error', 1, 1, /code fence/, /Remove/],
+    ['agents:\n\u00A0\u00A0sky: {}', 'error', 2, 1, /no-break space/, /Retype/],
+    ['name:\u00A0A', 'error', 1, 6, /no-break space/, /Retype/],
     ['name: A\nname: B', 'error', 2, 1, /twice/, /one of the two/],
     ['name: Lab: DNS', 'error', 1, 7, /holds ": "/, /quotes/],
     ['- name: A', 'error', 1, 1, /not a map/, /key: value/],
