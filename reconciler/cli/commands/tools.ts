@@ -1,5 +1,5 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander';
-import { addReport } from '../command.ts';
+import { addReport, type ReportOptions } from '../command.ts';
 import { SCRIPTS } from '../completion/scripts.ts';
 import { print } from '../output.ts';
 import type { ImportFlags } from '../tools/import-report.ts';
@@ -106,6 +106,10 @@ function addCompletion(program: Command): void {
 export function addToolCommands(program: Command): void {
   addSearch(program);
   addImports(program);
+  addReport(program, 'doctor', 'check this machine and the workspace, and say how to fix each fault', [
+    'doctor',
+    'doctor --json',
+  ]).action(async (options: ReportOptions) => (await import('../tools/doctor.ts')).doctor(options));
   addService(program);
   addCompletion(program);
 }
