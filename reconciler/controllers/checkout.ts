@@ -13,6 +13,7 @@ import { withScratch } from '../state/scratch.ts';
 import { clonedFor, markCheckout } from '../tree/checkout-mark.ts';
 import { ignoreLines } from '../tree/ignore.ts';
 import { fileIn, nestedCheckout } from '../tree/layout.ts';
+import { movingFrom } from './backup/renamed.ts';
 import { type Plan, projectController, type Step } from './controller.ts';
 import { addIgnoreLines } from './ignore.ts';
 
@@ -101,7 +102,9 @@ async function observeCheckout(croft: Croft, project: Project): Promise<Observed
   if (existsSync(checkout) && (!statSync(checkout).isDirectory() || listNames(checkout).length > 0)) {
     return { state: 'blocked', place: croft.tree.locate(key, ['repo']) };
   }
-  return { state: (await repoHold(croft.root, croft.env)) === undefined ? 'absent' : 'held' };
+  // After a rename by pull, the checkout is about to arrive from the old folder.
+  const mustWait = (await repoHold(croft.root, croft.env)) ?? (await movingFrom(croft, project));
+  return { state: mustWait === undefined ? 'absent' : 'held' };
 }
 
 export const checkoutController = projectController({ name: 'checkout', observe: observeCheckout, plan: planCheckout });

@@ -117,7 +117,7 @@ export async function scratchMachine(options: MachineOptions = {}) {
         pid: child.pid!,
         output: () => output,
         ended: child.then(({ exitCode }) => exitCode),
-        async api(method: string, path: string, body?: unknown) {
+        api: async (method: string, path: string, body?: unknown) => {
           const headers = { 'content-type': 'application/json' };
           const response = await fetch(url + path, {
             method,

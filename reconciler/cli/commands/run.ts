@@ -36,6 +36,11 @@ export function addRunCommands(program: Command): void {
     print(stopped ? 'Croft has stopped. Agents keep running, and "croft up" adopts them.' : 'Croft is not running.');
   });
 
+  addReport(program, 'status', 'show projects, agents, problems and what a push would not save', [
+    'status',
+    'status --json',
+  ]).action(async (options: ReportOptions) => (await import('../run/status.ts')).status(options));
+
   addReport(program, 'check', 'list the problems in project.yaml and croft.yaml files; exit 1 on an error', [
     'check',
     'check --json',

@@ -10,6 +10,7 @@ import { switchProject } from '../../actions/switch.ts';
 import { updateProject } from '../../actions/update.ts';
 import { activeKey, listProjects, withAllProblems } from '../../reads/projects.ts';
 import { previewSlug } from '../../reads/slug.ts';
+import { readStatus } from '../../reads/status.ts';
 import { type Api, readBody } from '../api.ts';
 
 /** The actions check their own requests. */
@@ -26,6 +27,7 @@ export function projectRoutes({ croft, app, workspace }: Api): void {
     return c.body(list.bytes, 200, { 'content-type': 'application/json' });
   });
   app.post('/api/projects', async (c) => c.json(shown(await createProject(croft, await readBody(c, anyJson))), 201));
+  app.get('/api/status', async (c) => c.json(await readStatus(croft)));
   app.get('/api/slug', async (c) => c.json(await previewSlug(croft, c.req.query('name') ?? '')));
 
   workspace.get('/', (c) => c.json(shown(c.var.project)));

@@ -1,0 +1,40 @@
+import { messageOf } from '../../schema/error.ts';
+import type { Session } from '../../schema/session.ts';
+import { isPaused } from '../controllers/agents/pause.ts';
+import { readSessions } from '../controllers/agents/sessions.ts';
+import type { Croft } from '../croft.ts';
+import { isRepo } from '../git/repos.ts';
+import { findOwner } from '../state/owner.ts';
+import { type BackupStatus, backupStatus } from './backup.ts';
+import { listProjects, type ProjectList } from './projects.ts';
+
+export interface Status extends ProjectList {
+  sessions: Session[];
+  /** Null while Croft is down. */
+  url: string | null;
+  machine: string;
+  paused: boolean;
+  maxRunning: number;
+  backup: BackupStatus | { error: string };
+}
+
+async function readBackup(croft: Croft): Promise<Status['backup']> {
+  if (!isRepo(croft.root)) return { error: 'the folder is not a git repository; "croft init" adopts it' };
+  // Trouble with git must not hide the agents.
+  return backupStatus(croft).catch((error: unknown) => ({ error: messageOf(error) }));
+}
+
+/** It rereads the tree, so that it shows a save made a moment ago. */
+export async function readStatus(croft: Croft): Promise<Status> {
+  const backup = readBackup(croft);
+  croft.tree.scan();
+  return {
+    ...listProjects(croft),
+    sessions: await readSessions(croft),
+    url: findOwner(croft.stateDir, croft.root)?.url ?? null,
+    machine: croft.machine,
+    paused: isPaused(croft.stateDir),
+    maxRunning: croft.tree.settings.maxRunning,
+    backup: await backup,
+  };
+}
