@@ -18,7 +18,7 @@ export interface Session {
   pending?: number;
   /** It has finished a turn that nobody has looked at. */
   unseen?: boolean;
-  /** The last lines of a failed agent's pane. */
+  /** The last lines of a waiting or failed agent's pane. */
   screen?: string;
   /** It is waiting for its folder to be trusted. */
   needsTrust?: boolean;

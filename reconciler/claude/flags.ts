@@ -17,7 +17,8 @@ export interface Profile {
   writableDirs: string[];
   readableDirs: string[];
   memoryDir?: string;
-  mcpFile?: string;
+  /** The project's `.mcp.json`. */
+  mcpFile?: { path: string; text: string };
   /** Croft's own MCP server. */
   mcpServer?: { command: string; args: string[] };
   signalsDir?: string;
@@ -30,12 +31,23 @@ export function literalPattern(path: string): string {
   return path.replace(/[\\*?[\]]/g, '\\$&');
 }
 
+function serverNames(mcpJson: string): string[] {
+  try {
+    return Object.keys((JSON.parse(mcpJson.replace(/^\uFEFF/, '')) as { mcpServers: object }).mcpServers);
+  } catch {
+    // Claude Code reads the file too, and says what is wrong with it.
+    return [];
+  }
+}
+
 function settingsOf(profile: Profile): object {
   const { models, mcpServer, tools } = profile;
   return {
     cleanupPeriodDays: RETENTION_DAYS,
     autoMemoryDirectory: profile.memoryDir,
     ...(models?.length ? { availableModels: models, enforceAvailableModels: true } : {}),
+    // It also finds the file by itself, and would ask about servers that it has been given.
+    enabledMcpjsonServers: profile.mcpFile && serverNames(profile.mcpFile.text),
     hooks: profile.signalsDir && hookSettings(profile.signalsDir),
     permissions: {
       // In a rule an absolute path starts with two slashes. Only "deny" covers the shell too; "ask" does not.
@@ -52,7 +64,7 @@ function settingsOf(profile: Profile): object {
 
 function toolFlags({ tools, mcpFile, mcpServer }: Profile): string[] {
   const wantsMcp = tools?.some((tool) => tool.startsWith('mcp__')) ?? true;
-  const servers = [mcpFile, mcpServer && JSON.stringify({ mcpServers: { [MCP_NAME]: mcpServer } })];
+  const servers = [mcpFile?.path, mcpServer && JSON.stringify({ mcpServers: { [MCP_NAME]: mcpServer } })];
   const flags = wantsMcp ? servers.flatMap((config) => (config ? [`--mcp-config=${config}`] : [])) : [];
   if (!tools) return flags;
   const builtIn = new Set(tools.filter((tool) => !tool.startsWith('mcp__')).map((tool) => tool.replace(/\(.*/s, '')));

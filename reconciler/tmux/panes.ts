@@ -94,12 +94,21 @@ export async function removeSession(tmux: Tmux, pane: PaneRef): Promise<void> {
   await runTmux(tmux, [['kill-session', '-t', pane.id]]);
 }
 
-/** The last lines that the pane printed, including those that scrolled out of view. */
-export async function lastLines(tmux: Tmux, pane: PaneRef, count: number): Promise<string> {
-  const screen = await runTmux(tmux, [['capture-pane', '-p', '-J', '-S', '-50', '-t', pane.id]]);
-  const lines = screen.split('\n').map((line) => line.trimEnd());
-  return lines
-    .filter((line) => line !== '' && !line.startsWith('Pane is dead'))
-    .slice(-count)
-    .join('\n');
+/** The last lines that each pane printed, including those that scrolled out of view, in one call. */
+export async function lastLines(tmux: Tmux, panes: PaneRef[], count: number): Promise<string[]> {
+  if (panes.length === 0) return [];
+  const divider = `croft-${crypto.randomUUID()}`;
+  const commands = panes.flatMap(({ id }) => [
+    ['capture-pane', '-p', '-J', '-S', '-50', '-t', id],
+    ['display-message', '-p', '-t', id, divider],
+  ]);
+  const screens = (await runTmux(tmux, commands)).split(divider).slice(0, -1);
+  return screens.map((screen) =>
+    screen
+      .split('\n')
+      .map((line) => line.trimEnd())
+      .filter((line) => line !== '' && !line.startsWith('Pane is dead'))
+      .slice(-count)
+      .join('\n'),
+  );
 }

@@ -1,6 +1,10 @@
 import { execa } from 'execa';
+import { suspend, wake } from '../../reconciler/actions/agents.ts';
+import { sendMessage } from '../../reconciler/actions/messages.ts';
 import { tmuxOf } from '../../reconciler/controllers/agents/claude.ts';
 import { readSession } from '../../reconciler/controllers/agents/sessions.ts';
+import { findAgent } from '../../reconciler/reads/agents.ts';
+import { readMessage, type MessageReport } from '../../reconciler/reads/messages.ts';
 import type { Session, SessionStatus } from '../../schema/session.ts';
 import { sandbox, until } from './sandbox.ts';
 
@@ -27,6 +31,15 @@ export async function fleetBox({ projects, settings = '', env, trusted = true }:
   const turns = () =>
     box.claude.requests.filter(({ body }) => JSON.stringify(body.system).includes('# Croft\\nYou are'));
 
+  const send = (to: string, message: string) => sendMessage(box.open(), { to, message });
+  const answer = ({ id, to }: { id: string; to: string }) =>
+    until(() => {
+      const message = readMessage(box.open(), id);
+      return message.done && message;
+    }).catch(async () => {
+      throw new Error(`no answer from ${JSON.stringify(await session(to))}\n${box.read('.git/croft/croft.log')}`);
+    }) as Promise<MessageReport>;
+
   return Object.assign(box, {
     tmux,
     session,
@@ -34,8 +47,19 @@ export async function fleetBox({ projects, settings = '', env, trusted = true }:
     prompts: () => turns().flatMap(({ prompt }) => (prompt === '' ? [] : [prompt])),
     /** Everything that the model was given in the latest turn. */
     lastRequest: () => JSON.stringify(turns().at(-1)?.body),
-    ask: (agent: string, text: string, ...flags: string[]) =>
-      box.croft('send', agent, '--wait', '--timeout', '60', ...flags, '--', text),
+    send,
+    answer,
+    /** Needs `box.up()`. Gives the reply. */
+    async ask(agent: string, text: string) {
+      const { reply, error } = await answer(await send(agent, text));
+      if (error !== undefined) throw new Error(error);
+      return reply;
+    },
+    wake: (agent: string) => wake(box.open(), findAgent(box.open(), agent)),
+    async suspend(id: string) {
+      await suspend(box.open(), findAgent(box.open(), id));
+      await until(async () => (await session(id)).pid === null);
+    },
     screen: (id: string) => tmux('capture-pane', '-p', '-t', `=${id}:`),
     async reaches(id: string, ...statuses: SessionStatus[]) {
       return until(async () => {
@@ -47,7 +71,7 @@ export async function fleetBox({ projects, settings = '', env, trusted = true }:
     /** Types into the agent's input box, and waits until that shows. */
     async type(id: string, text: string) {
       await tmux('send-keys', '-t', `=${id}:`, '-l', text);
-      await until(async () => (await tmux('capture-pane', '-p', '-t', `=${id}:`)).includes(text.replace(/^!/, '')));
+      await until(async () => (await tmux('capture-pane', '-p', '-t', `=${id}:`)).includes(text.replace(/^!/, '').trim()));
     },
     press: (id: string, key: string) => tmux('send-keys', '-t', `=${id}:`, key),
   });

@@ -33,6 +33,8 @@ export interface ObservedAgent {
   outdated?: boolean;
   /** The start-up question that is unanswered now. */
   question?: Label['question'];
+  /** What its pane shows, while it may be asking something. */
+  screen?: string;
   /** A person has typed something that a restart would lose. */
   hasDraft?: boolean;
   awaitsClone?: boolean;

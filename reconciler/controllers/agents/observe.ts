@@ -11,6 +11,7 @@ import type { Croft } from '../../croft.ts';
 import { repoHold } from '../../git/hold.ts';
 import { ceilingMessage, readBudget } from '../../state/budget.ts';
 import { readScreen } from '../../tmux/keys.ts';
+import { lastLines } from '../../tmux/panes.ts';
 import { readChatIndex } from '../../tree/chat-index.ts';
 import { chatFile } from '../../tree/layout.ts';
 import { claudeOf, loginAdvice, tmuxOf } from './claude.ts';
@@ -21,8 +22,10 @@ import { fingerprintOf, roleOf } from './launch/profile.ts';
 import { isPaused } from './pause.ts';
 import { homeOf, listAgentPanes, readLive, transcriptOf } from './process.ts';
 import { listRecordIds, readRecord, runDir } from './records.ts';
+import { mayBeAsking } from './rules.ts';
 
 const COPY_INTERVAL_MS = 4000;
+const SCREEN_LINES = 24;
 
 const alwaysIds = new WeakMap<Project[], string[]>();
 
@@ -79,6 +82,17 @@ async function observeAgent(croft: Croft, agent: ObservedAgent, head?: { id: str
   if (isRunning(agent)) await observeProcess(croft, agent);
 }
 
+async function addScreens(croft: Croft, agents: ObservedAgent[]): Promise<void> {
+  const asking = agents.filter(isRunning).filter((agent) => mayBeAsking(agent, croft.now()));
+  // A pane that has gone since it was listed fails the call, and the next look will not ask for it.
+  const screens = await lastLines(
+    tmuxOf(croft),
+    asking.map(({ pane }) => pane),
+    SCREEN_LINES,
+  ).catch(() => []);
+  for (const [index, agent] of asking.entries()) agent.screen = screens[index];
+}
+
 function readCeiling(croft: Croft, agents: ObservedAgent[]): Fleet['ceiling'] {
   if (!agents.some(({ message }) => message?.origin === 'agent' && !message.charged)) return undefined;
   const budget = readBudget(croft.stateDir, croft.tree.settings.maxUnattendedRuns, croft.now());
@@ -86,7 +100,7 @@ function readCeiling(croft: Croft, agents: ObservedAgent[]): Fleet['ceiling'] {
 }
 
 /**
- * Every agent that runs, ran or should run, with one tmux call. The rest are stopped and cost nothing.
+ * Every agent that runs, ran or should run, with a constant number of tmux calls. The rest are stopped and cost nothing.
  * `wholeTree: false` leaves out `always` agents that have never started, and so reads only the projects in use.
  */
 export async function observeFleet(croft: Croft, { wholeTree = true } = {}): Promise<Fleet> {
@@ -118,6 +132,7 @@ export async function observeFleet(croft: Croft, { wholeTree = true } = {}): Pro
     await observeAgent(croft, agent, inbox[0]).catch((error) => (agent.fault = messageOf(error)));
     agents.push(agent);
   }
+  await addScreens(croft, agents);
   return {
     agents,
     settings: croft.tree.settings,

@@ -5,8 +5,8 @@ import type { Fleet, ObservedAgent, RunningAgent } from './fleet.ts';
 const FIRST_BACKOFF_MS = 2000;
 const MAX_BACKOFF_MS = 5 * 60_000;
 const STATUS_LAG_MS = 5000;
-const KNOWN_DIALOG_MS = 1500;
-const UNKNOWN_DIALOG_MS = 15_000;
+const USUAL_START_MS = 1500;
+const LONGEST_START_MS = 45_000;
 
 /** `blocked`: on a start-up screen. `leaving`: its status file has gone, and the process is about to. */
 export type Phase = 'starting' | 'blocked' | 'idle' | 'background' | 'busy' | 'asking' | 'leaving';
@@ -16,14 +16,20 @@ export function isAnswered({ pane, question, live, signals }: RunningAgent): boo
   return pane.label.question !== undefined && !question && !live && !signals.chat && !pane.attached;
 }
 
+export function mayBeAsking({ live, signals, pane }: RunningAgent, now: number): boolean {
+  if (live) return live.status === 'waiting';
+  return !signals.chat && !pane.label.batch && now - pane.label.startedAt > USUAL_START_MS;
+}
+
 export function phaseOf(agent: RunningAgent, now: number): Phase {
   const { live, signals, pane } = agent;
   if (pane.label.batch) return signals.end ? 'leaving' : signals.prompt ? 'busy' : 'starting';
   if (!live && signals.chat) return 'leaving';
   if (!live?.status) {
     if (isAnswered(agent)) return 'starting';
-    const patience = agent.question && !live ? KNOWN_DIALOG_MS : UNKNOWN_DIALOG_MS;
-    return now - pane.label.startedAt < patience ? 'starting' : 'blocked';
+    // Claude Code writes its status file before it draws its prompt, so whatever it draws sooner is a question.
+    const isAsking = !live && agent.screen && (agent.question || !pane.label.container);
+    return isAsking || now - pane.label.startedAt > LONGEST_START_MS ? 'blocked' : 'starting';
   }
   if (live.status === 'waiting') return 'asking';
   // The hook reports a prompt a moment before the status turns busy.

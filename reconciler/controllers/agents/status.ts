@@ -12,16 +12,17 @@ export function trustAdvice(key: string): string {
   return `Its folder is not trusted yet. Run "croft trust ${handleOf(key)}".`;
 }
 
-function blockedStanding({ key, id, question, pane }: RunningAgent): Standing {
+function blockedStanding({ key, id, question, pane, screen }: RunningAgent): Standing {
   const reasons = {
     trust: trustAdvice(key),
     onboarding: `Claude Code has not been set up yet. Run "croft attach ${id}" to answer its questions.`,
-    other: `It has not reached its prompt, and may be asking something. Run "croft attach ${id}".`,
+    other: `Claude Code is asking something before it starts. Run "croft attach ${id}".`,
   };
   return {
     status: 'waiting',
     reason: reasons[question ?? 'other'],
     since: pane.label.startedAt,
+    screen,
     needsTrust: question === 'trust',
   };
 }
@@ -52,7 +53,7 @@ function runningStanding(agent: RunningAgent, fleet: Fleet, now: number): Standi
       const reason = [live?.waitingFor ?? 'a dialog is open', signals.end ? undefined : signals.asking]
         .filter(Boolean)
         .join(': ');
-      return { status: 'waiting', reason, since: live?.statusUpdatedAt };
+      return { status: 'waiting', reason, since: live?.statusUpdatedAt, screen: agent.screen };
     }
     default:
       return restingStanding(agent, fleet, now);

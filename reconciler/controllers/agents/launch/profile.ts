@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PermissionMode } from '../../../../schema/inheritable.ts';
 import { handleOf, sessionId } from '../../../../schema/names.ts';
@@ -42,7 +41,8 @@ function protectedPaths(croft: Croft): string[] {
 export function profileOf(croft: Croft, project: Project, role: Role): Profile {
   const cwd = cwdOf(project, role.name);
   const mode = role.permissionMode ?? project.permissionMode;
-  const mcpFile = join(project.dir, MCP_FILE);
+  const mcpPath = join(project.dir, MCP_FILE);
+  const mcpText = readText(mcpPath);
   // The server is a Croft command with the whole root in reach, so it has no place in a container.
   const mcpAs = project.docker ? undefined : role.mcpAs;
   const isolated = cwd !== project.workingDir;
@@ -59,7 +59,7 @@ export function profileOf(croft: Croft, project: Project, role: Role): Profile {
     readableDirs: isolated ? [...new Set([project.dir, project.contentDir])] : [],
     // Left alone, every notebook would share the memory of the root's repository.
     memoryDir: isLinked(project, cwd) ? join(chatsDir(project), 'memory') : undefined,
-    mcpFile: existsSync(mcpFile) ? mcpFile : undefined,
+    mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },
     mcpServer:
       mcpAs === undefined
         ? undefined
@@ -73,7 +73,6 @@ export function fingerprintOf(croft: Croft, project: Project, role: Role): strin
   // Where Node and Croft are installed is no reason to restart anybody.
   const { mcpServer: _, ...profile } = profileOf(croft, project, role);
   const { docker, dockerImage, driveMode, hooksMcpEnabled } = project;
-  const mcp = profile.mcpFile && readText(profile.mcpFile);
-  const settings = [profile, mcp, docker, dockerImage, driveMode, hooksMcpEnabled, croft.tree.settings.claudeHome];
+  const settings = [profile, docker, dockerImage, driveMode, hooksMcpEnabled, croft.tree.settings.claudeHome];
   return createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
 }

@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { clearPrompt, readSignals } from '../../../claude/hooks.ts';
-import { submit, type Terminal } from '../../../claude/submit.ts';
+import { pollUntil, submit, type Terminal } from '../../../claude/submit.ts';
+import { hasTurnEnded, readReply, type Reply } from '../../../claude/transcripts/turns.ts';
 import type { Croft } from '../../../croft.ts';
 import { spendRun } from '../../../state/budget.ts';
 import { paste, pressKey, readScreen } from '../../../tmux/keys.ts';
@@ -7,11 +9,12 @@ import type { Step } from '../../controller.ts';
 import { loginAdvice, tmuxOf } from '../claude.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { closeMessage, saveMessage, type Message } from '../inbox.ts';
-import { readLive } from '../process.ts';
+import { readLive, transcriptOf } from '../process.ts';
 import { runDir, updateRecord } from '../records.ts';
 
 const MAX_ATTEMPTS = 3;
 const RETRY_MS = 5000;
+const TRANSCRIPT_LAG_MS = 2000;
 const REMEMBERED_LENGTH = 200;
 
 /** Writes down that the message may arrive, before it can. Undefined where the daily ceiling has just been reached. */
@@ -30,13 +33,23 @@ export async function beginAttempt(croft: Croft, message: Message): Promise<Mess
 
 function terminalOf(croft: Croft, { id, pane, chat }: RunningAgent): Terminal {
   const tmux = tmuxOf(croft);
+  const idleAt = readLive(croft, pane, chat)?.statusUpdatedAt;
   return {
     screen: () => readScreen(tmux, pane),
     press: (key) => pressKey(tmux, pane, key),
     paste: (text) => paste(tmux, pane, text),
     isIdle: () => ['idle', 'shell'].includes(readLive(croft, pane, chat)?.status ?? ''),
-    hasAccepted: () => readSignals(runDir(croft.stateDir, id)).prompt !== undefined,
+    hasAccepted() {
+      if (readSignals(runDir(croft.stateDir, id)).prompt) return true;
+      // A person's settings can switch hooks off, and a message that went in must never be typed again.
+      const live = readLive(croft, pane, chat);
+      return live !== undefined && live.statusUpdatedAt !== idleAt && live.status !== 'waiting';
+    },
   };
+}
+
+function transcriptIn(croft: Croft, { project, pane, chat }: ObservedAgent): string | undefined {
+  return project && pane && chat ? transcriptOf(croft, project, pane.label, chat) : undefined;
 }
 
 async function typeMessage(croft: Croft, agent: RunningAgent, message: Message): Promise<void> {
@@ -44,7 +57,8 @@ async function typeMessage(croft: Croft, agent: RunningAgent, message: Message):
   const terminal = terminalOf(croft, agent);
   if (!terminal.isIdle()) return;
   clearPrompt(runDir(stateDir, agent.id));
-  const attempt = await beginAttempt(croft, message);
+  const transcript = transcriptIn(croft, agent);
+  const attempt = await beginAttempt(croft, { ...message, offset: transcript ? statSync(transcript).size : 0 });
   if (!attempt) return;
   const outcome = await submit(terminal, message.text, message.attempts > 0);
   const later = (obstacle: string): Message => ({ ...attempt, obstacle, notBefore: croft.now() + RETRY_MS });
@@ -84,15 +98,28 @@ export function confirm({ id, key }: ObservedAgent, message: Message): Step {
   };
 }
 
-export function finish({ id, key }: ObservedAgent, message: Message): Step {
+/** For an agent whose hooks do not run. The transcript is written a moment after the status. */
+async function readReplyOf(croft: Croft, agent: ObservedAgent, message: Message): Promise<Reply | undefined> {
+  let reply: Reply | undefined;
+  await pollUntil(async () => {
+    const transcript = transcriptIn(croft, agent);
+    if (transcript && (await hasTurnEnded(transcript))) reply = await readReply(transcript, message.offset);
+    return reply !== undefined;
+  }, TRANSCRIPT_LAG_MS);
+  return reply;
+}
+
+export function finish(agent: ObservedAgent, message: Message): Step {
+  const { id, key } = agent;
   return {
     description: `Note how ${id} answered message ${message.id}`,
     key,
     async run(croft) {
       // Read again: the turn may have ended between the plan's look at the hooks and its look at the status.
-      const { end } = readSignals(runDir(croft.stateDir, id));
+      const signals = readSignals(runDir(croft.stateDir, id));
+      const end = signals.prompt ? signals.end : await readReplyOf(croft, agent, message);
       if (!end) return closeMessage(croft.stateDir, message, { error: 'The turn was interrupted' });
-      const error = end.loggedOut ? `${loginAdvice(croft)} (${end.text})` : end.text;
+      const error = signals.end?.loggedOut ? `${loginAdvice(croft)} (${end.text})` : end.text;
       await closeMessage(croft.stateDir, message, end.failed ? { error } : { reply: end.text });
       await updateRecord(croft.stateDir, id, { redrives: undefined });
     },

@@ -41,8 +41,12 @@ export async function recordFailure(croft: Croft, id: string, failure: Failure):
   }));
 }
 
+async function screenOf(croft: Croft, pane: AgentPane): Promise<string> {
+  return (await lastLines(tmuxOf(croft), [pane], SHOWN_LINES)).join('');
+}
+
 async function describeCrash(croft: Croft, pane: AgentPane): Promise<Failure> {
-  const screen = await lastLines(tmuxOf(croft), pane, SHOWN_LINES);
+  const screen = await screenOf(croft, pane);
   const isMissing = pane.exitCode === COMMAND_NOT_FOUND || /exec: .*not found/.test(screen);
   if (isMissing && !pane.label.container) return { reason: missingClaude(claudeOf(croft).bin), screen };
   const how = pane.exitCode === undefined ? 'ended unexpectedly' : `exited with status ${pane.exitCode}`;
@@ -73,14 +77,15 @@ async function recover(croft: Croft, { id, project, record, message, pane }: Obs
   await updateRecord(croft.stateDir, id, { interruptedAt: croft.now() });
   await recordFailure(croft, id, {
     reason: INTERRUPTED,
-    screen: pane && (await lastLines(tmuxOf(croft), pane, SHOWN_LINES)),
+    screen: pane && (await screenOf(croft, pane)),
   });
 }
 
 async function closeBatchTurn(croft: Croft, { id, message }: ObservedAgent, result: ChatResult): Promise<void> {
   const refused = result.denials.length > 0 ? `Nobody was there to approve: ${result.denials.join(', ')}` : undefined;
   const error = result.error ?? refused;
-  if (message) await closeMessage(croft.stateDir, message, { reply: result.error ? undefined : result.text, error });
+  const reply = result.error ? undefined : result.text;
+  if (message) await closeMessage(croft.stateDir, { ...message, state: 'delivered' }, { reply, error });
   await updateRecord(croft.stateDir, id, { running: undefined, failures: undefined, redrives: undefined });
   if (error) await recordFailure(croft, id, { reason: error });
 }
