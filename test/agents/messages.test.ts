@@ -94,7 +94,9 @@ it("answers ClawMux's two curl commands, and wakes and suspends over HTTP", asyn
 
   expect((await croft.api('POST', '/api/sessions', { voice: 'skye' })).status).toBe(404);
   expect((await croft.api('POST', '/api/messages/send', { to: 'bees' })).status).toBe(400);
-  expect((await croft.api('POST', '/api/messages/send', { to: 'bees', message: 'x'.repeat(200_001) })).status).toBe(413);
+  expect((await croft.api('POST', '/api/messages/send', { to: 'bees', message: 'x'.repeat(200_001) })).status).toBe(
+    413,
+  );
   expect((await croft.api('POST', '/api/projects/bees/trust')).body).toEqual({ trusted: [box.path('bees')] });
 });
 

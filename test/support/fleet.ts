@@ -71,7 +71,9 @@ export async function fleetBox({ projects, settings = '', env, trusted = true }:
     /** Types into the agent's input box, and waits until that shows. */
     async type(id: string, text: string) {
       await tmux('send-keys', '-t', `=${id}:`, '-l', text);
-      await until(async () => (await tmux('capture-pane', '-p', '-t', `=${id}:`)).includes(text.replace(/^!/, '').trim()));
+      await until(async () =>
+        (await tmux('capture-pane', '-p', '-t', `=${id}:`)).includes(text.replace(/^!/, '').trim()),
+      );
     },
     press: (id: string, key: string) => tmux('send-keys', '-t', `=${id}:`, key),
   });
