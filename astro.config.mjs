@@ -18,7 +18,7 @@ export default defineConfig({
   output: 'server',
   adapter: nodeRenderer(),
   session: false,
-  compressHTML: true,
+  compressHTML: 'jsx',
   image: { service: passthroughImageService() },
   // Everything is bundled, so the installed package needs neither Astro nor the Markdown libraries.
   vite: { cacheDir: '.astro/vite', ssr: { noExternal: true } },

@@ -43,14 +43,18 @@ function readNote({ contentDir }: Project, file: string, shorten: (head: string,
   }
 }
 
-/** Changes whenever the note may have, for the price of one stat. */
-export function noteVersion({ contentDir }: Project, note: 'overview' | 'changelog'): string {
+/** Changes whenever the note may have, for the price of one stat. All zero where there is none to read. */
+export function noteVersion(
+  { contentDir }: Project,
+  note: 'overview' | 'changelog',
+): [changedAt: number, inode: number, size: number] {
   try {
-    const file = join(contentDir, note === 'overview' ? OVERVIEW_FILE : CHANGELOG_FILE);
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : 'none';
+    const stats = statSync(join(contentDir, note === 'overview' ? OVERVIEW_FILE : CHANGELOG_FILE), {
+      throwIfNoEntry: false,
+    });
+    return stats ? [stats.ctimeMs, stats.ino, stats.size] : [0, 0, 0];
   } catch {
-    return 'unreadable';
+    return [0, 0, 0];
   }
 }
 

@@ -16,9 +16,9 @@ const SHARED_VIEWS = ['home', 'manage'] as const;
 const stores = new WeakMap<Croft, PageStore>();
 const digests = new WeakMap<object, string>();
 
-/** For values that are replaced and never modified. */
+/** For values that are replaced and never modified. No page shows `hasOverview`: the overview goes by the file. */
 function digestOf(value: object): string {
-  if (!digests.has(value)) digests.set(value, hash('sha1', JSON.stringify(value)));
+  if (!digests.has(value)) digests.set(value, hash('sha1', JSON.stringify({ ...value, hasOverview: undefined })));
   return digests.get(value) ?? '';
 }
 
@@ -60,6 +60,12 @@ export function pageSource(croft: Croft): PageSource {
   return {
     store,
     ofProject: (project) => PROJECT_VIEWS.map((view) => projectPage(croft, project, view)),
+    changedAt: (project) =>
+      Math.max(
+        croft.tree.changedAt(project.key),
+        noteVersion(project, 'overview')[0],
+        noteVersion(project, 'changelog')[0],
+      ),
     shared: () => SHARED_VIEWS.map((view) => sharedPage(croft, view)),
   };
 }

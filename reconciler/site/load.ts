@@ -1,14 +1,21 @@
 /** What each page is made from. */
+import { messageOf } from '../../schema/error.ts';
 import type { Project } from '../../schema/project.ts';
+import { readStartedSessions } from '../controllers/agents/sessions.ts';
 import type { Croft } from '../croft.ts';
+import { backupStatus } from '../reads/backup.ts';
+import { readChanges } from '../reads/changes.ts';
 import { listChats, readChat } from '../reads/chats.ts';
 import { readFiles } from '../reads/files.ts';
+import { readCommits } from '../reads/history.ts';
 import { readChangelog, readOverview } from '../reads/notes.ts';
 import { withAllProblems } from '../reads/projects.ts';
 import { explainSettings } from '../reads/settings.ts';
+import { listRuns, listTriggers } from '../reads/triggers.ts';
 import { fileIn } from '../tree/layout.ts';
 import { boardOf } from './board.ts';
 import type { AnyPage } from './context.ts';
+import { startSearch } from './find.ts';
 import type { PageRoute, WorkspaceRoute } from './routes.ts';
 
 type Loader<Route, Subject> = (croft: Croft, subject: Subject, route: Route) => unknown;
@@ -22,16 +29,23 @@ const WORKSPACE_LOADERS = {
   files: (_, project, { path }) => readFiles(project, path),
   chats: (croft, { key }) => listChats(croft, key),
   chat: (croft, { key }, { id, before }) => readChat(croft, key, id, { before }),
-  changes: () => 0,
-  history: () => 0,
-  triggers: () => 0,
+  changes: (croft, { key }) => readChanges(croft, key),
+  history: async (croft, { key }, { skip = 0 }) => ({
+    logs: await readCommits(croft, key, { skip }),
+    runs: skip === 0 ? listRuns(croft, key) : [],
+  }),
+  triggers: (croft, { key }) => listTriggers(croft, key),
 } satisfies WorkspaceLoaders;
 
 const TOP_LOADERS = {
   home: boardOf,
   manage: boardOf,
-  status: () => 0,
-  search: () => 0,
+  status: async (croft) => ({
+    sessions: await readStartedSessions(croft),
+    maxRunning: croft.tree.settings.maxRunning,
+    backup: await backupStatus(croft).catch((error: unknown) => ({ fault: messageOf(error) })),
+  }),
+  search: startSearch,
 } satisfies TopLoaders;
 
 type Loaders = typeof WORKSPACE_LOADERS & typeof TOP_LOADERS;
@@ -40,8 +54,7 @@ export type PageData = { [View in keyof Loaders]: Awaited<ReturnType<Loaders[Vie
 };
 
 export async function loadPage(croft: Croft, route: PageRoute): Promise<AnyPage> {
-  if (!('key' in route))
-    return { route, data: await (TOP_LOADERS as TopLoaders)[route.view](croft, route.query ?? '') } as AnyPage;
+  if (!('key' in route)) return { route, data: await TOP_LOADERS[route.view](croft, route.query ?? '') } as AnyPage;
   const project = withAllProblems(croft, croft.tree.get(route.key) ?? croft.tree.require(route.key));
   const load = WORKSPACE_LOADERS[route.view] as Loader<WorkspaceRoute, Project>;
   return { route, project, data: await load(croft, project, route) } as AnyPage;

@@ -14,7 +14,8 @@ const TOP_PATHS = {
 type OneEach<View extends string, Fields> = { [Each in View]: { view: Each } & Fields }[View];
 
 export type WorkspaceRoute =
-  | OneEach<Exclude<Tab, 'files'>, { key: string }>
+  | OneEach<Exclude<Tab, 'files' | 'history'>, { key: string }>
+  | { view: 'history'; key: string; skip?: number }
   | { view: 'files'; key: string; path: string }
   | { view: 'chat'; key: string; id: string; before?: number };
 export type PageRoute = WorkspaceRoute | OneEach<keyof typeof TOP_PATHS, { query?: string }>;
@@ -29,6 +30,7 @@ export function pathOf(route: Route): string {
   const base = route.key === ROOT_KEY ? 'root/' : `p/${route.key}/`;
   if (route.view === 'overview') return base;
   if (route.view === 'chat') return `${base}chats/${route.id}/${route.before === undefined ? '' : `${route.before}/`}`;
+  if (route.view === 'history' && route.skip !== undefined) return `${base}history/${route.skip}/`;
   return `${base}${route.view}/${'path' in route ? route.path : ''}`;
 }
 
@@ -59,6 +61,7 @@ function decodeNames(pathname: string): string[] | undefined {
 
 function parseWorkspace(key: string, [name = 'overview', ...rest]: string[]): Route | undefined {
   if (name === 'files' || name === 'raw' || name === 'download') return { view: name, key, path: rest.join('/') };
+  if (name === 'history' && /^\d{1,9}$/.test(rest.join('/'))) return { view: name, key, skip: Number(rest[0]) };
   const [id, before] = rest;
   if (name === 'chats' && id !== undefined) {
     if (rest.length > 2 || !/^\d*$/.test(before ?? '')) return undefined;

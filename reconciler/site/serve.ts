@@ -36,5 +36,5 @@ export async function serveSite(croft: Croft, store: PageStore, url: URL, knownT
 async function serveGenerated(store: PageStore, page: GeneratedPage, knownTag?: string): Promise<Response> {
   const headers = { ...HEADERS, etag: `"${page.stamp}"` };
   if (knownTag === headers.etag) return new Response(null, { status: 304, headers });
-  return new Response(store.peek(page) ?? (await store.load(page)), { headers });
+  return new Response(await store.serve(page), { headers });
 }

@@ -19,7 +19,6 @@ export async function request<Body = unknown>(method: string, path: string, body
   throw new Error([answer.error ?? `Croft answered ${response.status}`, answer.hint].filter(Boolean).join('\n'));
 }
 
-export async function fetchPage(address: string): Promise<Document> {
-  const response = await fetch(address);
+export async function parsePage(response: Response): Promise<Document> {
   return new DOMParser().parseFromString(await response.text(), 'text/html');
 }

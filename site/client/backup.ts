@@ -1,4 +1,4 @@
-import { fetchPage } from './api.ts';
+import { parsePage } from './api.ts';
 import { onRender } from './refresh.ts';
 
 const EVERY_MS = 30_000;
@@ -12,7 +12,12 @@ export function showBackup(): void {
   };
   const update = async (): Promise<void> => {
     if (document.hidden || document.documentElement.dataset.link === 'down') return;
-    summary = (await fetchPage('/status/').catch(() => undefined))?.querySelector('#backup-summary') ?? summary;
+    summary =
+      (
+        await fetch('/status/')
+          .then(parsePage)
+          .catch(() => undefined)
+      )?.querySelector('#backup-summary') ?? summary;
     paint();
   };
   onRender(paint);

@@ -1,11 +1,12 @@
 /** Keeps the open page current by fetching it again and replacing only the parts that differ. */
-import { fetchPage } from './api.ts';
+import { parsePage } from './api.ts';
 import { all, one } from './dom.ts';
 import { onMessage } from './socket.ts';
 
 /** Each part as the server sent it. What scripts and people do to it since must not count as a difference. */
 const sources = new WeakMap<Element, string>();
 const PAUSE_MS = 250;
+let shownTag: string | undefined;
 let running = false;
 let wanted = false;
 
@@ -17,7 +18,7 @@ export function onRender(paint: () => void): void {
 
 /** Must run before any other script changes the page. */
 export function followChanges(): void {
-  remember(one('main'));
+  remember(document);
   const { project, follows } = document.body.dataset;
   if (follows === undefined) return;
   onMessage('project_changed', (message) => (project === undefined || message.project === project) && refresh());
@@ -32,10 +33,14 @@ export function refresh(): void {
   if (running || document.hidden) return;
   [running, wanted] = [true, false];
   const started = performance.now();
-  void fetchPage(location.href)
-    .then(adopt, () => {
-      // Croft is down. The banner says so, and reconnecting refreshes.
-    })
+  void fetch(location.href)
+    .then(async (response) => (response.headers.get('etag') === shownTag ? undefined : parsePage(response)))
+    .then(
+      (next) => next && adopt(next),
+      () => {
+        // Croft is down. The banner says so, and reconnecting refreshes.
+      },
+    )
     .finally(() => {
       const pause = Math.max(PAUSE_MS, 3 * (performance.now() - started));
       setTimeout(() => {
@@ -51,7 +56,7 @@ function adopt(next: Document): void {
   if (!main || scriptOf(next) !== scriptOf(document)) return location.reload();
   document.dispatchEvent(new Event('rendering'));
   document.body.dataset.title = next.title;
-  remember(main);
+  remember(next);
   patch(one('main'), main);
   document.dispatchEvent(new Event('rendered'));
 }
@@ -61,8 +66,10 @@ function scriptOf(page: Document): string | null | undefined {
 }
 
 /** An element with `data-live` is kept and its children are compared. Any other is one part, kept or replaced whole. */
-function remember(main: HTMLElement): void {
-  for (const part of all('[data-live] > *', main)) {
+function remember(page: Document): void {
+  // A generated page ends in its stamp, which is also its ETag.
+  shownTag = page.lastChild instanceof Comment ? `"${page.lastChild.data.trim()}"` : undefined;
+  for (const part of all('[data-live] > *', page)) {
     sources.set(part, part.dataset.live === undefined ? part.outerHTML : `${part.tagName} ${part.dataset.live}`);
   }
 }

@@ -36,12 +36,16 @@ function paintAll(sessions: Session[]): void {
   paintNeed(needy.length);
 }
 
+function describe({ status, unseen, pending }: Session): string {
+  return `${status}${pending ? `, ${pending} unsent` : unseen ? ', replied' : ''}`;
+}
+
 function paintCard(card: HTMLElement, session: Session | undefined): void {
   const status = session?.status ?? 'stopped';
   const { barred, agent = '' } = card.dataset;
   const invitation = barred === undefined ? INVITATIONS[status] : undefined;
   const face = one<HTMLButtonElement>('.face', card);
-  const state = (status === 'stopped' ? barred : undefined) ?? capitalize(status);
+  const state = (status === 'stopped' ? barred : undefined) ?? capitalize(session ? describe(session) : status);
   card.dataset.status = TONES[status];
   face.disabled = invitation === undefined;
   face.title = session?.reason ?? (invitation ? `${invitation} ${agent}` : '');
@@ -80,7 +84,7 @@ function paintCallout(callout: HTMLElement, session: Session): void {
 }
 
 function paintRunner(runner: HTMLElement, session: Session): void {
-  setText(one('.muted', runner), session.status);
+  setText(one('.muted', runner), describe(session));
 }
 
 function linkChat(link: HTMLAnchorElement, session: Session | undefined): void {

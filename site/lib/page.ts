@@ -19,3 +19,8 @@ export function linksFrom({ link }: Pick<PageContext, 'link'>, key: string, fold
     return key === '' || inRoot.startsWith('..') ? undefined : link({ view, key: '', path: inRoot });
   };
 }
+
+export function titleOfScope(scope: 'metadata' | 'checkout', key: string): string {
+  if (scope === 'checkout') return 'Checkout';
+  return key === '' ? 'Whole workspace' : 'Project folder';
+}

@@ -1,6 +1,6 @@
 /** Keeps the generated pages current. A request never waits for it: the server generates a stale page itself. */
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { handleOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
@@ -12,6 +12,8 @@ import type { GeneratedPage, PageStore } from './store.ts';
 export interface PageSource {
   store: PageStore;
   ofProject: (project: Project) => GeneratedPage[];
+  /** When the files that its pages show were last saved. */
+  changedAt: (project: Project) => number;
   /** The pages that list every project. */
   shared: () => GeneratedPage[];
 }
@@ -20,17 +22,18 @@ export interface PageSource {
 const START_DELAY_MS = 2000;
 /** The shared pages cost time for every project, so they gather this long a run of changes. */
 const SHARED_DELAY_MS = 1000;
+/** Catching up rests this long between projects while someone is loading pages. */
+const GIVE_WAY_MS = 100;
 const PROJECTS_FOLDER = 'p';
 
 export function createPageControllers(croft: Croft, source: PageSource): Controllers {
   const { store } = source;
   const stale = (pages: GeneratedPage[]): GeneratedPage[] => pages.filter((page) => !store.isCurrent(page));
-  // Until the reconciler has caught up with its first look, only an edited project is looked at in its own pass.
+  // Until the reconciler has caught up with its first look, a project's own pass follows only fresh edits.
   let caughtUp = !croft.reconciling;
-  const edited = new Set<string>();
+  const startedAt = croft.now();
   let sharedDueAt = croft.reconciling ? croft.now() + START_DELAY_MS : 0;
-  croft.events.on('project', (key) => {
-    edited.add(key);
+  croft.events.on('project', () => {
     if (croft.reconciling && sharedDueAt <= croft.now()) sharedDueAt = croft.now() + SHARED_DELAY_MS;
   });
 
@@ -45,8 +48,12 @@ export function createPageControllers(croft: Croft, source: PageSource): Control
     quiet: true,
     slow: { lane: 'pages', id: 'catch up' },
     run: async () => {
+      let served = store.served;
       for (const { key } of croft.tree.all()) {
         await setImmediate();
+        const inDemand = store.served !== served;
+        served = store.served;
+        if (inDemand) await setTimeout(GIVE_WAY_MS);
         const project = croft.tree.get(key);
         if (croft.stopping.aborted) return;
         // A page that fails is tried again in its project's pass, which shows the fault on that project.
@@ -63,7 +70,7 @@ export function createPageControllers(croft: Croft, source: PageSource): Control
 
   const project = projectController({
     name: 'pages',
-    observe: (_, each) => (caughtUp || edited.has(each.key) ? stale(source.ofProject(each)) : []),
+    observe: (_, each) => (caughtUp || source.changedAt(each) >= startedAt ? stale(source.ofProject(each)) : []),
     plan: ({ key }, pages) => ({ steps: generate(`the pages of ${handleOf(key)}`, pages) }),
   });
   const root = rootController({

@@ -16,17 +16,15 @@ const MAX_HELD_BYTES = 8_000_000;
 const sealOf = ({ stamp }: GeneratedPage): string => `\n<!-- ${stamp} -->\n`;
 
 export class PageStore {
-  readonly #dir: string;
+  readonly dir: string;
+  /** How many requests it has answered. */
+  served = 0;
   readonly #stamps = new Map<string, string>();
   readonly #held = new Map<string, { stamp: string; bytes: Buffer<ArrayBuffer> }>();
   #heldBytes = 0;
 
   constructor(stateDir: string) {
-    this.#dir = join(stateDir, 'site');
-  }
-
-  get dir(): string {
-    return this.#dir;
+    this.dir = join(stateDir, 'site');
   }
 
   isCurrent(page: GeneratedPage): boolean {
@@ -34,14 +32,11 @@ export class PageStore {
     return known === undefined ? this.#read(page) !== undefined : known === page.stamp;
   }
 
-  /** The page's bytes if they are in memory and current: the path of nearly every request. */
-  peek(page: GeneratedPage): Buffer<ArrayBuffer> | undefined {
-    const held = this.#held.get(page.file);
-    return held?.stamp === page.stamp ? held.bytes : undefined;
-  }
-
   /** The page's bytes, generated first if its file is missing or stale. */
-  async load(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
+  async serve(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
+    this.served++;
+    const held = this.#held.get(page.file);
+    if (held?.stamp === page.stamp) return held.bytes;
     const bytes = this.#read(page) ?? (await this.generate(page));
     this.#heldBytes += bytes.length;
     if (this.#heldBytes > MAX_HELD_BYTES) {
@@ -55,7 +50,7 @@ export class PageStore {
   async generate(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
     const { default: writeFileAtomic } = await import('write-file-atomic');
     const bytes = Buffer.from((await page.render()) + sealOf(page));
-    const file = join(this.#dir, page.file);
+    const file = join(this.dir, page.file);
     mkdirSync(dirname(file), { recursive: true });
     // A page cut short by a power failure has no stamp and is made again, so it need not wait for the disk.
     writeFileAtomic.sync(file, bytes, { fsync: false });
@@ -64,12 +59,12 @@ export class PageStore {
   }
 
   remove(folder: string): void {
-    rmSync(join(this.#dir, folder), { recursive: true, force: true });
+    rmSync(join(this.dir, folder), { recursive: true, force: true });
     for (const file of this.#stamps.keys()) if (file.startsWith(`${folder}/`)) this.#stamps.delete(file);
   }
 
   #read(page: GeneratedPage): Buffer<ArrayBuffer> | undefined {
-    const bytes = unlessMissing(() => readFileSync(join(this.#dir, page.file)));
+    const bytes = unlessMissing(() => readFileSync(join(this.dir, page.file)));
     const seal = sealOf(page);
     if (bytes?.subarray(-seal.length).toString() !== seal) return undefined;
     this.#stamps.set(page.file, page.stamp);

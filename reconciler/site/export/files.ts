@@ -1,0 +1,41 @@
+/** A project's own files, in the forms that are safe on a host that sends no headers. */
+import { readFileSync } from 'node:fs';
+import { html } from 'hono/html';
+import { decodeText } from '../../reads/files.ts';
+import type { Located } from '../../tree/browse.ts';
+import { AUTHORED_POLICY, SANDBOX } from '../policy.ts';
+import type { Scrub } from './scrub.ts';
+
+/** The file's own bytes, unless it is text with something to scrub. */
+export function exportedBytes({ file }: Located, scrub: Scrub): Buffer {
+  const bytes = readFileSync(file);
+  const text = decodeText(bytes);
+  const scrubbed = text === null ? null : scrub(text);
+  return scrubbed === null || scrubbed === text ? bytes : Buffer.from(scrubbed);
+}
+
+/** As a file of its own an SVG could be opened, and would then run its scripts. */
+export function inlineSvg(bytes: Buffer): string {
+  return `data:image/svg+xml;base64,${bytes.toString('base64')}`;
+}
+
+/** Authored HTML inside a sandboxed frame. The frame takes this page's policy, and its address for relative links. */
+export async function frameHtml(bytes: Buffer, title: string): Promise<string> {
+  const page = await html`<!doctype html>
+    <html lang="en">
+      <meta charset="utf-8" />
+      <meta http-equiv="content-security-policy" content="${AUTHORED_POLICY}" />
+      <title>${title}</title>
+      <style>
+        iframe {
+          position: fixed;
+          inset: 0;
+          width: 100%;
+          height: 100%;
+          border: 0;
+        }
+      </style>
+      <iframe sandbox="${SANDBOX}" title="${title}" srcdoc="${decodeText(bytes) ?? ''}"></iframe>
+    </html>`;
+  return page.toString();
+}

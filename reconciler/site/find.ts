@@ -1,0 +1,41 @@
+/** The search page's results, found while the page is being sent. */
+import type { Croft } from '../croft.ts';
+import { type Hit, search } from '../reads/search.ts';
+import { parseQuery } from '../reads/search/query.ts';
+import type { Route } from './routes.ts';
+
+export interface Found {
+  route: Route;
+  line?: number;
+  title: string;
+  text: string;
+}
+
+/** The results, then one sentence about them. */
+export type Findings = AsyncGenerator<Found | { tally: string }>;
+
+const MAX_RESULTS = 100;
+const MAX_SECONDS = 10;
+
+export function startSearch(croft: Croft, query: string): Findings | undefined {
+  // A refusal must come before the first byte of the page.
+  return parseQuery(query).length === 0 ? undefined : find(croft, query);
+}
+
+async function* find(croft: Croft, query: string): Findings {
+  const signal = AbortSignal.timeout(MAX_SECONDS * 1000);
+  let count = 0;
+  for await (const hit of search(croft, query, { limit: MAX_RESULTS, signal })) {
+    count++;
+    const title = [croft.tree.get(hit.key)?.name, hit.title ?? hit.file].filter(Boolean).join(' / ');
+    yield { route: routeOf(hit), line: hit.line, title, text: hit.text };
+  }
+  if (count === MAX_RESULTS) yield { tally: `These are the first ${count} results. Add a word to narrow them.` };
+  else if (signal.aborted) yield { tally: `Stopped after ${MAX_SECONDS} seconds. "croft search" has no time limit.` };
+  else yield { tally: count === 0 ? 'Nothing matches.' : `${count} result${count === 1 ? '' : 's'}` };
+}
+
+function routeOf({ key, chat, before, file }: Hit): Route {
+  if (chat !== undefined) return { view: 'chat', key, id: chat, before };
+  return file === undefined ? { view: 'overview', key } : { view: 'files', key, path: file };
+}
