@@ -1,0 +1,103 @@
+import { expect, it } from 'vitest';
+import { expectAccessible, expectText, openBrowser, visit } from '../support/browser.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { appendBulk, appendRecords, turn } from '../support/transcript.ts';
+import { addGarden, addProject, CHAT, GARDEN_PAGES, MARKUP, ODD_NAME } from './fixture.ts';
+
+async function servedGarden() {
+  const box = await sandbox();
+  addGarden(box);
+  return { box, ...(await box.up()) };
+}
+
+it.each([
+  { colorScheme: 'light', viewport: { width: 1280, height: 800 } },
+  { colorScheme: 'dark', viewport: { width: 360, height: 700 } },
+] as const)('keeps every page accessible and within the window, and markup as text: $colorScheme', async (options) => {
+  const { url } = await servedGarden();
+  const page = await openBrowser(options);
+  for (const path of ['/', '/manage/', '/status/', '/search/?q=Tomatoes', '/root/', ...GARDEN_PAGES]) {
+    await visit(page, url + path);
+    await page.evaluate('document.querySelectorAll("details").forEach((each) => (each.open = true))');
+    await expectAccessible(page);
+    expect(await page.locator('img[src="x"], main script, a[href^="javascript"]').count(), path).toBe(0);
+    expect(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'), path).toBe(true);
+    if (path.startsWith('/p/')) await expectText(page, 'h1').toBe(`Garden ${MARKUP}`);
+  }
+});
+
+it('can be read and searched without JavaScript', async () => {
+  const { url } = await servedGarden();
+  const page = await openBrowser({ javaScriptEnabled: false });
+  await page.goto(url);
+  expect(await page.locator('button:visible').count()).toBe(0);
+  await page.getByRole('link', { name: 'Garden' }).click();
+  await expectText(page, 'article').toContain(`Tomatoes ${MARKUP}`);
+  await page.getByRole('link', { name: 'Files' }).click();
+  await page.getByRole('link', { name: ODD_NAME }).click();
+  await expectText(page, '.source code').toBe('odd');
+  await page.getByRole('link', { name: 'Search' }).click();
+  await page.getByRole('searchbox').fill('planted');
+  await page.keyboard.press('Enter');
+  await page.locator('#hits a').first().click();
+  await expectText(page, '.message.assistant').toContain(`Planted ${MARKUP}`);
+});
+
+it('follows relative links and images, and never runs authored HTML or SVG', async () => {
+  const { url } = await servedGarden();
+  const page = await openBrowser({ expected: /Blocked script execution/ });
+  await visit(page, `${url}/p/garden/`);
+  await page.getByRole('link', { name: 'plan', exact: true }).click();
+  await expectText(page, '[aria-current="page"]').toBe('plan.md');
+  await expect
+    .poll(() => page.evaluate('[...document.querySelectorAll("article img")].map((img) => img.naturalWidth)'))
+    .toEqual([1, 9]);
+
+  await visit(page, `${url}/p/garden/files/index.html`);
+  expect(await page.frameLocator('iframe').locator('h1').innerText()).toBe('Layout');
+  for (const file of ['index.html', 'sun.svg']) await page.goto(`${url}/p/garden/raw/${file}`);
+  const script = await fetch(`${url}/p/garden/raw/water.py`);
+  expect(script.headers.get('content-disposition')).toMatch(/^attachment/);
+});
+
+it('opens a long chat at its end, follows it, and pages back', async () => {
+  const { box, url } = await servedGarden();
+  const file = box.path(`garden/.chats/${CHAT}.jsonl`);
+  appendBulk(file, 20);
+  appendRecords(file, ...turn('Anything new?', 'Not yet.'));
+  const page = await openBrowser();
+  await visit(page, `${url}/p/garden/chats/${CHAT}/`);
+  expect(await page.locator('.message').count()).toBeLessThan(200);
+  await page.locator('.tool summary').last().click();
+  await page.keyboard.press('End');
+  await expect.poll(() => page.evaluate('document.body.scrollHeight - scrollY - innerHeight')).toBeLessThan(2);
+
+  appendRecords(file, ...turn('And now?', 'Seedlings.'), '{"type":"user","mess');
+  const answer = page.getByText('Seedlings.');
+  expect((await answer.boundingBox())!.y).toBeLessThan(page.viewportSize()!.height);
+  expect(await page.locator('.tool').last().getAttribute('open')).toBe('');
+  await page.getByRole('link', { name: 'Earlier messages' }).click();
+  await page.getByRole('link', { name: 'Latest messages' }).waitFor();
+  expect(await answer.count()).toBe(0);
+});
+
+it('shows uncommitted changes, commits and where each setting comes from', async () => {
+  const box = await sandbox({ settings: 'defaults:\n  model: small\n' });
+  addProject(box, 'app', { repo: await box.repo('code'), maxTurns: 5 });
+  await box.croft('reconcile');
+  await box.git('add', '-A');
+  await box.git('commit', '-m', `Add ${MARKUP}`);
+  box.write('app/notes.md', 'a new note\n');
+  box.write('app/code/README.md', 'a new line\n');
+  const { url } = await box.up();
+  const page = await openBrowser();
+
+  await visit(page, `${url}/p/app/changes/`);
+  await expectText(page, 'ins').toMatch(/\+a new note[^]*\+a new line|\+a new line[^]*\+a new note/);
+  await visit(page, `${url}/p/app/history/`);
+  await expectText(page, 'main').toContain(`Add ${MARKUP}`);
+  await visit(page, `${url}/p/app/settings/`);
+  for (const row of [/model\s+small\s+croft.yaml/, /maxTurns\s+5\s+project.yaml/, /docker\s+false\s+built-in/]) {
+    await expectText(page, 'tr').toMatch(row);
+  }
+});
