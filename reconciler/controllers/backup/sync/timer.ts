@@ -9,6 +9,7 @@ import { gitPath } from '../../../git/paths.ts';
 import type { NetworkOptions } from '../../../git/remote.ts';
 import { readJson, writeJson } from '../../../state/json.ts';
 import { SETTINGS_FILE } from '../../../tree/layout.ts';
+import { isPaused } from '../../agents/pause.ts';
 import { type Plan, rootController } from '../../controller.ts';
 import { type Exchange, exchange } from './exchange.ts';
 
@@ -74,7 +75,7 @@ export const syncController = rootController({
   observe: async (croft): Promise<SyncState> => {
     const minutes = croft.tree.settings.syncMinutes;
     if (minutes === 0) return { minutes, held: false, last: undefined };
-    const held = (await repoHold(croft.root, croft.env)) !== undefined;
+    const held = isPaused(croft.stateDir) || (await repoHold(croft.root, croft.env)) !== undefined;
     return { minutes, held, last: readJson(stateFile(croft), lastSyncSchema) };
   },
   plan: planSync,

@@ -1,0 +1,69 @@
+import { appendFileSync, chmodSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { backupControllers } from '../../reconciler/controllers/backup/index.ts';
+import { noteWrite } from '../../reconciler/controllers/backup/written.ts';
+import { reconcileOnce } from '../../reconciler/loop/once.ts';
+import { initWorkspace } from '../../reconciler/actions/init.ts';
+import { type Sandbox, sandbox } from './sandbox.ts';
+
+export const line = (text: string) => `${JSON.stringify({ type: 'note', text })}\n`;
+
+/** Adds what the tests of backup need to a sandbox. */
+export function withBackup<Box extends Sandbox>(box: Box) {
+  return Object.assign(box, {
+    /** One pass of the backup controllers in the test's own process. Gives the problems that they show. */
+    async pass(now?: () => number) {
+      const croft = box.open(now);
+      await reconcileOnce(croft, backupControllers);
+      return croft.faults.keys().flatMap((key) => croft.faults.of(key).map(({ message }) => message));
+    },
+    say(chat: string, text: string) {
+      mkdirSync(dirname(box.path(chat)), { recursive: true });
+      appendFileSync(box.path(chat), line(text));
+    },
+    /** Writes a file as Croft does. */
+    async croftWrites(file: string, after: string, batched = false) {
+      const before = box.exists(file) ? box.read(file) : undefined;
+      box.write(file, after);
+      await noteWrite(box.open(), { file, before, after, message: `Write ${file}`, batched });
+    },
+    async commit(message = 'Edit by hand') {
+      await box.git('add', '-A');
+      await box.git('commit', '-m', message);
+    },
+    script(file: string, body: string) {
+      box.write(file, `#!/bin/sh\n${body}\n`);
+      chmodSync(box.path(file), 0o755);
+    },
+    subjects: async () => (await box.git('log', '--format=%s')).split('\n'),
+    status: () => box.git('status', '--porcelain', '--untracked-files=all'),
+    snapshot: async () => (await box.git('ls-tree', '-r', '--name-only', 'refs/croft/chats')).split('\n'),
+    /** Pushes to a new bare repository, and gives its path. */
+    async publish() {
+      const remote = join(box.dir, 'remote.git');
+      await box.git('init', '--bare', '-b', 'main', remote);
+      await box.git('remote', 'add', 'origin', remote);
+      await box.git('push', '-u', 'origin', 'main');
+      return remote;
+    },
+    cloneFrom: (remote: string) => box.gitIn(box.dir, 'clone', remote, box.root),
+  });
+}
+
+/** Machine "here", with chats backed up and one committed notebook, garden. */
+export async function workspace(env?: Record<string, string>) {
+  const box = withBackup(await sandbox({ init: false, env }));
+  await initWorkspace(box.root, box.env);
+  box.write('garden/project.yaml', 'name: Garden\n');
+  box.write('garden/CHANGELOG.md', '# Changelog\n\n## 2026-01-01\n\n- Began.\n');
+  box.write('garden/notes.md', 'Beans.\n');
+  await box.commit('Add garden');
+  return box;
+}
+
+/** Another machine, with a clone of the remote. */
+export async function machine(name: string, remote: string) {
+  const box = withBackup(await sandbox({ init: false, env: { CROFT_MACHINE: name } }));
+  await box.cloneFrom(remote);
+  return box;
+}
