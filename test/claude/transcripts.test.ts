@@ -143,6 +143,11 @@ describe('a turn', () => {
 });
 
 describe('a digest', () => {
+  it('says which tool calls failed, and leaves out their results', async () => {
+    const file = transcript(call('1', 'Write', { file_path: 'a' }), result('1', 'secret', true));
+    expect((await readDigest(file, 0, Infinity, 300)).messages).toMatchObject([{ text: 'Write a (failed)' }]);
+  });
+
   it('keeps the newest messages, and ends before a half-written line', async () => {
     const file = transcript(...turn('x'.repeat(500)), ...turn('newest'));
     const { size } = statSync(file);

@@ -1,4 +1,4 @@
-import { messagesOf, type Message } from './messages.ts';
+import { type Message, toMessage } from './messages.ts';
 import { recordsBackward } from './records.ts';
 import { clip } from './text.ts';
 
@@ -19,14 +19,18 @@ const MESSAGE_OVERHEAD = 40;
 /** The newest messages between two byte offsets, up to about `maxLength` characters. */
 export async function readDigest(file: string, from: number, to: number, maxLength: number): Promise<Digest> {
   const messages: Digest['messages'] = [];
+  const failed = new Set<string>();
   let end = from;
   let length = 0;
   let toolCalls = 0;
   for await (const record of recordsBackward(file, from, to)) {
     if (record.whole) end = Math.max(end, record.end);
-    for (const { role, text: whole, at } of messagesOf(record).reverse()) {
-      if (role === 'system' || (role === 'tool' && ++toolCalls > MAX_TOOL_CALLS)) continue;
-      const text = clip(whole, MAX_MESSAGE);
+    for (const entry of record.entries.toReversed()) {
+      if (entry.kind === 'result' && entry.failed && toolCalls < MAX_TOOL_CALLS) failed.add(entry.id);
+      const message = toMessage(entry, record);
+      if (!message || (message.role === 'tool' && ++toolCalls > MAX_TOOL_CALLS)) continue;
+      const { role, at } = message;
+      const text = clip(message.text, MAX_MESSAGE) + (entry.kind === 'call' && failed.has(entry.id) ? ' (failed)' : '');
       length += text.length + MESSAGE_OVERHEAD;
       if (length > maxLength) return { messages: messages.reverse(), cut: true, end };
       messages.push({ role, text, at });

@@ -1,5 +1,5 @@
 import { fieldsOf, type Entry } from './entries.ts';
-import { recordsBackward, recordsForward, type TranscriptRecord } from './records.ts';
+import { recordsBackward, type TranscriptRecord } from './records.ts';
 import { clip, oneLine } from './text.ts';
 
 export interface ToolCall {
@@ -43,7 +43,8 @@ function describeCall(name: string, input: unknown): string {
   return oneLine(`${name} ${main ?? ''}`, 160);
 }
 
-function toMessage(entry: Entry, { at, start }: TranscriptRecord, result?: Result): Message | undefined {
+/** Undefined for an entry that is not shown by itself. */
+export function toMessage(entry: Entry, { at, start }: TranscriptRecord, result?: Result): Message | undefined {
   if (entry.kind === 'call') {
     const input = clip(JSON.stringify(entry.input ?? {}, null, 2), MAX_TOOL_TEXT);
     const tool = { name: entry.name, input, result: result?.text, failed: result?.failed };
@@ -58,11 +59,6 @@ function toMessage(entry: Entry, { at, start }: TranscriptRecord, result?: Resul
 /** A record's messages, without the results of its tool calls, which lie in later records. */
 export function messagesOf(record: TranscriptRecord): Message[] {
   return record.entries.flatMap((entry) => toMessage(entry, record) ?? []);
-}
-
-/** Every message from a byte offset on, oldest first, without tool results. */
-export async function* messagesForward(file: string, from = 0): AsyncGenerator<Message> {
-  for await (const record of recordsForward(file, from)) yield* messagesOf(record);
 }
 
 /** The newest messages before a byte offset. The cost depends on the page, not on the size of the file. */

@@ -21,6 +21,9 @@ import { localTime } from './time.ts';
 export async function run(slug: string | undefined, name: string, options: ReportOptions): Promise<void> {
   const croft = await openToWrite(options);
   const key = await impliedKey(croft, slug);
+  if (slug === undefined && !Object.hasOwn(croft.tree.require(key).triggers, name) && croft.tree.get(name)) {
+    throw new CroftError('invalid', `Name the trigger of ${name} to run`, `"croft triggers ${name}" lists them.`);
+  }
   const finished = await withProgress((show) => {
     show(`Running ${name}…`);
     return untilInterrupted(croft, (croft) => runNow(croft, key, name));

@@ -5,6 +5,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { handleOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { listTranscripts } from '../../claude/transcripts/files.ts';
 import type { Croft } from '../../croft.ts';
@@ -80,7 +81,7 @@ export const firstSightController = projectController({
       await setAsideChats(project.dir, transcripts);
       sightingsOf(croft).add(project);
     };
-    return { steps: [{ description: 'leave the chats that it already has to "croft sweep"', run }] };
+    return { steps: [{ description: `Leave the earlier chats of ${handleOf(project.key)} to "croft sweep"`, run }] };
   },
 });
 
@@ -103,7 +104,7 @@ export const sightingsController = rootController({
   },
   plan({ unsaved, gone }) {
     const step = {
-      description: 'note which projects have been seen',
+      description: 'Note which projects have been seen',
       quiet: true,
       run: (croft: Croft) => saveSightings(croft, gone),
     };

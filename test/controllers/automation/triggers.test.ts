@@ -59,13 +59,14 @@ describe('a schedule', () => {
       done: { status: 'done' },
       archived: { status: 'archived' },
       broken: { permissionMode: 'acept' },
+      absent: { path: world.box.path('../nowhere') },
       away: { host: 'elsewhere' },
     };
     const write = (slug: string, keys = {}) => world.project(slug, only({ tick: hourly({ prompt: slug }) }, keys));
     for (const slug of Object.keys(held)) write(slug);
     await world.pass();
     for (const [slug, keys] of Object.entries(held)) write(slug, keys);
-    await world.pass(HOUR);
+    expect(await world.pass(HOUR)).toEqual([]);
     expect(world.prompts()).toEqual(['bees']);
     expect((await listTriggers(world.open(), 'away'))[1]).toMatchObject({
       state: 'held',

@@ -11,10 +11,10 @@ import { sweep } from './run.ts';
 import { readSweepState, sweepStateFile } from './state.ts';
 import { findUnswept } from './unswept.ts';
 
-const DESCRIPTIONS: Record<Reason, string> = {
-  asked: 'sweep the chats into the notes, as asked',
-  due: 'sweep new turns into the notes',
-  finish: 'finish a sweep that was cut short',
+const REASONS: Record<Reason, string> = {
+  asked: 'a person asked for it',
+  due: 'its chats have new turns',
+  finish: 'the last sweep was cut short',
 };
 
 async function observe(croft: Croft, project: Project): Promise<ObservedSweep | undefined> {
@@ -22,8 +22,9 @@ async function observe(croft: Croft, project: Project): Promise<ObservedSweep | 
   const unswept = eligible ? await findUnswept(project) : [];
   if (unswept.length === 0 && !existsSync(sweepStateFile(croft.stateDir, project.key))) return undefined;
   const state = readSweepState(croft.stateDir, project.key);
+  if (unswept.length === 0 && !(state.requested || state.pending || state.failure)) return undefined;
   const intervalMs = croft.tree.settings.sweepMinutes * 60_000;
-  return { state, running: isLive(state.claim), unswept, intervalMs, gate: await observeGate(croft) };
+  return { state, running: isLive(state.claim), unswept, intervalMs, gate: await observeGate(croft, project) };
 }
 
 /** The step may have waited long for a slot, so it decides afresh. */
@@ -42,7 +43,7 @@ async function sweepIfDue(croft: Croft, key: string): Promise<void> {
 
 function sweepStep(key: string, reason: Reason): Step {
   return {
-    description: DESCRIPTIONS[reason],
+    description: `Sweep ${handleOf(key)}: ${REASONS[reason]}`,
     slow: { lane: 'model', id: `sweep:${handleOf(key)}` },
     run: (croft) => sweepIfDue(croft, key),
   };

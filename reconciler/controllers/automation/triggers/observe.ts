@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '../../../../schema/error.ts';
 import type { Place } from '../../../../schema/problem.ts';
 import { AUTOMATION_KEYS } from '../../../../schema/project-file.ts';
@@ -9,7 +10,6 @@ import { readChatIndex } from '../../../tree/chat-index.ts';
 import { triggerOf } from '../../../tree/chat-origin.ts';
 import { chatsDir } from '../../../tree/layout.ts';
 import { readPrompt } from '../../../tree/prompt-file.ts';
-import { awaitsClone } from '../../agents/launch/places.ts';
 import { isLive } from '../claim.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type Gate, observeGate } from '../gate.ts';
@@ -88,12 +88,13 @@ export async function observeTriggers(croft: Croft, project: Project): Promise<O
   const defined = new Map(Object.entries(project.triggers).filter((entry) => !configuresSweeper(...entry)));
   const names = [...new Set([...defined.keys(), ...states.keys()])];
   if (names.length === 0) return undefined;
-  const gate = await observeGate(croft);
+  const absence = project.repoBacked ? 'the repository has not been cloned yet' : 'its path is not on this machine';
+  const gate = await observeGate(croft, project);
   return {
     triggers: await Promise.all(
       names.map((name) => observeOne(croft, project, states.get(name) ?? freshState(name), defined.get(name))),
     ),
     firesHere: startsByItself(project, croft.machine),
-    gate: awaitsClone(project) ? { ...gate, hold: 'the repository has not been cloned yet' } : gate,
+    gate: existsSync(project.workingDir) ? gate : { ...gate, hold: absence },
   };
 }

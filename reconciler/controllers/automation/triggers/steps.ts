@@ -12,9 +12,11 @@ import { observeTriggers } from './observe.ts';
 import { closeInterrupted, runTrigger } from './run.ts';
 import { type Firing, type TriggerState, updateTrigger } from './state.ts';
 
+const called = (key: string, name: string): string => `trigger ${name} of ${handleOf(key)}`;
+
 export function armStep(key: string, name: string, source: string | undefined, since: number): Step {
   return {
-    description: source === undefined ? `stop the clock of trigger ${name}` : `set trigger ${name} (${source})`,
+    description: source === undefined ? `Disarm ${called(key, name)}` : `Arm ${called(key, name)} (${source})`,
     run: ({ stateDir }) =>
       updateTrigger(stateDir, key, name, (state) => {
         state.armed = source === undefined ? undefined : { source, since };
@@ -24,7 +26,7 @@ export function armStep(key: string, name: string, source: string | undefined, s
 
 export function forgiveStep(key: string, name: string): Step {
   return {
-    description: `give trigger ${name} a fresh start, as it has been edited`,
+    description: `Give ${called(key, name)} a fresh start, as it has been edited`,
     run: ({ stateDir }) => updateTrigger(stateDir, key, name, (state) => void (state.failures = undefined)),
   };
 }
@@ -33,7 +35,7 @@ export function forgiveStep(key: string, name: string): Step {
 export function closeStep(project: Project, { name, claim, runs }: TriggerState): Step {
   const [child, chat] = [claim?.child, runs[0]?.chat];
   return {
-    description: `record that the run of trigger ${name} was cut short`,
+    description: `Record that the run of ${called(project.key, name)} was cut short`,
     async run(croft) {
       if (child && isAlive(child) && chat && readStatus(claudeOf(croft), child)?.sessionId === chat)
         process.kill(child);
@@ -59,7 +61,7 @@ async function runIfDue(croft: Croft, key: string, name: string): Promise<void> 
 
 export function runStep(key: string, name: string, { cause }: Firing): Step {
   return {
-    description: `run trigger ${name} (${cause})`,
+    description: `Run ${called(key, name)} (${cause})`,
     slow: { lane: 'model', id: `trigger:${handleOf(key)}/${name}` },
     settle: key,
     run: (croft) => runIfDue(croft, key, name),
