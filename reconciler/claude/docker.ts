@@ -38,7 +38,7 @@ export function inContainer(command: Command, container: Container): Command {
     ['--env', `HOME=${container.home}`, '--env', `CLAUDE_CONFIG_DIR=${container.home}`],
     // By name only: Docker takes the value from its own environment, and no secret shows in `ps`.
     passed.sort().flatMap((name) => ['--env', name]),
-    ['--entrypoint', 'claude', '--', container.image],
+    ['--entrypoint', 'claude', container.image],
     command.args,
   ].flat();
   return { ...command, file: 'docker', args };

@@ -38,6 +38,11 @@ export function isTrusted(claude: ConfigPlace, realDir: string): boolean {
   return covers(readConfig(claude), realDir);
 }
 
+export function trustedAmong(claude: ConfigPlace, realDirs: string[]): string[] {
+  const config = readConfig(claude);
+  return realDirs.filter((dir) => covers(config, dir));
+}
+
 /** Which of the questions that Claude Code asks before its first prompt are still open for a directory. */
 export function openQuestion(claude: ConfigPlace, realDir: string): 'onboarding' | 'trust' | undefined {
   const config = readConfig(claude);

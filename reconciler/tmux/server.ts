@@ -27,7 +27,8 @@ export async function runTmux(tmux: Tmux, commands: string[][], input = ''): Pro
   const run = await execa('tmux', tmuxArgs(tmux, commands), {
     // The server keeps its first working directory for good, and must not pin a project's.
     cwd: '/',
-    env: tmux.env,
+    // With a user bus, tmux ties each pane to the systemd unit that started it, and a restart of Croft would end them.
+    env: tmux.env.INVOCATION_ID ? { ...tmux.env, DBUS_SESSION_BUS_ADDRESS: 'disabled:' } : tmux.env,
     extendEnv: false,
     input,
     reject: false,

@@ -38,6 +38,8 @@ export interface ObservedAgent {
   /** A person has typed something that a restart would lose. */
   hasDraft?: boolean;
   awaitsClone?: boolean;
+  /** Why its chats are not in place yet. */
+  awaitsChats?: string;
   /** `.chats/` lacks the chat's index entry or its latest lines. */
   unfiled?: boolean;
   /** Its link leads nowhere, and belongs with this project. */

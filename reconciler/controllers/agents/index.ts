@@ -1,9 +1,12 @@
 import { statusDir } from '../../claude/status.ts';
+import { awaitedChats } from '../backup/arriving.ts';
 import { projectController, rootController, type Controllers } from '../controller.ts';
 import { checkAgents } from './checks.ts';
 import { claudeOf } from './claude.ts';
+import { isRunning } from './fleet.ts';
 import { observeFleet } from './observe.ts';
 import { planFleet } from './plan.ts';
+import { demandOf } from './rules.ts';
 import { publishSessions } from './sessions.ts';
 
 const checks = projectController({
@@ -17,6 +20,10 @@ const fleet = rootController({
   name: 'agents',
   async observe(croft) {
     const observed = await observeFleet(croft);
+    for (const agent of observed.agents) {
+      const isDue = !isRunning(agent) && demandOf(agent, observed);
+      if (isDue && agent.project) agent.awaitsChats = await awaitedChats(croft, agent.project);
+    }
     publishSessions(croft, observed);
     return observed;
   },

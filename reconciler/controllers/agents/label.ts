@@ -1,7 +1,10 @@
 import { z } from 'zod';
 
 const labelSchema = z.object({
+  id: z.string(),
   startedAt: z.number(),
+  /** It had `run: always`, and this was its `host`. */
+  always: z.boolean().optional(),
   chat: z.string(),
   resumed: z.boolean(),
   /** Of its launch settings: a different one calls for a restart. */
@@ -18,7 +21,6 @@ const labelSchema = z.object({
   batch: z.boolean(),
   /** The start-up question that was still unanswered. */
   question: z.enum(['onboarding', 'trust']).optional(),
-  id: z.string(),
 });
 
 /** How a process was started. tmux keeps it on the pane, so an agent can be adopted with no other state. */

@@ -101,18 +101,18 @@ function readCeiling(croft: Croft, agents: ObservedAgent[]): Fleet['ceiling'] {
 
 /**
  * Every agent that runs, ran or should run, with a constant number of tmux calls. The rest are stopped and cost nothing.
- * `wholeTree: false` leaves out `always` agents that have never started, and so reads only the projects in use.
+ * With `focus`, a session id, other agents that have never started are left out, and their projects are not read.
  */
-export async function observeFleet(croft: Croft, { wholeTree = true } = {}): Promise<Fleet> {
+export async function observeFleet(croft: Croft, focus?: string): Promise<Fleet> {
   const panes = new Map((await listAgentPanes(croft)).map((pane) => [pane.label.id, pane]));
   const open = listOpen(croft.stateDir);
-  const always = wholeTree ? listAlwaysIds(croft.tree.all()) : [];
+  const wanted = focus === undefined ? listAlwaysIds(croft.tree.all()) : [focus];
   const agents: ObservedAgent[] = [];
   for (const id of new Set([
     ...panes.keys(),
     ...listRecordIds(croft.stateDir),
     ...open.map(({ to }) => to),
-    ...always,
+    ...wanted,
   ])) {
     const { key, agent: name } = parseSessionId(id) ?? {};
     if (key === undefined || name === undefined) continue;

@@ -1,7 +1,8 @@
+import { startsByItself } from '../../../schema/project.ts';
 import { carries } from '../../claude/input.ts';
 import type { Step } from '../controller.ts';
 import { isRunning, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
-import { banOf, isAnswered, messageWait, phaseOf } from './rules.ts';
+import { banOf, isAnswered, isExpendable, messageWait, phaseOf } from './rules.ts';
 import { fileChat, relink } from './steps/chats.ts';
 import { confirm, deliver, finish } from './steps/deliver.ts';
 import { noteExit } from './steps/exit.ts';
@@ -37,6 +38,9 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   if (!project || project.orphaned)
     return isAtRest ? afterEdit(suspend(agent, ban ?? 'its project.yaml is missing')) : undefined;
   if (ban) return afterEdit(suspend(agent, ban));
+  if (agent.pane.label.always && !startsByItself(project, fleet.machine) && isExpendable(agent, fleet, now)) {
+    return afterEdit(suspend(agent, 'its host or status no longer has it run here'));
+  }
   if (agent.outdated && isAtRest && !agent.hasDraft && !agent.awaitsClone) {
     return afterEdit(restart(agent, 'its settings have changed'));
   }

@@ -98,6 +98,7 @@ export function startWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait
   const byItself = demand === 'always' || (demand === 'message' && message?.origin !== 'person');
   if (byItself && fleet.repoHold) return { reason: fleet.repoHold };
   if (agent.awaitsClone) return { reason: 'its checkout has not been cloned yet' };
+  if (agent.awaitsChats) return { reason: agent.awaitsChats };
   const moved = fleet.agents.find(
     (other) =>
       !other.project &&

@@ -72,9 +72,7 @@ export async function readStartedSessions(croft: Croft): Promise<Session[]> {
 
 /** A fresh look at one agent, which reads only the projects that are in use. */
 export async function readSession(croft: Croft, id: string): Promise<Session | undefined> {
-  return sessionsOf(croft, await observeFleet(croft, { wholeTree: false })).find(
-    (session) => session.session_id === id,
-  );
+  return sessionsOf(croft, await observeFleet(croft, id)).find((session) => session.session_id === id);
 }
 
 /** Whether any Claude Code is running in the project's folder, an agent or not. */

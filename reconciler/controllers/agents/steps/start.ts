@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { CroftError } from '../../../../schema/error.ts';
-import type { Agent, Project } from '../../../../schema/project.ts';
+import { startsByItself, type Agent, type Project } from '../../../../schema/project.ts';
 import { printFlags } from '../../../claude/headless.ts';
 import { clearSignals } from '../../../claude/hooks.ts';
 import { isTrusted, openQuestion } from '../../../claude/trust.ts';
@@ -87,6 +87,7 @@ async function launchAgent(
   const label: Label = {
     id,
     startedAt: croft.now(),
+    always: config.run === 'always' && startsByItself(project, croft.machine),
     chat,
     resumed: launch.resumed,
     fingerprint: fingerprintOf(croft, project, role),

@@ -1,0 +1,77 @@
+import { chmodSync } from 'node:fs';
+import { execa } from 'execa';
+import { expect, it } from 'vitest';
+import { tmuxOf } from '../../reconciler/controllers/agents/claude.ts';
+import { observeFleet } from '../../reconciler/controllers/agents/observe.ts';
+import { cliScript } from '../../reconciler/package.ts';
+import { startPane } from '../../reconciler/tmux/panes.ts';
+import { fleetBox } from '../support/fleet.ts';
+import { until } from '../support/sandbox.ts';
+
+it('attaches from inside another tmux and past the cap, and takes /exit as a suspend', async () => {
+  const box = await fleetBox({
+    projects: { bees: 'agents: {sky: {run: always}, alloy: {run: always}}' },
+    settings: 'maxRunning: 1',
+  });
+  await box.up();
+  await box.reaches('bees-sky', 'ready');
+  await box.reaches('bees-alloy', 'queued');
+
+  const outer = async (...args: string[]) =>
+    (await execa('tmux', ['-u', '-L', 'outer', '-f', '/dev/null', ...args], { env: box.env, extendEnv: false })).stdout;
+  const attach = [process.execPath, cliScript, 'attach', 'bees/alloy', '--root', box.root];
+  await outer(
+    'new-session',
+    '-d',
+    '-x',
+    '120',
+    '-y',
+    '40',
+    'sh',
+    '-c',
+    '"$@"; echo "left with $?"; cat',
+    'sh',
+    ...attach,
+  );
+  const shows = (text: string) => until(async () => (await outer('capture-pane', '-p')).includes(text));
+  await box.reaches('bees-alloy', 'ready');
+  await shows('bees/alloy');
+
+  await outer('send-keys', '-l', '/exit');
+  await shows('/exit');
+  await outer('send-keys', 'Enter');
+  await shows('left with 0');
+  await box.reaches('bees-alloy', 'suspended');
+  expect((await box.session('bees-sky')).status).toBe('ready');
+});
+
+it('looks at 60 agents with one tmux call', async () => {
+  const box = await fleetBox({ projects: {} });
+  const tmux = tmuxOf(box.open());
+  box.write(`${box.dir}/stand-in.sh`, 'exec /bin/cat');
+  const label = {
+    startedAt: Date.now() + 600_000,
+    chat: 'c',
+    resumed: false,
+    fingerprint: '',
+    cwd: box.root,
+    home: box.home,
+    linked: false,
+    projectInode: 0,
+    batch: false,
+  };
+  for (let index = 0; index < 60; index++) {
+    const id = `default-a${index}`;
+    await startPane(tmux, {
+      sessionName: id,
+      script: `${box.dir}/stand-in.sh`,
+      label: JSON.stringify({ ...label, id }),
+    });
+  }
+  box.write(`${box.dir}/bin/tmux`, `#!/bin/sh\necho call >> "$HOME/calls"\nPATH=\${PATH#*:} exec tmux "$@"\n`);
+  chmodSync(`${box.dir}/bin/tmux`, 0o755);
+  box.env.PATH = `${box.dir}/bin:${box.env.PATH}`;
+
+  expect((await observeFleet(box.open())).agents).toHaveLength(60);
+  expect(box.read(`${box.home}/calls`)).toBe('call\n');
+});
