@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, wr
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildSite } from './build-site.js';
 
 const top = fileURLToPath(new URL('..', import.meta.url));
 const chunks = join(top, 'dist/chunks');
@@ -14,7 +15,24 @@ const { outputFiles } = await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
-  packages: 'external',
+  // Loading hundreds of small library files would be most of a command's time, so what every command needs is bundled.
+  external: [
+    '@clack/prompts',
+    '@modelcontextprotocol/sdk',
+    'any-ascii',
+    'isomorphic-git',
+    'proper-lockfile',
+    'write-file-atomic',
+    'bufferutil',
+    'utf-8-validate',
+  ],
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+  // The same parser as a module, without the Node build's look at process.env for every token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  minifyWhitespace: true,
+  lineLimit: 200,
   platform: 'node',
   format: 'esm',
   target: 'node20.19',
@@ -31,4 +49,4 @@ for (const stale of readdirSync(chunks).map((name) => join(chunks, name))) {
 }
 chmodSync(join(top, 'dist/croft.js'), 0o755);
 
-if (existsSync(join(top, 'scripts/build-site.js'))) await (await import('./build-site.js')).buildSite();
+await buildSite();

@@ -25,6 +25,9 @@ export function createProgram(): Command {
     .option('--root <dir>', 'the workspace')
     .showHelpAfterError('Add --help for usage.')
     .addHelpText('after', FIRST_STEPS)
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+    })
     .exitOverride()
     .hook('preAction', (top, command) => {
       command.setOptionValue('root', command.getOptionValue('root') ?? top.getOptionValue('root'));
@@ -36,5 +39,5 @@ export function createProgram(): Command {
   addBackupCommands(program.commandsGroup('Data:'));
   addBuildCommands(program);
   addToolCommands(program.commandsGroup('Tools:'));
-  return program;
+  return program.helpCommand('help [command]', 'show the flags and examples of a command');
 }

@@ -56,6 +56,7 @@ export class Loop {
     this.#tree = this.#guard(watchTree(this.#croft.root, (key) => this.#onEvent(key))).once('ready', () => {
       if (!this.#blind) this.#passes.showOnRoot('watcher', []);
       this.#rescan();
+      void this.#passes.read().then(() => (this.#croft.tree.isWatched = !this.#blind));
     });
   }
 
@@ -79,6 +80,7 @@ export class Loop {
       // A folder that cannot be read is its project's problem, and is shown there.
       if (this.#blind || hasCode(error, 'EACCES', 'EPERM', 'ENOENT')) return;
       this.#blind = true;
+      this.#croft.tree.isWatched = false;
       const hint =
         'Edits apply a few seconds late. On Linux, raise the sysctls fs.inotify.max_user_watches and max_user_instances.';
       this.#passes.showOnRoot('watcher', [

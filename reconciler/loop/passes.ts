@@ -142,6 +142,11 @@ export class Passes {
     }
   }
 
+  /** Waits until every workspace that is due a pass has had one. */
+  async read(): Promise<void> {
+    await this.#projects.idle();
+  }
+
   /** Waits until no pass or slow step is waiting or running. Passes that are due later do not count. */
   async idle(): Promise<void> {
     const parts = [this.#projects, this.#roots, this.#runner, this.#saves];

@@ -24,10 +24,9 @@ async function readBackup(croft: Croft): Promise<Status['backup']> {
   return backupStatus(croft).catch((error: unknown) => ({ error: messageOf(error) }));
 }
 
-/** It rereads the tree, so that it shows a save made a moment ago. */
 export async function readStatus(croft: Croft): Promise<Status> {
   const backup = readBackup(croft);
-  croft.tree.scan();
+  if (!croft.tree.isWatched) croft.tree.scan();
   return {
     ...listProjects(croft),
     sessions: await readSessions(croft),

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode } from '../../schema/error.ts';
 
@@ -12,13 +12,18 @@ export function unlessMissing<Result>(read: () => Result): Result | undefined {
   }
 }
 
+/** Most of what a pass looks for is not there, and asking costs a tenth of catching an error. */
+function isThere(path: string): true | undefined {
+  return statSync(path, { throwIfNoEntry: false }) && true;
+}
+
 /** Keeps a BOM and CRLF, so that writing the text back keeps them too. */
 export function readText(file: string): string | undefined {
-  return unlessMissing(() => readFileSync(file, 'utf8'));
+  return unlessMissing(() => isThere(file) && readFileSync(file, 'utf8'));
 }
 
 export function listNames(dir: string): string[] {
-  return unlessMissing(() => readdirSync(dir)) ?? [];
+  return unlessMissing(() => isThere(dir) && readdirSync(dir)) ?? [];
 }
 
 /** The path with its symlinks resolved, or as it is where it does not exist. */

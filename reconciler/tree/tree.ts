@@ -39,6 +39,9 @@ export class Tree {
   /** Goes up whenever a project or a stray folder appears, changes or vanishes. */
   revision = 0;
 
+  /** The loop is watching every folder, so the cache follows each save without a scan. */
+  isWatched = false;
+
   constructor(root: string, home: string) {
     this.#where = { root, home };
   }

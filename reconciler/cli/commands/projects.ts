@@ -4,6 +4,8 @@ import type { Command } from 'commander';
 import { handleOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
+import { withHome } from '../../tree/home-path.ts';
+import { expandHome } from '../../tree/root.ts';
 import {
   addCommand,
   addReport,
@@ -27,10 +29,8 @@ function absoluteRepo(repo: string): string {
   return repo !== '' && existsSync(repo) ? resolve(repo) : repo;
 }
 
-/** A directory under the home is stored as ~/…, so that it also means something on another machine. */
 function portablePath(path: string, home: string): string {
-  const absolute = path.startsWith('~/') ? path : resolve(path);
-  return absolute.startsWith(`${home}/`) ? `~${absolute.slice(home.length)}` : absolute;
+  return withHome(resolve(expandHome(path, home)), home);
 }
 
 function showingClone<Result>(croft: Croft, work: () => Promise<Result>): Promise<Result> {
