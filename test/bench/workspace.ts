@@ -1,0 +1,48 @@
+/** Generated workspaces and transcripts. */
+import { appendFileSync } from 'node:fs';
+import { scratchMachine } from '../support/machine.ts';
+
+const GROUPS = ['homelab', 'house', 'side-projects', 'work', 'reading'];
+const STATUSES = ['active', 'active', 'idea', 'paused', 'done'];
+
+export const slugOf = (n: number) => `project-${n}`;
+
+export function projectYaml(n: number, summary = `The summary of project ${n}, about as long as people write them.`) {
+  return `name: Project ${n}
+slug: ${slugOf(n)}
+status: ${STATUSES[n % STATUSES.length]}
+domain: [tag-${n % 20}, tag-${n % 7}]
+visibility: private
+started: 2026-01-05
+updated: 2026-0${1 + (n % 9)}-1${n % 10}
+summary: ${summary}
+group: ${GROUPS[n % GROUPS.length]}
+`;
+}
+
+/** A committed workspace of notebooks, each with an overview, a changelog and a sidecar. */
+export async function generateWorkspace(projects: number) {
+  const box = await scratchMachine({ claude: true, settings: 'maxRunning: 15\nmaxUnattendedRuns: 0\n' });
+  for (let n = 0; n < projects; n++) {
+    box.write(`${slugOf(n)}/project.yaml`, projectYaml(n));
+    box.write(`${slugOf(n)}/.gitignore`, '/.chats/\n/.work/\n');
+    box.write(
+      `${slugOf(n)}/OVERVIEW.md`,
+      `# Project ${n}\n\n${'A paragraph with **some** detail about where things stand. '.repeat(12)}\n\n- One\n- Two\n`,
+    );
+    box.write(`${slugOf(n)}/CHANGELOG.md`, `# Changelog\n\n## 2026-01-05\n\n${'- Something happened.\n'.repeat(8)}`);
+  }
+  await box.git('add', '-A');
+  await box.git('-c', 'gc.auto=0', 'commit', '--quiet', '-m', 'Generate');
+  await box.claude.trust(box.root);
+  return box;
+}
+
+export function appendTranscript(file: string, megabytes: number) {
+  const turn = (type: string, n: number) => {
+    const message = { id: `m${n}`, role: type, content: [{ type: 'text', text: `Turn ${n}. ${'word '.repeat(180)}` }] };
+    return `${JSON.stringify({ type, uuid: `${type}${n}`, timestamp: '2026-01-05T10:00:00Z', message })}\n`;
+  };
+  const megabyte = Array.from({ length: 490 }, (_, n) => turn('user', n) + turn('assistant', n)).join('');
+  for (let written = 0; written < megabytes; written++) appendFileSync(file, megabyte);
+}
