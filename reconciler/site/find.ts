@@ -15,6 +15,7 @@ export interface Found {
 export type Findings = AsyncGenerator<Found | { tally: string }>;
 
 const MAX_RESULTS = 100;
+const MAX_PER_PLACE = 3;
 const MAX_SECONDS = 10;
 
 export function startSearch(croft: Croft, query: string): Findings | undefined {
@@ -25,14 +26,25 @@ export function startSearch(croft: Croft, query: string): Findings | undefined {
 async function* find(croft: Croft, query: string): Findings {
   const signal = AbortSignal.timeout(MAX_SECONDS * 1000);
   let count = 0;
-  for await (const hit of search(croft, query, { limit: MAX_RESULTS, signal })) {
-    count++;
+  const perPlace = new Map<string, number>();
+  for await (const hit of search(croft, query, { limit: Infinity, signal })) {
+    const place = `${hit.key}/${hit.chat ?? hit.file}`;
+    const shown = perPlace.get(place) ?? 0;
+    if (shown === MAX_PER_PLACE) continue;
+    perPlace.set(place, shown + 1);
     const title = [croft.tree.get(hit.key)?.name, hit.title ?? hit.file].filter(Boolean).join(' / ');
     yield { route: routeOf(hit), line: hit.line, title, text: hit.text };
+    if (++count === MAX_RESULTS) break;
   }
   if (count === MAX_RESULTS) yield { tally: `These are the first ${count} results. Add a word to narrow them.` };
   else if (signal.aborted) yield { tally: `Stopped after ${MAX_SECONDS} seconds. "croft search" has no time limit.` };
-  else yield { tally: count === 0 ? 'Nothing matches.' : `${count} result${count === 1 ? '' : 's'}` };
+  else
+    yield {
+      tally:
+        count === 0
+          ? 'Nothing matches.'
+          : `${count} result${count === 1 ? '' : 's'}, at most ${MAX_PER_PLACE} from each file or chat`,
+    };
 }
 
 function routeOf({ key, chat, before, file }: Hit): Route {

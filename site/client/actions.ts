@@ -25,6 +25,12 @@ const ACTIONS: Record<string, (subject: Subject) => Promise<unknown> | void> = {
   delete: (of) => {
     one<HTMLInputElement>('[name="confirm"]', ask('delete', of)).pattern = of('project');
   },
+  'back-up': async () => {
+    toast('Backing up…');
+    const { pushedTo } = await request<{ pushedTo?: string }>('POST', '/api/backup');
+    toast(pushedTo ? `Pushed to ${pushedTo}.` : 'Committed. There is no remote to push to.');
+    refresh();
+  },
   'archive-chat': (of) => request('POST', `${apiPath(of('project'))}/chats/${of('chat')}/archive`).then(refresh),
   'run-trigger': async (of) => {
     await request('POST', `${apiPath(of('project'))}/triggers/${of('trigger')}/run`);

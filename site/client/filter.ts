@@ -36,6 +36,10 @@ function apply(): void {
       (status !== null && row.dataset.status !== status) ||
       (tag !== null && !tags.includes(tag));
   }
-  for (const group of all('[data-group]')) group.hidden = !group.querySelector('.project:not([hidden])');
+  for (const group of all('[data-group]')) {
+    const shown = all('.project:not([hidden])', group).length;
+    group.hidden = shown === 0;
+    for (const tally of all('.tally', group)) setText(tally, String(shown));
+  }
   setText(one('#no-match'), rows.length > 0 && rows.every((row) => row.hidden) ? 'No project matches.' : '');
 }

@@ -57,8 +57,19 @@ function adopt(next: Document): void {
   document.dispatchEvent(new Event('rendering'));
   document.body.dataset.title = next.title;
   remember(next);
-  patch(one('main'), main);
-  document.dispatchEvent(new Event('rendered'));
+  keepingFocus(() => {
+    patch(one('main'), main);
+    document.dispatchEvent(new Event('rendered'));
+  });
+}
+
+/** If the focused control is replaced, as Archive is by Unarchive, the one in its place takes over. */
+function keepingFocus(change: () => void): void {
+  const focused = document.activeElement;
+  const controls = (): HTMLElement[] => all('main :is(a[href], button, summary, input, select, textarea)');
+  const place = controls().findIndex((control) => control === focused);
+  change();
+  if (!focused?.isConnected) controls()[place]?.focus({ preventScroll: true });
 }
 
 function scriptOf(page: Document): string | null | undefined {

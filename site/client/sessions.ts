@@ -75,10 +75,13 @@ function paintList(list: HTMLElement, template: string, sessions: Session[], pai
 
 function paintCallout(callout: HTMLElement, session: Session): void {
   const screen = one('.screen', callout);
-  setText(one('strong', callout), session.status === 'failed' ? 'failed' : 'is waiting');
+  setText(one('strong', callout), session.status === 'failed' ? 'failed:' : 'is waiting:');
   setText(one('.reason', callout), session.reason ?? '');
+  const fold = one<HTMLDetailsElement>('details', callout);
+  // Open on the project's own page, where there is room. After that it is the reader's to fold.
+  if (screen.textContent === '') fold.open = document.body.dataset.project !== undefined;
   setText(screen, session.screen?.replace(/^\s*\n|\s+$/g, '') ?? '');
-  screen.hidden = screen.textContent === '';
+  fold.hidden = screen.textContent === '';
   one('[data-do="trust"]', callout).hidden = !session.needsTrust;
   one('[data-do="wake"]', callout).hidden = session.status !== 'failed';
 }

@@ -59,7 +59,7 @@ it('renames, archives, unarchives and deletes', async () => {
   await page.getByRole('button', { name: 'Archive Barn' }).click();
   await page.getByRole('button', { name: 'Unarchive Barn' }).waitFor();
   expect(box.read('shed/project.yaml')).toMatch(/name: Barn[^]*status: archived/);
-  await page.getByRole('button', { name: 'Unarchive Barn' }).click();
+  await page.keyboard.press('Enter');
   await expectText(page, '[data-project="shed"] .state').toBe('active');
 
   await page.getByRole('button', { name: 'Delete Barn' }).click();
