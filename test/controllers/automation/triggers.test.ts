@@ -134,7 +134,7 @@ describe('an event', () => {
     expect(await archiveChat(world.open(), 'bees', 'chat')).toMatchObject({ triggers: [] });
     await world.pass();
     await world.pass(HOUR);
-    expect(world.prompts()).toEqual([expect.stringMatching(/^The chat chat .* archived[^]*Tidy up$/), 'Old style']);
+    expect(world.prompts()).toEqual([expect.stringMatching(/^Tidy up\n\nThe chat chat .* archived/), 'Old style']);
     expect(toolsOf(world.runs()[0]!.body)).toEqual(['Read']);
   });
 
@@ -146,7 +146,7 @@ describe('an event', () => {
     world.chat('bees', 'After', 'late');
     await world.pass(MINUTE);
     await world.pass(MINUTE);
-    expect(world.prompts()).toEqual(['A turn has ended in the chat late.\n\nReview it']);
+    expect(world.prompts()).toEqual(['Review it\n\nA turn has ended in the chat late.']);
   });
 });
 
@@ -192,6 +192,23 @@ describe('a run', () => {
     world.mock.options.respond = () => callTool('Bash', { command: `echo ${++steps}` });
     expect((await runNow(world.open(), 'bees', 'loops')).error).toContain('maxTurns');
     expect(steps).toBe(2);
+  });
+
+  it("follows its project's path, maxTurns and docker", async () => {
+    const world = await bees({});
+    const { box } = world;
+    const triggers = { loops: hourly({ promptFile: 'go.md', tools: ['Bash'] }) };
+    box.write('../code/.paddock/triggers/go.md', 'Go');
+    world.project('bees', only(triggers, { path: box.path('../code'), maxTurns: 1 }));
+    world.mock.options.respond = () => callTool('Bash', { command: 'echo step >> steps' });
+    const { chat, error } = await runNow(world.open(), 'bees', 'loops');
+    expect(error).toContain('maxTurns');
+    expect(box.read('../code/steps')).toBe('step\n');
+    expect(box.exists(`bees/.chats/${chat}.jsonl`)).toBe(true);
+
+    world.project('bees', only({ boxed: hourly({ prompt: 'Go' }) }, { docker: true }));
+    expect((await runNow(world.open(), 'bees', 'boxed')).error).toContain('docker is on');
+    expect(world.runs()).toHaveLength(1);
   });
 
   it('never overlaps another, even from a second process, and has a timeout', async () => {

@@ -39,7 +39,8 @@ async function launch(
   project: Project,
   { name, run, chat, context, ...limits }: Launch,
 ): Promise<Launched> {
-  const prompt = [context, readPrompt(project, run)].filter(Boolean).join('\n\n');
+  // The prompt comes first, because a chat takes its title from its first words.
+  const prompt = [readPrompt(project, run), context].filter(Boolean).join('\n\n');
   const origin = triggerOrigin(name);
   const command = await prepareLaunch(croft, project, {
     name: origin,

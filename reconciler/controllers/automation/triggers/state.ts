@@ -7,7 +7,7 @@ import { claimSchema } from '../claim.ts';
 
 const cause = z.enum(['schedule', 'onArchive', 'afterTurn', 'webhook', 'manual']);
 
-/** One reason to run. `context` goes in front of the prompt. */
+/** One reason to run. `context` is added to the prompt. */
 const firingSchema = z.object({ cause, context: z.string().optional() });
 
 const runSchema = z.object({
