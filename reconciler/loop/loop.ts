@@ -56,7 +56,7 @@ export class Loop {
     this.#tree = this.#guard(watchTree(this.#croft.root, (key) => this.#onEvent(key))).once('ready', () => {
       if (!this.#blind) this.#passes.showOnRoot('watcher', []);
       this.#rescan();
-      void this.#passes.read().then(() => (this.#croft.tree.isWatched = !this.#blind));
+      void this.#passes.caughtUp().then(() => (this.#croft.tree.isWatched = !this.#blind));
     });
   }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../../schema/error.ts';
-import { ROOT_KEY } from '../../schema/names.ts';
+import { handleOf, ROOT_KEY } from '../../schema/names.ts';
 import type { Problem } from '../../schema/problem.ts';
 import type { Project } from '../../schema/project.ts';
 import type { Controllers, RootController } from '../controllers/controller.ts';
@@ -12,12 +12,19 @@ const RESCAN_PRIORITY = 0;
 /** Gathers a burst of project passes into one pass of each root controller. */
 const ROOT_DELAY_MS = 10;
 
+/** A project controller and a root controller may share a name. */
+const rootSource = (name: string): string => `${name} of all projects`;
+
 /** Level-triggered passes: a key says only "look again", and each pass rereads the disk. */
 export class Passes {
   readonly #croft: Croft;
   readonly #controllers: Controllers;
   readonly #runner: Runner;
-  readonly #projects = new KeyQueue(4, (key) => this.#passProject(key));
+  readonly #projects = new KeyQueue(4, (key) =>
+    this.#passProject(key).catch((error: unknown) =>
+      this.#croft.log(`could not read ${handleOf(key)}: ${messageOf(error)}`),
+    ),
+  );
   readonly #roots = new KeyQueue(Infinity, (name) => this.#passRoot(name));
   readonly #saves = new KeyQueue(1, () => this.#saveFaults());
   /** Each workspace as it was at its last pass. */
@@ -65,6 +72,7 @@ export class Passes {
     // A stray folder's problem is shown on the root.
     if (!project && tree.revision !== revision) events.emit('project', ROOT_KEY);
     const acted = project !== undefined && (await this.#converge(project, edited));
+    if (edited) for (const { name } of this.#controllers.root) this.#runner.retryNow(rootSource(name), ROOT_KEY);
     if (edited || touched || acted) this.lookAtRoot();
     if (faults.revision !== this.#savedFaults) this.#saves.add('');
   }
@@ -104,7 +112,7 @@ export class Passes {
     const { survey } = this.#controllers.root.find((controller) => controller.name === name) as RootController;
     const again = (delayMs: number): void =>
       delayMs > 0 ? this.#roots.addAfter(name, delayMs) : this.#roots.add(name);
-    const source = `${name} of all`;
+    const source = rootSource(name);
     const { problems } = await this.#runner.converge({
       name: source,
       key: ROOT_KEY,
@@ -143,7 +151,7 @@ export class Passes {
   }
 
   /** Waits until every workspace that is due a pass has had one. */
-  async read(): Promise<void> {
+  async caughtUp(): Promise<void> {
     await this.#projects.idle();
   }
 

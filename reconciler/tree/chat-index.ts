@@ -1,6 +1,8 @@
 /** .chats/index.json: what Croft knows of each chat that the transcript does not say. It travels with the chats. */
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { CroftError } from '../../schema/error.ts';
 import { readJson, updateJson } from '../state/json.ts';
 import { chatsDir } from './layout.ts';
 
@@ -36,6 +38,8 @@ export function readChatIndex(dir: string): ChatIndex {
 
 /** `change` edits the index in place. */
 export async function updateChatIndex(dir: string, change: (index: ChatIndex) => void): Promise<ChatIndex> {
+  // Work that ends after its project was deleted or moved must not make the folder anew.
+  if (!existsSync(dir)) throw new CroftError('not_found', `${dir} is gone`);
   return updateJson(fileIn(dir), indexSchema, (index = empty()) => {
     change(index);
     return index;

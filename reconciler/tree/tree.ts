@@ -59,11 +59,9 @@ export class Tree {
     return loadYaml(path, SETTINGS_FILE, (text) => parseSettings(SETTINGS_FILE, text), this.#settings);
   }
 
-  /** Rereads croft.yaml, and says whether it changed. Each project takes the change in when it is next read. */
-  readSettings(): boolean {
-    const before = this.#settings;
+  /** Rereads croft.yaml. Each project takes a change in when it is next read. */
+  readSettings(): void {
     this.#settings = this.#loadSettings();
-    return before?.text !== this.#settings.text || !isDeepStrictEqual(before?.problems, this.#settings.problems);
   }
 
   /** Rereads one workspace from disk. The root always exists. */

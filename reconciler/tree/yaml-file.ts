@@ -1,4 +1,5 @@
 import { readFileSync, type Stats, statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { CroftError, messageOf } from '../../schema/error.ts';
 import type { Parsed } from '../../schema/parse.ts';
 import { problemIn } from '../../schema/problem.ts';
@@ -67,6 +68,7 @@ export function loadYaml<Value>(
       error instanceof CroftError
         ? problemIn(shownAs, 'error', error.message, error.hint ?? '')
         : problemIn(shownAs, 'error', `the file cannot be read: ${messageOf(error)}`, 'Check its permissions.');
+    if (before && isDeepStrictEqual(before.problems, [problem])) return before;
     return { ...parse(''), problems: [problem], text: undefined, signature: 'unreadable', changedAt: 0, bornAt: 0 };
   }
 }

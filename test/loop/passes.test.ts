@@ -52,6 +52,14 @@ it('shows a failed step on its own project, retries it, and clears it once it wo
   await until(() => done.has('a') && croft.faults.keys().length === 0);
 });
 
+it('comes to rest with a croft.yaml that cannot be read', async () => {
+  const { box, croft, passes } = await passesOf(() => ({ steps: [] }));
+  box.write('croft.yaml', '#'.repeat(40_000));
+  passes.touch('');
+  await passes.idle();
+  expect(croft.tree.get('a')?.held).toContain('larger than the limit');
+});
+
 it('does not let a slow step hold up passes, or run twice at once', async () => {
   let runs = 0;
   let surveys = 0;
