@@ -2,7 +2,7 @@ import { CroftError } from '../../schema/error.ts';
 
 export type GitFault = 'hung' | 'missing' | 'locked' | 'auth' | 'unreachable' | 'rejected' | 'other';
 
-const KNOWN: { fault: GitFault; pattern: RegExp; hint: string }[] = [
+const KNOWN: { fault: GitFault; pattern: RegExp; cause?: string; hint: string }[] = [
   {
     fault: 'locked',
     pattern: /\.lock': File exists|cannot lock ref|could not lock config/,
@@ -21,7 +21,8 @@ const KNOWN: { fault: GitFault; pattern: RegExp; hint: string }[] = [
   {
     fault: 'rejected',
     pattern: /\((fetch first|non-fast-forward)\)/,
-    hint: 'The remote has commits that are not here. Run "croft sync", or "git pull".',
+    cause: 'the remote has commits that are not here',
+    hint: 'Run "croft sync", or "git pull".',
   },
 ];
 
@@ -37,7 +38,11 @@ export class GitError extends CroftError {
 
   static failed(command: string, output: string): GitError {
     const known = KNOWN.find(({ pattern }) => pattern.test(output));
-    return new GitError(known?.fault ?? 'other', `git ${command} failed: ${causeOf(output)}`, known?.hint);
+    return new GitError(
+      known?.fault ?? 'other',
+      `git ${command} failed: ${known?.cause ?? causeOf(output)}`,
+      known?.hint,
+    );
   }
 
   static hung(command: string, seconds: number): GitError {

@@ -42,7 +42,13 @@ export async function commitRemoval(croft: Croft, dir: string, message: string):
   await commitWritten(croft);
 }
 
-async function note(croft: Croft, file: string, writes: Entry['writes'], message: string, batched: boolean) {
+async function note(
+  croft: Croft,
+  file: string,
+  writes: Entry['writes'],
+  message: string,
+  batched: boolean,
+): Promise<void> {
   const path = isAbsolute(file) ? relative(croft.root, file) : file;
   if (!croft.tree.settings.autoCommit || path.startsWith('../') || !isRepo(croft.root)) return;
   await updateEntry(croft, path, (earlier) => ({

@@ -15,11 +15,8 @@ export interface MergeOptions {
   follow: boolean;
 }
 
-/**
- * `from` and `to` are project folders. Files that were taken in are gone from `from`; forked ones stay.
- * Returns the names of the files that `to` gained, or that grew.
- */
-export async function mergeChats(from: string, to: string, options: MergeOptions): Promise<string[]> {
+/** `from` and `to` are project folders. Files that were taken in are gone from `from`; forked ones stay. */
+export async function mergeChats(from: string, to: string, options: MergeOptions): Promise<void> {
   const [source, target] = [chatsDir({ dir: from }), chatsDir({ dir: to })];
   const gained: string[] = [];
   for (const { name } of listChatFiles(source).filter(({ name }) => name !== CHAT_INDEX_FILE)) {
@@ -27,9 +24,9 @@ export async function mergeChats(from: string, to: string, options: MergeOptions
   }
   await mergeIndex(from, to, gained, options);
   rmSync(join(source, CHAT_INDEX_FILE), { force: true });
-  return gained;
 }
 
+/** Says whether the local file appeared or grew. */
 async function takeFile(incoming: string, local: string, wiped: boolean): Promise<boolean> {
   if (!existsSync(local)) {
     mkdirSync(dirname(local), { recursive: true });

@@ -11,7 +11,7 @@ import { CHAT_INDEX_FILE } from '../../../tree/chat-index.ts';
 import { chatsDir } from '../../../tree/layout.ts';
 import { isInUse } from '../../agents/sessions.ts';
 import { type Plan, projectController } from '../../controller.ts';
-import { mergeChats } from './merge.ts';
+import { mergeChats, type MergeOptions } from './merge.ts';
 import { readReceipt, sourcesToTake, writeReceipt } from './receipt.ts';
 import { isTranscript } from './scan.ts';
 import { readSources, type Source } from './sources.ts';
@@ -28,24 +28,30 @@ export async function restoreChats(croft: Croft, project: Project): Promise<void
     const sources = sourcesToTake(project, all);
     const wiped = readReceipt(project) === undefined;
     if (sources.length === 0) return;
-    // `git clean` may still be at work in the folder, so a refill ends with a round that finds nothing missing.
-    for (let round = 0; round < (wiped ? MAX_ROUNDS : 1); round++) {
-      const gained = [];
-      for (const source of sources) gained.push(...(await takeIn(croft, project, source, wiped && round === 0)));
-      if (gained.length === 0) break;
-    }
+    for (const source of sources) await takeSource(croft, project, source, wiped);
     writeReceipt(project, all);
   });
   croft.nudge(project.key);
 }
 
-function mayAdd(project: Project, { path, size }: StoredFile, wiped: boolean): boolean {
-  const local = statSync(join(chatsDir(project), path), { throwIfNoEntry: false });
-  return local === undefined || path === CHAT_INDEX_FILE || (isTranscript(path) && (wiped || size > local.size));
+async function takeSource(croft: Croft, project: Project, { tree, own }: Source, wiped: boolean): Promise<void> {
+  const sizeOf = (path: string): number | undefined =>
+    statSync(join(chatsDir(project), path), { throwIfNoEntry: false })?.size;
+  const isMissing = ({ path }: StoredFile): boolean => sizeOf(path) === undefined;
+  const mayHaveMore = ({ path, size }: StoredFile): boolean =>
+    path === CHAT_INDEX_FILE || (isTranscript(path) && (wiped || size > (sizeOf(path) ?? 0)));
+
+  const stored = await listFiles(croft, tree);
+  const options = { foreign: !own, wiped, follow: !wiped && !(await isInUse(croft, project.key)) };
+  let files = stored.filter((file) => isMissing(file) || mayHaveMore(file));
+  // `git clean` may still be at work in the folder, so look again for what is missing.
+  for (let round = 0; round < MAX_ROUNDS && files.length > 0; round++) {
+    await takeFiles(croft, project, files, options);
+    files = stored.filter(isMissing);
+  }
 }
 
-async function takeIn(croft: Croft, project: Project, { tree, own }: Source, wiped: boolean): Promise<string[]> {
-  const files = (await listFiles(croft, tree)).filter((file) => mayAdd(project, file, wiped));
+async function takeFiles(croft: Croft, project: Project, files: StoredFile[], options: MergeOptions): Promise<void> {
   // Inside .chats/, so that a whole file can be renamed into place and git never sees a part.
   const staging = join(chatsDir(project), '.incoming');
   // Not recursive: a project that was deleted meanwhile must not come back.
@@ -53,8 +59,7 @@ async function takeIn(croft: Croft, project: Project, { tree, own }: Source, wip
   rmSync(staging, { recursive: true, force: true });
   try {
     await extractFiles(croft, files, chatsDir({ dir: staging }));
-    const follow = !own && !(await isInUse(croft, project.key));
-    return await mergeChats(staging, project.dir, { foreign: !own, wiped, follow });
+    await mergeChats(staging, project.dir, options);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

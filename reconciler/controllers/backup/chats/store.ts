@@ -93,7 +93,13 @@ function renamedAway(croft: Croft, stored: Stored, added: TreeEdit[]): TreeEdit[
 }
 
 /** What was pushed under this machine's name becomes a parent, so that the next push is a fast-forward. */
-async function commitEdits(croft: Croft, sources: Sources, edits: TreeEdit[], message: string, records: Records) {
+async function commitEdits(
+  croft: Croft,
+  sources: Sources,
+  edits: TreeEdit[],
+  message: string,
+  records: Records,
+): Promise<void> {
   const parents = [...(sources.tip === undefined ? [] : [sources.tip]), ...sources.unmerged];
   let commit = parents[0];
   if (commit === undefined || edits.length > 0 || parents.length > 1) {
