@@ -11,6 +11,7 @@ const SLOTS = {
   PermissionRequest: 'request',
   Stop: 'stop',
   StopFailure: 'failure',
+  SessionEnd: 'exit',
 } as const;
 type Slot = (typeof SLOTS)[keyof typeof SLOTS];
 
@@ -19,6 +20,7 @@ const payload = z.object({
   prompt: z.string().default(''),
   last_assistant_message: z.string().default(''),
   error: z.string().optional(),
+  reason: z.string().optional(),
   tool_name: z.string().optional(),
   session_crons: z.array(z.unknown()).default([]),
 });
@@ -40,6 +42,8 @@ export interface Signals {
   /** The tool that last asked for permission in this turn. */
   asking?: string;
   hasTimers: boolean;
+  /** Someone left it with `/exit` or Ctrl-D. */
+  quit?: boolean;
 }
 
 const slotFile = (dir: string, slot: Slot): string => join(dir, `${slot}.json`);
@@ -67,7 +71,7 @@ function readSlot(dir: string, slot: Slot): (z.infer<typeof payload> & { at: num
 }
 
 export function readSignals(dir: string): Signals {
-  const [start, prompt, request, stop, failure] = Object.values(SLOTS).map((slot) => readSlot(dir, slot));
+  const [start, prompt, request, stop, failure, exit] = Object.values(SLOTS).map((slot) => readSlot(dir, slot));
   const last = failure && failure.at >= (stop?.at ?? 0) ? failure : stop;
   const since = prompt?.at ?? Infinity;
   const end = last && {
@@ -81,6 +85,7 @@ export function readSignals(dir: string): Signals {
     prompt: prompt && { at: prompt.at, text: prompt.prompt },
     end: end && end.at >= since ? end : undefined,
     asking: request && request.at >= since ? request.tool_name : undefined,
+    quit: exit?.reason === 'prompt_input_exit',
     hasTimers: Boolean(stop?.session_crons.length),
   };
 }

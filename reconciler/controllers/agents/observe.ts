@@ -63,7 +63,9 @@ async function observeProcess(croft: Croft, agent: RunningAgent): Promise<void> 
   agent.relinkTo = findMovedProject(croft, pane);
   if (!agent.live && pane.label.question) agent.question = openQuestion(claudeOf(croft), pane.label.cwd);
   if (!project) return;
-  agent.unfiled = isUnfiled(croft, agent, project, agent.chat);
+  // Writing in .chats/ sets other controllers to work, which a starting Claude Code should not have to compete with.
+  const isUp = agent.live?.status !== undefined || signals.prompt !== undefined;
+  agent.unfiled = isUp && isUnfiled(croft, agent, project, agent.chat);
   if (!config) return;
   agent.outdated =
     pane.label.fingerprint !== fingerprintOf(croft, project, roleOf(croft, project, agent.name, config)) ||

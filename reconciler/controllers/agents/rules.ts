@@ -24,7 +24,7 @@ export function mayBeAsking({ live, signals, pane }: RunningAgent, now: number):
 export function phaseOf(agent: RunningAgent, now: number): Phase {
   const { live, signals, pane } = agent;
   if (pane.label.batch) return signals.end ? 'leaving' : signals.prompt ? 'busy' : 'starting';
-  if (!live && signals.chat) return 'leaving';
+  if (!live && signals.chat) return signals.prompt || signals.quit ? 'leaving' : 'starting';
   if (!live?.status) {
     if (isAnswered(agent)) return 'starting';
     // Claude Code writes its status file before it draws its prompt, so whatever it draws sooner is a question.

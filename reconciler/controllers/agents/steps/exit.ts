@@ -96,8 +96,8 @@ async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
   await recordChat(croft, agent, agent.chat);
   const result = pane?.label.batch ? parseChatResult(readText(batchFiles(croft, id).stdout) ?? '') : undefined;
   if (result) return closeBatchTurn(croft, agent, result);
-  // Someone typed /exit, which is their way to suspend it.
-  if (pane?.exitCode === 0 && signals.chat)
+  // Someone typed /exit, which is their way to suspend it. tmux does not always learn the exit code.
+  if (signals.quit || (pane?.exitCode === 0 && signals.chat))
     return updateRecord(croft.stateDir, id, ({ wake }) => ({ running: undefined, held: !wake }));
   if (pane && croft.now() - pane.label.startedAt > HEALTHY_MS)
     await updateRecord(croft.stateDir, id, { failures: undefined });
