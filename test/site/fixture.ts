@@ -42,7 +42,10 @@ export function addGarden(box: Sandbox, keys: object = {}) {
     'garden/sun.svg',
     '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><script>alert(1)</script></svg>',
   );
-  box.write('garden/index.html', '<h1>Layout</h1><img src="map.png" alt=""><script>alert(1)</script>');
+  box.write(
+    'garden/index.html',
+    '<h1>Layout</h1><img src="map.png" alt=""><img src="sun.svg" alt=""><script>alert(1)</script>',
+  );
   box.write('garden/water.py', `def water():\n    return "${MARKUP}"\n`);
   box.write('garden/seeds.bin', Buffer.from([1, 0, 2]));
   box.write(`garden/${ODD_NAME}`, 'odd');

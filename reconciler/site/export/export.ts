@@ -1,6 +1,6 @@
 /** `croft build`. It starts at the home page and writes whatever a page links to, so no link can be broken. */
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import PQueue from 'p-queue';
 import { messageOf } from '../../../schema/error.ts';
 import type { Project } from '../../../schema/project.ts';
@@ -92,7 +92,10 @@ class Crawl {
   }
 
   async #copy(route: BytesRoute): Promise<Buffer | string> {
-    return isFramed(route) ? frameHtml(this.#read(route), route.path) : this.#read(route);
+    if (!isFramed(route)) return this.#read(route);
+    const inline = (svg: string): string | undefined =>
+      this.#link({ ...route, path: posix.join(route.path, '..', svg) }, '');
+    return frameHtml(this.#read(route), route.path, inline);
   }
 
   #read({ key, path }: BytesRoute): Buffer {

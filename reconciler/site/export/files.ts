@@ -6,6 +6,8 @@ import type { Located } from '../../tree/browse.ts';
 import { AUTHORED_POLICY, SANDBOX } from '../policy.ts';
 import type { Scrub } from './scrub.ts';
 
+const SVG_SOURCE = /(?<=\ssrc=["'])[^"':]{1,500}\.svg(?=["'])/gi;
+
 /** The file's own bytes, unless it is text with something to scrub. */
 export function exportedBytes({ file }: Located, scrub: Scrub): Buffer {
   const bytes = readFileSync(file);
@@ -20,7 +22,12 @@ export function inlineSvg(bytes: Buffer): string {
 }
 
 /** Authored HTML inside a sandboxed frame. The frame takes this page's policy, and its address for relative links. */
-export async function frameHtml(bytes: Buffer, title: string): Promise<string> {
+export async function frameHtml(
+  bytes: Buffer,
+  title: string,
+  inline: (svg: string) => string | undefined,
+): Promise<string> {
+  const authored = (decodeText(bytes) ?? '').replace(SVG_SOURCE, (path) => inline(path) ?? path);
   const page = await html`<!doctype html>
     <html lang="en">
       <meta charset="utf-8" />
@@ -35,7 +42,7 @@ export async function frameHtml(bytes: Buffer, title: string): Promise<string> {
           border: 0;
         }
       </style>
-      <iframe sandbox="${SANDBOX}" title="${title}" srcdoc="${decodeText(bytes) ?? ''}"></iframe>
+      <iframe sandbox="${SANDBOX}" title="${title}" srcdoc="${authored}"></iframe>
     </html>`;
   return page.toString();
 }
