@@ -6,7 +6,7 @@ import type { Project } from '../../../schema/project.ts';
 import { transcriptFolder } from '../../claude/home.ts';
 import { type LinkState, readLinkState } from '../../claude/link-state.ts';
 import { hasCredentials, isLoggedOut } from '../../claude/login.ts';
-import { isTrusted, openQuestion } from '../../claude/trust.ts';
+import { openQuestion, trustedAmong } from '../../claude/trust.ts';
 import { MIN_CLAUDE_VERSION, readVersion } from '../../claude/version.ts';
 import { claudeOf, loginAdvice } from '../../controllers/agents/claude.ts';
 import { cwdOf, isLinked } from '../../controllers/agents/launch/places.ts';
@@ -42,8 +42,9 @@ export function checkTrust(croft: Croft): Finding {
   const all = workable(croft);
   // Many people never run the root's agents, and need not trust it.
   const projects = all.length > 1 ? all.filter(({ key }) => key !== ROOT_KEY) : all;
-  const claude = claudeOf(croft);
-  const untrusted = projects.filter(({ workingDir }) => !isTrusted(claude, workingDir)).map(({ key }) => handleOf(key));
+  const dirs = projects.map(({ workingDir }) => workingDir);
+  const trusted = new Set(trustedAmong(claudeOf(croft), dirs));
+  const untrusted = projects.filter(({ workingDir }) => !trusted.has(workingDir)).map(({ key }) => handleOf(key));
   if (untrusted.length === 0) return ok("Claude Code trusts each project's working directory");
   const fix = `Run "croft trust ${untrusted.length === 1 ? untrusted[0] : '--all'}".`;
   return warning(`agents will wait at Claude Code's trust question in ${namesOf(untrusted)}`, fix);

@@ -1,0 +1,43 @@
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { expect, it } from 'vitest';
+import { packageDir } from '../../reconciler/package.ts';
+import { findOwner } from '../../reconciler/state/owner.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const MAX_PACKED_BYTES = 1_500_000;
+
+it('packs a small tarball that runs an agent and serves pages with only its dependencies beside it', async () => {
+  const box = await sandbox({ claude: true, init: false });
+  const options = { cwd: box.dir, env: { ...box.env, CROFT_ROOT: box.root }, extendEnv: false };
+  // dist/ is already built, and other tests are running it.
+  const pack = ['pack', packageDir, '--json', '--offline', '--ignore-scripts'];
+  const [{ filename, size, files }] = JSON.parse((await execa('npm', pack, options)).stdout);
+  const tops = new Set<string>(files.map(({ path }: { path: string }) => path.split('/')[0]));
+  expect([...tops].filter((name) => !/^(LICENSE|README.md|package.json)$/.test(name))).toEqual([
+    'data-template',
+    'dist',
+  ]);
+  expect(size).toBeLessThan(MAX_PACKED_BYTES);
+
+  await execa('tar', ['-xzf', filename], options);
+  const installed = join(box.dir, 'package');
+  const { dependencies, bin } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  expect(Object.keys(dependencies).filter((name) => name.includes('astro'))).toEqual([]);
+  for (const name of Object.keys(dependencies)) {
+    const link = join(installed, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(packageDir, 'node_modules', name), link);
+  }
+
+  const croft = async (...args: string[]) => (await execa(join(installed, bin.croft), args, options)).stdout;
+  await croft('up', '--background');
+  await croft('new', 'Bee Keeping');
+  await croft('trust', 'bee-keeping');
+  expect(await croft('send', 'bee-keeping', 'hello there', '--wait')).toContain('echo: hello there');
+  const { url } = findOwner(box.path('.git/croft'), box.root)!;
+  expect(await (await fetch(`${url}/p/bee-keeping/`)).text()).toContain('Bee Keeping');
+  await croft('build', '--out', 'site');
+  expect(box.read('../site/index.html')).toContain('Bee Keeping');
+});
