@@ -14,7 +14,8 @@ export async function findRemoval(
   path: string,
 ): Promise<{ commit: string; renames: Rename[] } | undefined> {
   const filter = ['-1', '--format=%H', '--no-show-signature', '--diff-filter=D', '--no-renames', '--ignore-missing'];
-  const commit = await git(repo, ['log', ...filter, 'HEAD', '--', literally(path)], {
+  // A name that came and went on one side of a merge is otherwise simplified out of the history.
+  const commit = await git(repo, ['log', '--full-history', ...filter, 'HEAD', '--', literally(path)], {
     config: { 'log.follow': 'false' },
   });
   if (commit === '') return undefined;
