@@ -1,9 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Croft } from '../../croft.ts';
 import { repoHold } from '../../git/hold.ts';
 import { readLog } from '../../git/log.ts';
 import { gitPath } from '../../git/paths.ts';
 import { resolveRef } from '../../git/refs.ts';
-import { stampedCache } from '../../git/stamp.ts';
+import { stampedCache, stampOf } from '../../git/stamp.ts';
 import { type Plan, rootController } from '../controller.ts';
 import { type Entry, ledgerDir, readLedger } from './ledger.ts';
 import { commitEntries } from './written.ts';
@@ -11,6 +12,7 @@ import { commitEntries } from './written.ts';
 /** `git commit --amend` soon after a commit must find that commit on top, and not one of Croft's. */
 export const AMEND_MS = 5 * 60_000;
 const MAX_BATCH_MS = 60_000;
+const BURST_GAP_MS = 400;
 const SECOND_LOOK_MS = 30_000;
 /** The action that wrote a file commits it. This is for one that was held, or was killed first. */
 const ACTION_GRACE_MS = 1000;
@@ -38,8 +40,20 @@ export function planCommit({ entries, batchMs, graceMs, personCommittedAt }: Unc
     return { steps: [], recheckAt: Number.isFinite(next) ? next : undefined };
   }
   const description = `Commit ${due.size === 1 ? first : `${due.size} files`}, which Croft wrote`;
-  const run = (croft: Croft): Promise<void> => commitEntries(croft, ({ path }) => due.has(path));
+  const run = async (croft: Croft): Promise<void> => {
+    await burstOver(croft);
+    await commitEntries(croft, ({ path, batched, doubted }) => due.has(path) || (!batched && !doubted));
+  };
   return { steps: [{ description, run, slow: { lane: 'git', id: 'commit' } }] };
+}
+
+/** Adopting a thousand folders writes a thousand sidecars, one after another. They belong in one commit. */
+async function burstOver(croft: Croft): Promise<void> {
+  const stamp = (): string => stampOf([ledgerDir(croft)]);
+  for (let waited = 0, seen = ''; seen !== stamp() && waited < MAX_BATCH_MS; waited += BURST_GAP_MS) {
+    seen = stamp();
+    await delay(BURST_GAP_MS, undefined, { signal: croft.stopping });
+  }
 }
 
 async function observe(croft: Croft): Promise<Uncommitted> {
