@@ -129,7 +129,15 @@ describe('a running agent', () => {
     ['does not restart mid-turn', 'busy', { outdated: true }, []],
     ['does not restart over a draft', 'idle', { outdated: true, hasDraft: true }, []],
     ['finishes its turn when its project.yaml vanishes', 'busy', { project: { orphaned: true } }, []],
-    ['then suspends', 'idle', { project: { orphaned: true } }, ['Suspend p-a']],
+    ['finishes its turn when it is set to run: never', 'busy', { config: { run: 'never' } }, []],
+    ['stops mid-turn when its project is archived', 'busy', { project: { status: 'archived' } }, ['Suspend p-a']],
+    [
+      'can be suspended while its state is unreadable',
+      'busy',
+      { fault: 'damaged', record: { held: true } },
+      ['Suspend p-a'],
+    ],
+    ['suspends when idle with no project.yaml', 'idle', { project: { orphaned: true } }, ['Suspend p-a']],
     [
       'gives way to another host',
       'idle',

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { encodeCwd } from '../../reconciler/claude/home.ts';
 import { fleetBox } from '../support/fleet.ts';
@@ -43,6 +43,10 @@ it('gives an agent a hand edit at its next idle moment, in the same chat, and le
 it('keeps an agent from the files that set its rights, and honours bypass only where it is allowed', async () => {
   const yaml = 'name: bees\npermissionMode: bypassPermissions\n';
   const box = await fleetBox({ projects: { bees: '', wasps: '' } });
+  const awkward = `${box.dir}/Jo's [old] notes (2) #1;`;
+  renameSync(box.root, awkward);
+  box.root = awkward;
+  await box.claude.trust(awkward);
   box.write('bees/project.yaml', yaml);
   const croft = await box.up();
   const attempts = [

@@ -35,9 +35,11 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
 
   const afterEdit = (step: Step): Step => ({ ...step, settle: agent.key });
   const ban = banOf(agent);
+  // Only archiving cuts a turn short: the rest can be a slip of the hand, a `mv`, or an old branch.
+  const mayStop = phase !== 'busy' || project?.status === 'archived';
+  if (ban) return mayStop ? afterEdit(suspend(agent, ban)) : undefined;
   if (!project || project.orphaned)
-    return isAtRest ? afterEdit(suspend(agent, ban ?? 'its project.yaml is missing')) : undefined;
-  if (ban) return afterEdit(suspend(agent, ban));
+    return isAtRest ? afterEdit(suspend(agent, 'its project.yaml is missing')) : undefined;
   if (agent.pane.label.always && !startsByItself(project, fleet.machine) && isExpendable(agent, fleet, now)) {
     return afterEdit(suspend(agent, 'its host or status no longer has it run here'));
   }
@@ -69,7 +71,7 @@ function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {
 
 /** The next thing to do for one agent. Starts and idle suspensions are planned over the whole fleet instead. */
 export function planAgent(agent: ObservedAgent, fleet: Fleet, now: number): Step | undefined {
-  if (agent.fault) return undefined;
+  if (agent.fault) return isRunning(agent) && agent.record.held ? suspend(agent, 'you asked for it') : undefined;
   return planRecord(agent, now) ?? (isRunning(agent) ? planRunning(agent, fleet, now) : planRetirement(agent, fleet));
 }
 

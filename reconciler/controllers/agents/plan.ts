@@ -18,6 +18,7 @@ import { start } from './steps/start.ts';
 import { suspend } from './steps/stop.ts';
 
 const NEAR_CAP = 0.8;
+const HELD_UP_POLL_MS = 3000;
 const PRECEDENCE: Demand[] = ['attach', 'wake', 'message', 'always'];
 
 // A change of status arrives as a file event. These catch what makes none: a killed process, a start-up screen.
@@ -28,7 +29,7 @@ const POLL_MS: Record<Phase, number> = {
   busy: 2000,
   asking: 5000,
   background: 5000,
-  idle: 5000,
+  idle: 10_000,
 };
 
 interface Starter {
@@ -67,7 +68,7 @@ function nextLook(agent: ObservedAgent, fleet: Fleet, now: number): number {
   if (!isRunning(agent)) {
     const wait = demandOf(agent, fleet) && startWait(agent, fleet, now);
     // The end of a rebase touches no file that is watched.
-    return wait ? (wait.until ?? now + POLL_MS.idle) : Infinity;
+    return wait ? (wait.until ?? now + HELD_UP_POLL_MS) : Infinity;
   }
   const poll = Math.min(POLL_MS[phaseOf(agent, now)], agent.pane.label.container ? 1000 : Infinity);
   return Math.min(now + poll, messageWait(agent, fleet, now)?.until ?? Infinity);

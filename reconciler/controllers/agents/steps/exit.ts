@@ -13,6 +13,7 @@ import type { Step } from '../../controller.ts';
 import { claudeOf, tmuxOf } from '../claude.ts';
 import type { AgentPane, ObservedAgent } from '../fleet.ts';
 import { addMessage, closeMessage } from '../inbox.ts';
+import { readLive } from '../process.ts';
 import { runDir, updateRecord, type AgentRecord } from '../records.ts';
 import { INTERRUPTED } from '../status.ts';
 import { recordChat } from './chats.ts';
@@ -53,8 +54,10 @@ async function describeCrash(croft: Croft, pane: AgentPane): Promise<Failure> {
   return { reason: explainOldVersion(screen) ?? `Claude Code ${how}`, screen };
 }
 
-async function diedMidTurn({ project, signals, chat }: ObservedAgent): Promise<boolean> {
+async function diedMidTurn(croft: Croft, { project, pane, signals, chat }: ObservedAgent): Promise<boolean> {
   if (!project || !signals.prompt || signals.end || chat === undefined) return false;
+  // A killed process may not have written the prompt to its transcript, but it leaves its status file behind.
+  if (pane && readLive(croft, pane, chat)?.status === 'busy') return true;
   // Esc ends a turn with no hook, and only the transcript tells that from a death.
   return !existsSync(chatFile(project, chat)) || !(await hasTurnEnded(chatFile(project, chat)));
 }
@@ -101,7 +104,7 @@ async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
     return updateRecord(croft.stateDir, id, ({ wake }) => ({ running: undefined, held: !wake }));
   if (pane && croft.now() - pane.label.startedAt > HEALTHY_MS)
     await updateRecord(croft.stateDir, id, { failures: undefined });
-  if (await diedMidTurn(agent)) return recover(croft, agent);
+  if (await diedMidTurn(croft, agent)) return recover(croft, agent);
   // With no pane the tmux server has gone, as after a reboot, and that is no fault of the agent's.
   return pane
     ? recordFailure(croft, id, await describeCrash(croft, pane))
