@@ -16,44 +16,54 @@ import { sweepStateFile } from './sweep/state.ts';
 import { setAsideChats } from './sweep/unswept.ts';
 import { triggerStateFile } from './triggers/state.ts';
 
-const savedSchema = z.array(z.tuple([z.string(), z.number()]));
+const savedSchema = z.array(z.tuple([z.string(), z.string()]));
+
+/** What a folder keeps through a `mv`. The inode alone will not do: a new folder is often given a deleted one's. */
+function identityOf({ dir }: Project): string {
+  const { ino, birthtimeMs } = statSync(dir);
+  return `${ino}:${birthtimeMs}`;
+}
 
 /** The projects seen so far. One file holds them all, so that meeting ten thousand is one write. */
 class Sightings {
   readonly #file: string;
-  /** By key, the inode of the project's folder, by which it is known again after a `mv`. */
-  readonly #inodes: Map<string, number>;
+  readonly #byKey: Map<string, string>;
+  /** Outlives a key, because a moved project may be missed at its old name before it is met at the new. */
+  readonly #identities: Set<string>;
   unsaved = false;
 
   constructor(stateDir: string) {
     this.#file = join(stateDir, 'seen.json');
-    this.#inodes = new Map(readJson(this.#file, savedSchema));
+    this.#byKey = new Map(readJson(this.#file, savedSchema));
+    this.#identities = new Set(this.#byKey.values());
   }
 
   has({ key }: Project): boolean {
-    return this.#inodes.has(key);
+    return this.#byKey.has(key);
   }
 
-  wasMoved({ dir }: Project): boolean {
-    return [...this.#inodes.values()].includes(statSync(dir).ino);
+  wasMoved(project: Project): boolean {
+    return this.#identities.has(identityOf(project));
   }
 
-  add({ key, dir }: Project): void {
-    this.#inodes.set(key, statSync(dir).ino);
+  add(project: Project): void {
+    const identity = identityOf(project);
+    this.#byKey.set(project.key, identity);
+    this.#identities.add(identity);
     this.unsaved = true;
   }
 
   keysBeyond(projects: Project[]): string[] {
-    if (this.#inodes.size === projects.length && !this.unsaved) return [];
+    if (this.#byKey.size === projects.length && !this.unsaved) return [];
     const keys = new Set(projects.map(({ key }) => key));
-    return [...this.#inodes.keys()].filter((key) => !keys.has(key));
+    return [...this.#byKey.keys()].filter((key) => !keys.has(key));
   }
 
   async save(without: string[]): Promise<void> {
-    for (const key of without) this.#inodes.delete(key);
-    const saved = [...this.#inodes];
+    for (const key of without) this.#byKey.delete(key);
+    const saved = [...this.#byKey];
     await writeJson(this.#file, saved);
-    this.unsaved = saved.length !== this.#inodes.size;
+    this.unsaved = saved.length !== this.#byKey.size;
   }
 }
 

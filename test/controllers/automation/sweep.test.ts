@@ -158,6 +158,27 @@ describe('the sweeper', () => {
     expect(await world.box.croft('sweep', 'moved')).toBe('Nothing is new in the chats of moved.');
   });
 
+  it("does not take a new folder for a moved one because it was given a deleted one's inode", async () => {
+    const world = await automation();
+    world.project('gone');
+    await world.pass();
+    rmSync(world.box.path('gone'), { recursive: true });
+    world.project('adopted');
+    world.chat('adopted', 'Ancient history');
+    await world.pass();
+    expect(world.sweeps()).toEqual([]);
+  });
+
+  it('stops showing a failure once croft sweep finds nothing left to sweep', async () => {
+    const world = await bees();
+    world.box.write('bees/OVERVIEW.md', Buffer.from('Notes', 'utf16le'));
+    for (let i = 0; i < 2; i++) await world.pass(HOUR);
+    expect(await world.pass(HOUR)).toEqual([expect.stringContaining('OVERVIEW.md is UTF-16')]);
+    rmSync(world.box.path('bees/.chats/chat.jsonl'));
+    await sweepNow(world.open(), 'bees');
+    expect(await world.pass()).toEqual([]);
+  });
+
   it('keeps to the curation budgets, and takes its model and instructions from curate-overview', async () => {
     const world = await bees({
       curation: { overviewMaxTokens: 10, changelogMaxTokens: 12, claudeMaxTokens: 5 },

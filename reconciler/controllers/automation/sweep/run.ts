@@ -75,6 +75,8 @@ async function sweepClaimed(croft: Croft, project: Project, state: SweepState, b
     chats = unswept.filter(({ overAt }) => byHand || overAt <= croft.now());
     let { pending } = state;
     if (!pending) {
+      if (unswept.length === 0)
+        await updateSweepState(croft.stateDir, key, (state) => void (state.failure = undefined));
       if (chats.length === 0) return NOTHING;
       await updateSweepState(croft.stateDir, key, (state) => void (state.lastAttempt = croft.now()));
       pending = await askModel(croft, project, chats.slice(0, MAX_CHATS));
