@@ -5,6 +5,7 @@ import { setPaused } from '../../../reconciler/controllers/agents/pause.ts';
 import { runTrigger } from '../../../reconciler/controllers/automation/triggers/run.ts';
 import { listChats } from '../../../reconciler/reads/chats.ts';
 import { listRuns, listTriggers } from '../../../reconciler/reads/triggers.ts';
+import { readBudget } from '../../../reconciler/state/budget.ts';
 import { automation, HOUR, MINUTE, toolsOf } from '../../support/automation.ts';
 import { callTool } from '../../support/mock-api.ts';
 import { until } from '../../support/sandbox.ts';
@@ -116,6 +117,16 @@ describe('a schedule', () => {
     await world.pass();
     expect(await world.pass(HOUR)).toEqual([]);
     expect(world.prompts()).toEqual(['From a file']);
+  });
+
+  it("fails once when its chat cannot be chosen, and leaves the day's other runs to its neighbours", async () => {
+    const world = await bees({ tick: hourly({ prompt: 'Tick', session: 'resume' }) });
+    await world.pass();
+    world.box.write('bees/.chats/index.json', '{');
+    await world.pass(HOUR);
+    await world.pass(MINUTE);
+    expect(listRuns(world.open(), 'bees')).toMatchObject([{ error: expect.stringContaining('is damaged') }]);
+    expect(readBudget(world.open().stateDir, 200, world.now).used).toBe(1);
   });
 });
 

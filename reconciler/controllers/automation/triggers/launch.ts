@@ -12,11 +12,11 @@ import { chatsDir } from '../../../tree/layout.ts';
 import { readPrompt } from '../../../tree/prompt-file.ts';
 import { collectChat, prepareLaunch } from '../../agents/launch.ts';
 
-export interface Launch extends Omit<ChatRun, 'prompt' | 'maxTurns'> {
+export interface Launch extends Omit<ChatRun, 'prompt' | 'maxTurns' | 'onSpawn'> {
   name: string;
   run: TriggerRun;
-  chat: string;
   context?: string;
+  onSpawn: (pid: number, chat: string) => void;
 }
 
 export interface Launched {
@@ -25,7 +25,7 @@ export interface Launched {
 }
 
 /** `session: resume` continues the trigger's latest chat, unless a person has archived it. */
-export function chooseChat(project: Project, name: string, { session }: TriggerRun): string {
+function chooseChat(project: Project, name: string, { session }: TriggerRun): string {
   if (session === 'new') return randomUUID();
   const { chats } = readChatIndex(project.dir);
   const [latest] = listTranscripts(chatsDir(project))
@@ -37,11 +37,12 @@ export function chooseChat(project: Project, name: string, { session }: TriggerR
 async function launch(
   croft: Croft,
   project: Project,
-  { name, run, chat, context, ...limits }: Launch,
+  { name, run, context, onSpawn, ...limits }: Launch,
 ): Promise<Launched> {
   // The prompt comes first, because a chat takes its title from its first words.
   const prompt = [readPrompt(project, run), context].filter(Boolean).join('\n\n');
   const origin = triggerOrigin(name);
+  const chat = chooseChat(project, name, run);
   const command = await prepareLaunch(croft, project, {
     name: origin,
     chat,
@@ -55,6 +56,7 @@ async function launch(
   await updateChatIndex(project.dir, ({ chats }) => void ((chats[chat] ??= {}).origin = origin));
   const { text, denials, error } = await runChat(command, {
     ...limits,
+    onSpawn: (pid) => onSpawn(pid, chat),
     prompt,
     maxTurns: run.maxTurns ?? project.maxTurns,
   });

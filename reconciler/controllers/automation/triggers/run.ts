@@ -6,7 +6,7 @@ import type { Trigger } from '../../../../schema/trigger.ts';
 import { oneLine } from '../../../claude/transcripts/text.ts';
 import type { Croft } from '../../../croft.ts';
 import { type Claim, isLive, withClaim } from '../claim.ts';
-import { chooseChat, type Launched, launchTrigger } from './launch.ts';
+import { type Launched, launchTrigger } from './launch.ts';
 import { definitionOf } from './observe.ts';
 import { type Firing, type Run, type TriggerState, updateTrigger } from './state.ts';
 
@@ -24,7 +24,7 @@ export interface Finished extends Run {
   reply: string;
 }
 
-export const RUN_TIMEOUT_MS = 30 * 60_000;
+const RUN_TIMEOUT_MS = 30 * 60_000;
 const KEPT_RUNS = 20;
 const INTERRUPTED = 'Croft stopped during the run';
 
@@ -75,20 +75,22 @@ export function runTrigger(croft: Croft, project: Project, start: Start): Promis
       updateTrigger(croft.stateDir, project.key, name, change);
     const log = (text: string): void => croft.log(`${handleOf(project.key)}: trigger ${name} ${text}`);
     const definition = definitionOf(project, trigger);
-    const chat = chooseChat(project, name, trigger.run);
-    const begun: Run = { cause: firing.cause, started: new Date(croft.now()).toISOString(), status: 'running', chat };
+    const begun: Run = { cause: firing.cause, started: new Date(croft.now()).toISOString(), status: 'running' };
     if (!(await update((state) => begin(state, start, claim, begun)))) return undefined;
     croft.nudge(project.key);
 
     const launched = await launchTrigger(croft, project, {
       name,
       run: trigger.run,
-      chat,
       context: firing.context,
       timeoutMs,
       signal: croft.stopping,
-      onSpawn(child) {
-        update((state) => (state.claim = { ...claim, child })).catch((error: unknown) => log(messageOf(error)));
+      onSpawn(child, chat) {
+        begun.chat = chat;
+        update((state) => {
+          state.claim = { ...claim, child };
+          state.runs[0] = begun;
+        }).catch((error: unknown) => log(messageOf(error)));
       },
     });
     const run = ended(croft, begun, launched);
