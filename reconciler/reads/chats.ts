@@ -1,6 +1,7 @@
 import { CroftError } from '../../schema/error.ts';
 import { handleOf } from '../../schema/names.ts';
 import type { Project } from '../../schema/project.ts';
+import { whileUnchanged } from '../claude/transcripts/cache.ts';
 import { findTranscript, listTranscripts, type TranscriptFile } from '../claude/transcripts/files.ts';
 import { type MessagePage, readPage } from '../claude/transcripts/messages.ts';
 import { type ChatSummary, summarize } from '../claude/transcripts/summary.ts';
@@ -25,17 +26,8 @@ export interface Chat extends Omit<ChatSummary, 'cwd'> {
 
 /** Each run is launched under a name such as bees/sky or bees/trigger:morning. */
 const LAUNCH_NAME = /^[\w-]+\/([a-z][a-z0-9]*|trigger:[\w.-]+)$/;
-const MAX_CACHED = 20_000;
-const summaries = new Map<string, { size: number; modified: number; summary: ChatSummary }>();
 
-async function summaryOf({ file, size, modified }: TranscriptFile): Promise<ChatSummary> {
-  const cached = summaries.get(file);
-  if (cached?.size === size && cached.modified === modified) return cached.summary;
-  const summary = await summarize(file, (title) => LAUNCH_NAME.test(title));
-  if (summaries.size >= MAX_CACHED) summaries.clear();
-  summaries.set(file, { size, modified, summary });
-  return summary;
-}
+const summaryOf = whileUnchanged((file) => summarize(file, (title) => LAUNCH_NAME.test(title)));
 
 async function describeChat(index: ChatIndex, transcript: TranscriptFile): Promise<Chat> {
   const { id, size, modified } = transcript;

@@ -1,4 +1,4 @@
-import type { Project } from '../../schema/project.ts';
+import { type Project, startsByItself } from '../../schema/project.ts';
 import type { Trigger } from '../../schema/trigger.ts';
 import { findTranscript } from '../claude/transcripts/files.ts';
 import { closedBecause } from '../controllers/automation/gate.ts';
@@ -47,9 +47,10 @@ function runsOf(project: Project, state: TriggerState): Run[] {
   }));
 }
 
-function whyNotHere({ held, orphaned, status, host }: Project): string {
+function whyNotHere(project: Project): string {
+  const { held, orphaned, status, host = '' } = project;
   if (held !== undefined || orphaned) return held ?? 'project.yaml is missing';
-  return ['active', 'idea', 'blocked'].includes(status) ? `it runs on ${host}` : `the project is ${status}`;
+  return startsByItself(project, host) ? `it runs on ${host}` : `the project is ${status}`;
 }
 
 function standingOf(

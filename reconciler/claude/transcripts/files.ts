@@ -11,7 +11,7 @@ export interface TranscriptFile {
 const EXTENSION = '.jsonl';
 
 /** Ids come from URLs and command lines, and become file names. */
-export function isChatId(id: string): boolean {
+function isChatId(id: string): boolean {
   return /^\w[\w.-]{0,127}$/.test(id);
 }
 

@@ -1,4 +1,5 @@
-import { gapAfter, linesOf, newlineOf, sectionHeadings, type Heading } from './outline.ts';
+import { lineEndingOf } from '../lines.ts';
+import { gapAfter, linesOf, sectionHeadings, type Heading } from './outline.ts';
 
 const dateOf = ({ level, title }: Heading): string | undefined =>
   level === 2 ? /^\d{4}-\d\d-\d\d\b/.exec(title)?.[0] : undefined;
@@ -10,7 +11,7 @@ function runsOldestFirst(headings: Heading[]): boolean {
 }
 
 function extendSection(text: string, heading: Heading, end: number, entries: string[]): string {
-  const newline = newlineOf(text);
+  const newline = lineEndingOf(text);
   const lines = linesOf(text.slice(heading.end, end)).filter((line) => line.text !== '');
   const present = new Set(lines.map((line) => line.text));
   const added = entries.filter((entry) => !present.has(entry));
@@ -21,7 +22,7 @@ function extendSection(text: string, heading: Heading, end: number, entries: str
 }
 
 function insertSection(text: string, at: number, date: string, entries: string[]): string {
-  const newline = newlineOf(text);
+  const newline = lineEndingOf(text);
   const [before, after] = [text.slice(0, at), text.slice(at)];
   const section = [`## ${date}`, '', ...entries, ''].join(newline);
   return before + gapAfter(before, newline) + section + (after === '' ? '' : newline) + after;

@@ -1,4 +1,5 @@
-import { gapAfter, newlineOf, openerOf, proseLines, sectionHeadings } from './outline.ts';
+import { lineEndingOf } from '../lines.ts';
+import { gapAfter, openerOf, proseLines, sectionHeadings } from './outline.ts';
 
 const TITLE = 'Curated notes';
 
@@ -35,7 +36,7 @@ function contain(notes: string): string {
 
 /** Replaces the text under `## Curated notes`, adding the heading at the end if need be. Every other byte stays. */
 export function replaceCurated(text: string, notes: string): string {
-  const newline = newlineOf(text);
+  const newline = lineEndingOf(text);
   const body = contain(notes.replace(/\r\n?/g, '\n').trim()).replaceAll('\n', newline) + newline;
   const section = findSection(text);
   if (!section) return `${text}${gapAfter(text, newline)}## ${TITLE}${newline}${newline}${body}`;

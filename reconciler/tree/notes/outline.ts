@@ -20,10 +20,6 @@ export function linesOf(markdown: string): Line[] {
   }));
 }
 
-export function newlineOf(markdown: string): string {
-  return markdown.includes('\r\n') ? '\r\n' : '\n';
-}
-
 /** The fence or comment opener on this line, if the block goes on past it. */
 export function openerOf({ text }: Line): string | undefined {
   if (/^ {0,3}<!--/.test(text)) return text.includes('-->') ? undefined : '<!--';
