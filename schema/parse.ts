@@ -11,6 +11,8 @@ import { type KeyPath, readYaml, type YamlSource } from './yaml-source.ts';
 export interface Parsed<Value> {
   value: Value;
   problems: Problem[];
+  /** False where the file as a whole could not be read, so that every value is a default. */
+  readable: boolean;
   locate: YamlSource['locate'];
 }
 
@@ -78,11 +80,16 @@ export function parseProjectFile(key: string, file: string, text: string): Parse
   const { value, problems } = salvage(source, projectFileSchema, judgeProjectValue);
   problems.push(...checkCoreKeys(key, source, value), ...checkTriggers(source, value));
   // Few problems need a place later, so parse again then, and keep no syntax tree in memory.
-  return { value, problems, locate: (path, part) => readYaml(file, text).locate(path, part) };
+  return {
+    value,
+    problems,
+    readable: source.data !== undefined,
+    locate: (path, part) => readYaml(file, text).locate(path, part),
+  };
 }
 
 export function parseSettings(file: string, text: string): Parsed<Settings> {
   const source = readYaml(file, text);
   const judge = (path: KeyPath): Verdict => ({ severity: 'error', drop: path, effect: HOLD_EFFECT });
-  return { ...salvage(source, settingsSchema, judge), locate: source.locate };
+  return { ...salvage(source, settingsSchema, judge), readable: source.data !== undefined, locate: source.locate };
 }

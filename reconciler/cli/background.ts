@@ -7,7 +7,7 @@ import { CroftError } from '../../schema/error.ts';
 import type { Croft } from '../croft.ts';
 import { cliScript } from '../package.ts';
 import { readText } from '../state/files.ts';
-import { findOwner, type Owner } from '../state/owner.ts';
+import { confirmOwner, findOwner, type Owner } from '../state/owner.ts';
 import { remark } from './output.ts';
 
 const PATIENCE_MS = 60_000;
@@ -44,7 +44,7 @@ export async function startInBackground({ root, stateDir }: Where, flags: string
 
 /** For commands that need an agent: starts Croft if it is down, and says so. Returns its URL. */
 export async function ensureUp(where: Where): Promise<string> {
-  const running = findOwner(where.stateDir, where.root)?.url;
+  const running = (await confirmOwner(where.stateDir, where.root))?.url;
   if (running !== undefined) return running;
   const url = await startInBackground(where, ['--or-any-port']);
   remark(`Started Croft in the background at ${url}. "croft down" stops it.`);
@@ -53,7 +53,7 @@ export async function ensureUp(where: Where): Promise<string> {
 
 /** Returns who was stopped, if anyone ran. */
 export async function stopRunning({ root, stateDir }: Where): Promise<Owner | undefined> {
-  const owner = findOwner(stateDir, root);
+  const owner = await confirmOwner(stateDir, root);
   if (!owner) return undefined;
   process.kill(owner.pid, 'SIGTERM');
   await waitUntil(() => findOwner(stateDir, root)?.pid !== owner.pid, 'stop');

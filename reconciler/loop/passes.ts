@@ -20,12 +20,8 @@ export class Passes {
   readonly #croft: Croft;
   readonly #controllers: Controllers;
   readonly #runner: Runner;
-  readonly #projects = new KeyQueue(4, (key) =>
-    this.#passProject(key).catch((error: unknown) =>
-      this.#croft.log(`could not read ${handleOf(key)}: ${messageOf(error)}`),
-    ),
-  );
-  readonly #roots = new KeyQueue(Infinity, (name) => this.#passRoot(name));
+  readonly #projects = new KeyQueue(4, (key) => this.#logging(handleOf(key), this.#passProject(key)));
+  readonly #roots = new KeyQueue(Infinity, (name) => this.#logging(name, this.#passRoot(name)));
   readonly #saves = new KeyQueue(1, () => this.#saveFaults());
   /** Each workspace as it was at its last pass. */
   readonly #seen = new Map<string, Project>();
@@ -56,6 +52,11 @@ export class Passes {
     for (const key of new Set([...this.#croft.tree.candidates(), ...this.#seen.keys()]))
       this.#projects.add(key, RESCAN_PRIORITY);
     for (const { name } of this.#controllers.root) this.#roots.add(name);
+  }
+
+  /** Controllers' failures are shown as problems. Anything else that fails in a pass must not end the process. */
+  #logging(what: string, pass: Promise<void>): Promise<void> {
+    return pass.catch((error: unknown) => this.#croft.log(`could not look at ${what}: ${messageOf(error)}`));
   }
 
   async #passProject(key: string): Promise<void> {

@@ -8,6 +8,7 @@ import { fail, type Failure } from './failures.ts';
 /** How long a file must have been still before a step that starts, stops or clones acts on it. */
 export const SETTLE_MS = 1200;
 const MAX_ROUNDS = 8;
+const LEAST_RECHECK_MS = 20;
 const SURVEY = 'survey';
 
 /** One controller's work for one workspace, or a root controller's for all. */
@@ -55,7 +56,7 @@ export class Runner {
       job.again(250);
       break;
     }
-    if (plan?.recheckAt !== undefined) job.again(plan.recheckAt - this.#croft.now());
+    if (plan?.recheckAt !== undefined) job.again(Math.max(plan.recheckAt - this.#croft.now(), LEAST_RECHECK_MS));
     const failures = [...(this.#failures.get(`${job.name}/${job.key}`)?.values() ?? [])];
     return { acted, problems: [...(plan?.problems ?? []), ...failures.map(({ problem }) => problem)] };
   }

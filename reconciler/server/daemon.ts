@@ -1,5 +1,4 @@
 /** `croft up`: the loop and the server in one process. */
-import { ROOT_KEY } from '../../schema/names.ts';
 import { agentControllers } from '../controllers/agents/index.ts';
 import { automationControllers } from '../controllers/automation/index.ts';
 import { backupControllers } from '../controllers/backup/index.ts';
@@ -12,7 +11,7 @@ import { rememberMachine } from '../state/machine.ts';
 import { takeOwnership } from '../state/owner.ts';
 import { clearScratch } from '../state/scratch.ts';
 import { activeKey } from '../reads/projects.ts';
-import { type Address, listen } from './listen.ts';
+import { type Address, listen, type Listening } from './listen.ts';
 import { pageControllers } from './site.ts';
 
 export interface Daemon {
@@ -36,16 +35,15 @@ export function allControllers(croft: Croft): Controllers {
 
 /** Announces a switch that another process made. */
 function followActiveProject(croft: Croft): void {
-  let active = ROOT_KEY;
+  let active = activeKey(croft);
   croft.events.on('active', (key) => (active = key));
   croft.events.on('project', () => {
     const key = activeKey(croft);
     if (key !== active) croft.events.emit('active', key);
   });
-  active = activeKey(croft);
 }
 
-/** `onLost` is called if the root is moved or removed under it. */
+/** `onLost` is called if it loses its lock, as when the root is moved. */
 export async function startDaemon(opened: Croft, address: Address, onLost: () => void): Promise<Daemon> {
   const ownership = await takeOwnership(opened.stateDir, opened.root, onLost);
   const shutdown = new AbortController();
@@ -53,23 +51,21 @@ export async function startDaemon(opened: Croft, address: Address, onLost: () =>
   croft.faults.reset();
   const loop = new Loop(croft, allControllers(croft));
   followActiveProject(croft);
-  const server = await listen(croft, address).catch(async (error: unknown) => {
+  let server: Listening | undefined;
+  const stop = async (): Promise<void> => {
+    shutdown.abort();
+    await server?.close();
+    await loop.stop();
     await ownership.release();
-    throw error;
-  });
-  await Promise.all([
-    rememberMachine(croft.stateDir, croft.machine),
-    ownership.announce(server.url),
-    clearScratch(croft.stateDir),
-  ]);
-  loop.start();
-  return {
-    url: server.url,
-    async stop() {
-      shutdown.abort();
-      await server.close();
-      await loop.stop();
-      await ownership.release();
-    },
   };
+  try {
+    server = await listen(croft, address);
+    await Promise.all([rememberMachine(croft.stateDir, croft.machine), ownership.announce(server.url)]);
+    void clearScratch(croft.stateDir);
+    loop.start();
+    return { url: server.url, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
 }

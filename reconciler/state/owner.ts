@@ -1,10 +1,12 @@
 /** The single-writer lock: which process reconciles this root, and where it listens. */
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CroftError } from '../../schema/error.ts';
 import { readText, withLock, writeAtomic } from './files.ts';
 import { isAlive } from './process.ts';
 
+const REFRESH_MS = 3000;
 const STALE_MS = 15_000;
 
 export interface Owner {
@@ -21,12 +23,27 @@ export interface Ownership {
 
 const fileIn = (stateDir: string): string => join(stateDir, 'owner.json');
 
-export function findOwner(stateDir: string, root: string): Owner | undefined {
-  const lockedAt = statSync(`${fileIn(stateDir)}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const text = Date.now() - lockedAt < STALE_MS ? readText(fileIn(stateDir)) : undefined;
+function lockAge(stateDir: string): number | undefined {
+  const stats = statSync(`${fileIn(stateDir)}.lock`, { throwIfNoEntry: false });
+  return stats && Date.now() - stats.mtimeMs;
+}
+
+/** Whoever last took the lock, if a process with that id lives. It may be another by now. */
+function lastOwner(stateDir: string, root: string): Owner | undefined {
+  const text = lockAge(stateDir) === undefined ? undefined : readText(fileIn(stateDir));
   const owner = text === undefined ? undefined : (JSON.parse(text) as Owner);
   // A copy of a running root holds the original's lock.
   return owner?.root === root && isAlive(owner.pid) ? owner : undefined;
+}
+
+export function findOwner(stateDir: string, root: string): Owner | undefined {
+  return (lockAge(stateDir) ?? Infinity) < STALE_MS ? lastOwner(stateDir, root) : undefined;
+}
+
+/** After the machine has slept, a live owner's lock looks stale until its next refresh. This waits for that. */
+export async function confirmOwner(stateDir: string, root: string): Promise<Owner | undefined> {
+  if (!findOwner(stateDir, root) && lastOwner(stateDir, root)) await sleep(REFRESH_MS + 500);
+  return findOwner(stateDir, root);
 }
 
 /** `onLost` is called if the lock goes while it is held, as when the root is moved. */
@@ -35,7 +52,7 @@ export async function takeOwnership(stateDir: string, root: string, onLost: () =
   const file = fileIn(stateDir);
   const announce = (url?: string): Promise<void> => writeAtomic(file, JSON.stringify({ pid: process.pid, root, url }));
   return withLock(join(stateDir, 'starting'), async () => {
-    const owner = findOwner(stateDir, root);
+    const owner = await confirmOwner(stateDir, root);
     if (owner && owner.pid !== process.pid) {
       const where = owner.url === undefined ? '' : ` at ${owner.url}`;
       throw new CroftError(
@@ -46,7 +63,7 @@ export async function takeOwnership(stateDir: string, root: string, onLost: () =
     }
     rmSync(`${file}.lock`, { recursive: true, force: true });
     await announce();
-    const unlock = await lock(file, { realpath: false, stale: STALE_MS, update: 3000, onCompromised: onLost });
+    const unlock = await lock(file, { realpath: false, stale: STALE_MS, update: REFRESH_MS, onCompromised: onLost });
     // A lock that was lost cannot be released, and need not be.
     return { announce, release: () => unlock().catch(() => {}) };
   });

@@ -7,18 +7,28 @@ import { isAlive } from './process.ts';
 
 const baseIn = (stateDir: string): string => join(stateDir, 'scratch');
 
+/** Never fails: the work is done by now, and what is left is tried again at the next start. */
+async function discard(dir: string): Promise<void> {
+  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true, maxRetries: 3 });
+  // A checkout may hold read-only folders, as Go's module cache does.
+  const unlock = async (): Promise<unknown> => (await import('execa')).execa('chmod', ['-R', 'u+rwX', dir]);
+  await remove()
+    .catch(() => unlock().then(remove))
+    .catch(() => {});
+}
+
 export async function withScratch<Result>(stateDir: string, task: (dir: string) => Promise<Result>): Promise<Result> {
   mkdirSync(baseIn(stateDir), { recursive: true });
   const dir = mkdtempSync(join(baseIn(stateDir), `${process.pid}-`));
   try {
     return await task(dir);
   } finally {
-    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+    await discard(dir);
   }
 }
 
 /** Removes what killed processes left behind. */
 export async function clearScratch(stateDir: string): Promise<void> {
   const abandoned = listNames(baseIn(stateDir)).filter((name) => !isAlive(Number.parseInt(name)));
-  for (const name of abandoned) await rm(join(baseIn(stateDir), name), { recursive: true, force: true, maxRetries: 3 });
+  for (const name of abandoned) await discard(join(baseIn(stateDir), name));
 }

@@ -1,9 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import { renameSync, statSync } from 'node:fs';
+import { readFileSync, renameSync, statSync } from 'node:fs';
 import { chmod, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../schema/error.ts';
-import { readText, realPath, withLock } from '../state/files.ts';
+import { realPath, unlessMissing, withLock } from '../state/files.ts';
 import { withScratch } from '../state/scratch.ts';
 
 const MAX_TRIES = 20;
@@ -12,6 +13,14 @@ export interface FileChange {
   file: string;
   before: string | undefined;
   after: string;
+}
+
+/** Text that does not decode could not be written back as it was. */
+function readExactText(path: string): string | undefined {
+  const bytes = unlessMissing(() => readFileSync(path));
+  if (bytes && !isUtf8(bytes))
+    throw new CroftError('invalid', `${path} is not UTF-8 text`, 'Save it with the UTF-8 encoding.');
+  return bytes?.toString();
 }
 
 /**
@@ -23,7 +32,7 @@ export async function changeFile(
   stateDir: string,
   file: string,
   change: (before: string | undefined) => string,
-  read: (path: string) => string | undefined = readText,
+  read: (path: string) => string | undefined = readExactText,
 ): Promise<FileChange> {
   const target = realPath(file);
   const lockName = join(stateDir, 'locks', createHash('sha256').update(target).digest('hex').slice(0, 16));

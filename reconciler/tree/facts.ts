@@ -6,7 +6,7 @@ import { ROOT_KEY } from '../../schema/names.ts';
 import { HOLD_EFFECT } from '../../schema/parse.ts';
 import { isError, type Problem } from '../../schema/problem.ts';
 import type { ProjectFile } from '../../schema/project-file.ts';
-import { checkoutName } from '../../schema/repo.ts';
+import { checkoutName, withoutCredentials } from '../../schema/repo.ts';
 import { type Facts, isManaged } from '../../schema/resolve.ts';
 import { isInside, realPath } from '../state/files.ts';
 import type { ProjectFolder } from './folder.ts';
@@ -51,7 +51,7 @@ function checkRepo(key: string, file: Loaded<ProjectFile>, folder: ProjectFolder
   if (!cloned || folder.checkouts.some((checkout) => checkout.repo === repo)) return [];
   return error(
     `repo was ${repo === undefined ? 'removed' : 'changed'} after ${cloned.name}/ was cloned`,
-    `Put back "repo: ${cloned.repo}", or move ${cloned.name}/ out of the project yourself.`,
+    `Put back "repo: ${withoutCredentials(cloned.repo)}", or move ${cloned.name}/ out of the project yourself.`,
   );
 }
 

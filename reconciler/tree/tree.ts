@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CroftError } from '../../schema/error.ts';
 import { type Origin, originsOf } from '../../schema/inherit.ts';
 import { ROOT_KEY } from '../../schema/names.ts';
-import { parseProjectFile, parseSettings } from '../../schema/parse.ts';
+import { parseProjectFile } from '../../schema/parse.ts';
 import type { Place, Problem } from '../../schema/problem.ts';
 import type { ProjectFile } from '../../schema/project-file.ts';
 import type { Project } from '../../schema/project.ts';
@@ -14,7 +14,8 @@ import type { KeyPath } from '../../schema/yaml-source.ts';
 import { listNames } from '../state/files.ts';
 import { gatherFacts, type Whereabouts } from './facts.ts';
 import { readFolder } from './folder.ts';
-import { fileIn, mayBeProject, PROJECT_FILE, SETTINGS_FILE } from './layout.ts';
+import { fileIn, mayBeProject, PROJECT_FILE } from './layout.ts';
+import { loadSettings } from './settings-file.ts';
 import { type Loaded, loadYaml } from './yaml-file.ts';
 
 interface Entry {
@@ -51,17 +52,12 @@ export class Tree {
   }
 
   get #loadedSettings(): Loaded<Settings> {
-    return (this.#settings ??= this.#loadSettings());
-  }
-
-  #loadSettings(): Loaded<Settings> {
-    const path = join(this.#where.root, SETTINGS_FILE);
-    return loadYaml(path, SETTINGS_FILE, (text) => parseSettings(SETTINGS_FILE, text), this.#settings);
+    return (this.#settings ??= loadSettings(this.#where.root, undefined));
   }
 
   /** Rereads croft.yaml. Each project takes a change in when it is next read. */
   readSettings(): void {
-    this.#settings = this.#loadSettings();
+    this.#settings = loadSettings(this.#where.root, this.#settings);
   }
 
   /** Rereads one workspace from disk. The root always exists. */
@@ -69,7 +65,9 @@ export class Tree {
     if (key !== ROOT_KEY && (!mayBeProject(key) || /[/\0]/.test(key) || Buffer.byteLength(key) > 255)) return undefined;
     const dir = join(this.#where.root, key);
     const folder = readFolder(key, dir);
-    this.#keepStray(key, folder.kind === 'stray' ? folder.problem : undefined);
+    // Where the disk ignores case, "Bees" opens the folder bees/ without being there.
+    const isStray = folder.kind === 'stray' && listNames(this.#where.root).includes(key);
+    this.#keepStray(key, isStray ? folder.problem : undefined);
     const before = this.#entries.get(key);
     if (folder.kind !== 'project') {
       if (this.#entries.delete(key)) this.#changed();

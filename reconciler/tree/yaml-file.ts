@@ -69,6 +69,14 @@ export function loadYaml<Value>(
         ? problemIn(shownAs, 'error', error.message, error.hint ?? '')
         : problemIn(shownAs, 'error', `the file cannot be read: ${messageOf(error)}`, 'Check its permissions.');
     if (before && isDeepStrictEqual(before.problems, [problem])) return before;
-    return { ...parse(''), problems: [problem], text: undefined, signature: 'unreadable', changedAt: 0, bornAt: 0 };
+    return {
+      ...parse(''),
+      problems: [problem],
+      readable: false,
+      text: undefined,
+      signature: 'unreadable',
+      changedAt: 0,
+      bornAt: 0,
+    };
   }
 }

@@ -95,6 +95,12 @@ describe('edit', () => {
     expect(box.read('notes')).toBe('one\ntwo\nthree\n');
   });
 
+  it('leaves alone a file whose bytes it could not write back', async () => {
+    const box = await sandbox();
+    box.write('notes', Buffer.from('caf\xe9', 'latin1'));
+    await expect(changeFile(box.open().stateDir, box.path('notes'), (text) => `${text}!`)).rejects.toThrow('not UTF-8');
+  });
+
   it('leaves a broken file as it is, and says where it is broken', async () => {
     const box = await sandbox();
     box.write('bees/project.yaml', 'name: A\n\tstatus: idea\n');

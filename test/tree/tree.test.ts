@@ -79,6 +79,21 @@ describe('a fault stays in its project', () => {
     expect(get('a').held).toMatch(/^croft.yaml:1:13: maxRunning "lots"/);
   });
 
+  it.each([
+    ['breaks', (box) => box.write('croft.yaml', 'name: [')],
+    ['vanishes', (box) => rmSync(box.path('croft.yaml'))],
+  ])('keeps the last good settings, and holds starts, when croft.yaml %s', async (_how, spoil) => {
+    const good = 'claudeHome: private\ndefaults: {docker: true}';
+    const { box, croft, get } = await tree({ 'croft.yaml': good, 'a/project.yaml': '' });
+    croft.tree.scan();
+    spoil(box);
+    croft.tree.scan();
+    expect([croft.tree.settings.claudeHome, get('a').docker, mayStart(get('a'))]).toEqual(['private', true, false]);
+    box.write('croft.yaml', good);
+    croft.tree.scan();
+    expect(mayStart(get('a'))).toBe(true);
+  });
+
   it('says why a folder cannot be a project, and passes over folders that are not meant as one', async () => {
     const { box, croft, errors } = await tree({
       'My Bées/project.yaml': '',

@@ -33,7 +33,11 @@ async function serve(options: UpOptions): Promise<void> {
   setTimeout(() => process.exit(), GRACE_MS).unref();
   await daemon.stop();
   if (lost)
-    throw new CroftError('unavailable', `${opened.root} was moved or removed`, 'Run "croft up" in its new place.');
+    throw new CroftError(
+      'unavailable',
+      `${opened.root} was moved or removed, or another Croft took it over`,
+      'Run "croft up" where it is now.',
+    );
 }
 
 export async function up(options: UpOptions): Promise<void> {
