@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode } from '../../schema/error.ts';
+import { CroftError, hasCode } from '../../schema/error.ts';
 
 /** The result of a read, or undefined where there is no such file. Any other failure is thrown. */
 export function unlessMissing<Result>(read: () => Result): Result | undefined {
@@ -36,10 +36,17 @@ export function isInside(dir: string, path: string): boolean {
   return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
 }
 
+/** Makes a folder and its parents, but never the .git above the state: that would bring back a root that was moved. */
+export function makeDir(dir: string): void {
+  const [gitDir] = /^.*\/\.git(?=\/croft(\/|$))/.exec(dir) ?? [];
+  if (gitDir !== undefined && !isThere(gitDir)) throw new CroftError('not_found', `${gitDir} is gone`);
+  mkdirSync(dir, { recursive: true });
+}
+
 /** Readers see the old content or the new, never part of either. Makes the folder if need be. */
 export async function writeAtomic(file: string, content: string | Buffer): Promise<void> {
   const { default: writeFileAtomic } = await import('write-file-atomic');
-  mkdirSync(dirname(file), { recursive: true });
+  makeDir(dirname(file));
   await writeFileAtomic(file, content);
 }
 
@@ -49,7 +56,7 @@ const turns = new Map<string, Promise<unknown>>();
 export async function withLock<Result>(name: string, task: () => Promise<Result> | Result): Promise<Result> {
   const run = async (): Promise<Result> => {
     const { lock } = await import('proper-lockfile');
-    mkdirSync(dirname(name), { recursive: true });
+    makeDir(dirname(name));
     const release = await lock(name, {
       realpath: false,
       stale: 5000,

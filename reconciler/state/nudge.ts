@@ -1,7 +1,8 @@
 /** A nudge is an empty file whose change tells the running Croft to look at a workspace again. */
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { handleOf } from '../../schema/names.ts';
+import { makeDir } from './files.ts';
 
 export function nudgeDir(stateDir: string): string {
   return join(stateDir, 'nudges');
@@ -12,6 +13,6 @@ export function nudgeFile(stateDir: string, key: string): string {
 }
 
 export function touchNudge(stateDir: string, key: string): void {
-  mkdirSync(nudgeDir(stateDir), { recursive: true });
+  makeDir(nudgeDir(stateDir));
   writeFileSync(nudgeFile(stateDir, key), '');
 }

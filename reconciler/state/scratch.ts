@@ -1,8 +1,8 @@
 /** Work in progress lives out of the tree, on the same disk, and enters or leaves it by one rename. */
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listNames } from './files.ts';
+import { listNames, makeDir } from './files.ts';
 import { isAlive } from './process.ts';
 
 const baseIn = (stateDir: string): string => join(stateDir, 'scratch');
@@ -18,7 +18,7 @@ async function discard(dir: string): Promise<void> {
 }
 
 export async function withScratch<Result>(stateDir: string, task: (dir: string) => Promise<Result>): Promise<Result> {
-  mkdirSync(baseIn(stateDir), { recursive: true });
+  makeDir(baseIn(stateDir));
   const dir = mkdtempSync(join(baseIn(stateDir), `${process.pid}-`));
   try {
     return await task(dir);

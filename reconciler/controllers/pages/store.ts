@@ -1,7 +1,7 @@
 /** The generated pages on disk. Each ends in a stamp of what it was made from, so it is its own record. */
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { unlessMissing } from '../../state/files.ts';
+import { makeDir, unlessMissing } from '../../state/files.ts';
 
 export interface GeneratedPage {
   /** Relative to the store. */
@@ -51,7 +51,7 @@ export class PageStore {
     const { default: writeFileAtomic } = await import('write-file-atomic');
     const bytes = Buffer.from((await page.render()) + sealOf(page));
     const file = join(this.dir, page.file);
-    mkdirSync(dirname(file), { recursive: true });
+    makeDir(dirname(file));
     // A page cut short by a power failure has no stamp and is made again, so it need not wait for the disk.
     writeFileAtomic.sync(file, bytes, { fsync: false });
     this.#stamps.set(page.file, page.stamp);
