@@ -27,9 +27,14 @@ function checkModels(project: Project, { value: own, locate }: Parsed<ProjectFil
     model !== undefined && project.models.length > 0 && !project.models.includes(model);
   const report = (severity: Problem['severity'], path: KeyPath, model: string | undefined, effect: string): void => {
     const hint = `Use one of ${project.models.join(', ')}, or add it to models. ${effect}`;
-    project.problems.push({ severity, ...locate(path), message: `model "${model}" is not in models`, hint });
+    project.problems.push({
+      severity,
+      ...locate(path),
+      message: `${path.join('.')} "${model}" is not in models`,
+      hint,
+    });
   };
-  if (isBarred(project.model)) report('error', [own.model ? 'model' : 'models'], project.model, HOLD_EFFECT);
+  if (isBarred(project.model)) report('error', ['model'], project.model, HOLD_EFFECT);
   for (const [name, { model }] of Object.entries(project.agents)) {
     if (model !== project.model && isBarred(model)) report('error', ['agents', name, 'model'], model, HOLD_EFFECT);
   }

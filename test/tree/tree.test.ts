@@ -42,7 +42,7 @@ describe('inheritance', () => {
     const { get, errors } = await tree({
       'bees/project.yaml': 'models: [haiku]\nagents:\n  ann: {model: opus}\n  bob:',
     });
-    expect(errors()).toMatchObject([{ line: 3, message: 'model "opus" is not in models' }]);
+    expect(errors()).toMatchObject([{ line: 3, message: 'agents.ann.model "opus" is not in models' }]);
     expect(get('bees').agents.bob.model).toBe('haiku');
     expect(mayStart(get('bees'))).toBe(false);
   });
