@@ -1,7 +1,7 @@
 /** Git removes its locks unless it is killed outright, as by a power cut. Croft clears up after its own git only. */
 import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode } from '../../schema/error.ts';
+import { isAlive } from '../state/process.ts';
 import { GitError } from './errors.ts';
 import { gitPath, readHead, sharedPath } from './paths.ts';
 import { git, type GitOptions, NO_HOOKS, type Repo } from './run.ts';
@@ -38,7 +38,10 @@ export async function clearCrashLocks(repo: Repo): Promise<void> {
     .filter((lock) => Math.abs((modified(lock) ?? Infinity) - startedAt) < TAKEN_WITHIN_MS);
 
   if (locks.length > 0) {
-    if (isRunning(Number(pid)) || locks.some((lock) => Date.now() - (modified(lock) ?? 0) < ABANDONED_AFTER_MS)) {
+    if (
+      (Number(pid) > 0 && isAlive(Number(pid))) ||
+      locks.some((lock) => Date.now() - (modified(lock) ?? 0) < ABANDONED_AFTER_MS)
+    ) {
       throw new GitError('locked', 'A git command from before Croft restarted still holds the index', 'Croft retries.');
     }
     for (const lock of locks) rmSync(lock, { force: true });
@@ -55,11 +58,3 @@ export async function unstage(repo: Repo, paths: string[]): Promise<void> {
 
 export const FROM_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 export const pathspecInput = (paths: string[]): string => paths.map(literally).join('\0');
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
-}

@@ -1,10 +1,9 @@
-import { createReadStream } from 'node:fs';
-import { mkdir, mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { GitError } from './errors.ts';
 import { AS_CROFT } from './identity.ts';
 import { git, gitRecords, NO_HOOKS, type Repo, runGit } from './run.ts';
+import { literally } from './status.ts';
 
 export interface StoredFile {
   path: string;
@@ -18,13 +17,15 @@ export interface TreeEdit {
   oid: string | undefined;
 }
 
-/** Every regular file of a commit or tree. Symlinks, submodules and paths that lead upward are left out. */
-export async function listFiles(repo: Repo, tree: string): Promise<StoredFile[]> {
-  return (await gitRecords(repo, ['ls-tree', '-r', '-l', '-z', tree])).flatMap((record) => {
-    const [, oid, size, file] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-    if (oid === undefined || file === undefined || file.split('/').includes('..')) return [];
-    return [{ path: file, oid, size: Number(size) }];
-  });
+/** The regular files of a commit or tree, within `folders` if any are given. Paths that lead upward are left out. */
+export async function listFiles(repo: Repo, tree: string, folders: string[] = []): Promise<StoredFile[]> {
+  return (await gitRecords(repo, ['ls-tree', '-r', '-l', '-z', tree, '--', ...folders.map(literally)])).flatMap(
+    (record) => {
+      const [, oid, size, file] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
+      if (oid === undefined || file === undefined || file.split('/').includes('..')) return [];
+      return [{ path: file, oid, size: Number(size) }];
+    },
+  );
 }
 
 /** The folders at the top of a commit, each with the id of its tree. */
@@ -47,29 +48,6 @@ export async function readBlobs(repo: Repo, names: string[]): Promise<(string | 
     offset = Number.isNaN(size) ? start : start + size + 1;
     return Number.isNaN(size) ? undefined : bytes.toString('utf8', start, start + size);
   });
-}
-
-/** Writes files out under `dir` byte for byte, whatever their number and size, with one git and little memory. */
-export async function extractFiles(repo: Repo, files: StoredFile[], dir: string): Promise<void> {
-  const bundle = path.join(dir, '.bundle');
-  await mkdir(dir, { recursive: true });
-  const input = files.map(({ oid }) => `${oid}\n`).join('');
-  await git(repo, ['cat-file', '--batch=%(objectname)'], { input, toFile: bundle, patience: 5 });
-  const sizes = files.map(({ oid, size }) => oid.length + size + 2);
-  if (sizes.reduce((sum, size) => sum + size, 0) !== (await stat(bundle)).size) {
-    throw new GitError('other', 'Some backed-up files are missing from the repository', 'Run "git fsck".');
-  }
-  let offset = 0;
-  for (const { path: name, oid, size } of files) {
-    const start = offset + oid.length + 1;
-    const target = path.join(dir, name);
-    await mkdir(path.dirname(target), { recursive: true });
-    await writeFile(target, size === 0 ? '' : createReadStream(bundle, { start, end: start + size - 1 }), {
-      mode: 0o600,
-    });
-    offset = start + size + 1;
-  }
-  await rm(bundle);
 }
 
 export async function storeText(repo: Repo, text: string): Promise<string> {

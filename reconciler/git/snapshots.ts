@@ -18,6 +18,11 @@ export function chatsBranch(machine: string): string {
   return `${BRANCH_FOLDER}/${safe}`;
 }
 
+/** What this repository last saw of a machine's chats on a remote. */
+export function pushedChatsRef(remote: string, machine: string): string {
+  return `refs/remotes/${remote}/${chatsBranch(machine)}`;
+}
+
 export function chatsRefspec(machine: string): string {
   return `${CHATS_REF}:refs/heads/${chatsBranch(machine)}`;
 }

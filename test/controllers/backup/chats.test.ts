@@ -146,6 +146,33 @@ describe('a restore', () => {
     expect(readChatIndex(box.path('garden'))).toMatchObject({ chats: { a: { swept: 3 } }, current: { sky: 'a' } });
   });
 
+  it('refills many projects with one unpacking, and a damaged one stops no other', async () => {
+    const here = await workspace();
+    const slugs = ['garden', ...Array.from({ length: 20 }, (_, i) => `plot-${i}`)];
+    for (const slug of slugs) {
+      here.write(`${slug}/project.yaml`, `name: ${slug}\n`);
+      here.say(`${slug}/.chats/a.jsonl`, slug);
+      here.say(`${slug}/.chats/a/subagents/b.jsonl`, 'the same everywhere');
+    }
+    here.say('.chats/r.jsonl', 'root');
+    await here.commit();
+    const remote = await here.publish();
+    await here.pass();
+    await here.git('push');
+
+    const there = await machine('there', remote);
+    there.write('garden/.chats/index.json', '{');
+    there.env.GIT_TRACE = join(there.dir, 'trace');
+    expect(await there.pass()).toEqual([expect.stringContaining('garden/.chats/index.json is damaged')]);
+    expect(there.read('.chats/r.jsonl')).toBe(line('root'));
+    for (const slug of slugs) {
+      expect(there.read(`${slug}/.chats/a.jsonl`)).toBe(line(slug));
+      expect(there.read(`${slug}/.chats/a/subagents/b.jsonl`)).toBe(line('the same everywhere'));
+    }
+    // The damaged project tries again by itself.
+    expect(readFileSync(there.env.GIT_TRACE, 'utf8').match(/git cat-file/g).length).toBeLessThanOrEqual(3);
+  });
+
   it('does not bring back a single chat that the person deleted', async () => {
     const box = await workspace();
     box.say(CHAT, 'one');

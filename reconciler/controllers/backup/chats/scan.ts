@@ -25,7 +25,7 @@ export interface Scan {
 export const isTranscript = (name: string): boolean => name.endsWith('.jsonl');
 
 /** Dot files are Croft's bookkeeping, and the index has a lock and a temporary copy while it is written. */
-function isContent(name: string): boolean {
+export function isContent(name: string): boolean {
   return !name.startsWith('.') && !name.startsWith(`${CHAT_INDEX_FILE}.`) && !/[\r\n]/.test(name);
 }
 

@@ -3,18 +3,20 @@ import { ROOT_KEY } from '../../../../schema/names.ts';
 import type { Croft } from '../../../croft.ts';
 import { listFolders } from '../../../git/objects.ts';
 import { isAncestor } from '../../../git/refs.ts';
-import { CHATS_REF, chatsBranch, listSnapshots, snapshotsStamp } from '../../../git/snapshots.ts';
+import { CHATS_REF, chatsBranch, listSnapshots, type Snapshot, snapshotsStamp } from '../../../git/snapshots.ts';
 import { stampedCache } from '../../../git/stamp.ts';
 import { CHATS_DIR } from '../../../tree/layout.ts';
 
 export interface Source {
-  /** Names the project's chats in one snapshot, as git reads it. It changes only when they do. */
+  commit: string;
+  /** Names the project's chats in that snapshot. It changes only when they do. */
   tree: string;
   /** The snapshot is this machine's current one. */
   own: boolean;
 }
 
 export interface Sources {
+  snapshots: Snapshot[];
   /** This machine's latest snapshot. */
   tip: string | undefined;
   /** Snapshots pushed under this machine's name that `tip` does not descend from, as after a fresh clone. */
@@ -22,6 +24,9 @@ export interface Sources {
   /** This machine's first, then the newest first. */
   byKey: Map<string, Source[]>;
 }
+
+export const keyOfPath = (path: string): string =>
+  path.startsWith(`${CHATS_DIR}/`) ? ROOT_KEY : (path.split('/')[0] ?? '');
 
 /** A burst of passes over thousands of projects need not ask the disk the same question thousands of times. */
 const BURST_MS = 50;
@@ -54,8 +59,8 @@ async function listSources(croft: Croft): Promise<Sources> {
   for (const commit of commits) {
     for (const { name, oid } of await listFolders(croft, commit)) {
       const [key, tree] = name === CHATS_DIR ? [ROOT_KEY, oid] : [name, `${oid}:${CHATS_DIR}`];
-      byKey.set(key, [...(byKey.get(key) ?? []), { tree, own: commit === tip }]);
+      byKey.set(key, [...(byKey.get(key) ?? []), { commit, tree, own: commit === tip }]);
     }
   }
-  return { tip, unmerged: [...unmerged], byKey };
+  return { snapshots, tip, unmerged: [...unmerged], byKey };
 }

@@ -1,6 +1,6 @@
 /** Writes refs/croft/chats. A file leaves it only when its project is deleted or renamed, never for being missing. */
 import { basename, join } from 'node:path';
-import { handleOf, ROOT_KEY } from '../../../../schema/names.ts';
+import { handleOf } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
 import type { Croft } from '../../../croft.ts';
 import { commitTree, editTree, listFiles, type StoredFile, storeFiles, type TreeEdit } from '../../../git/objects.ts';
@@ -12,7 +12,7 @@ import { CHATS_DIR, chatsDir, fileIn } from '../../../tree/layout.ts';
 import { readReceipt, writeReceipt } from './receipt.ts';
 import { readRecords, type Records, writeRecords } from './records.ts';
 import { isTranscript, type Scan, scanChats } from './scan.ts';
-import { readSources, type Sources } from './sources.ts';
+import { keyOfPath, readSources, type Sources } from './sources.ts';
 
 type Stored = Map<string, StoredFile>;
 
@@ -20,8 +20,6 @@ type Stored = Map<string, StoredFile>;
 export function backsUpChats(project: Project): boolean {
   return project.backup.chats && !project.orphaned && project.held === undefined;
 }
-
-const keyOfPath = (path: string): string => (path.startsWith(`${CHATS_DIR}/`) ? ROOT_KEY : (path.split('/')[0] ?? ''));
 
 function exclusively(croft: Croft, task: (sources: Sources) => Promise<void>): Promise<void> {
   return withLock(join(croft.stateDir, 'backup', 'snapshot'), () =>
