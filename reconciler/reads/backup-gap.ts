@@ -1,3 +1,5 @@
+import { MAX_FILE_BYTES } from '../controllers/backup/chats/scan.ts';
+
 /** One thing that a push would not save. */
 export interface Gap {
   kind:
@@ -16,6 +18,10 @@ export interface Gap {
   /** What, and why. */
   message: string;
   hint: string;
+}
+
+export function tooLarge(project: string, path: string, hint: string): Gap {
+  return { kind: 'too-large', projects: [project], message: `${path}: over ${MAX_FILE_BYTES / 2 ** 20} MiB`, hint };
 }
 
 export function countOf(count: number, noun: string): string {

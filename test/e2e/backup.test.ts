@@ -1,6 +1,8 @@
 import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { workspace } from '../support/backup.ts';
+import { until } from '../support/sandbox.ts';
 
 describe('croft backup', () => {
   it('commits everything, pushes it with the chats, and lists what is still unprotected', async () => {
@@ -39,6 +41,27 @@ describe('croft backup', () => {
     await box.git('checkout', '--detach');
     expect(await box.run(['backup'])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('detached') });
   });
+
+  it('gives an empty remote the branch before the chats, since a host makes the first its default', async () => {
+    const box = await workspace();
+    const [remote, received] = [join(box.dir, 'empty.git'), join(box.dir, 'received')];
+    await box.git('init', '--bare', remote);
+    box.script(join(remote, 'hooks/update'), `echo "$1" >> ${received}`);
+    await box.git('remote', 'add', 'origin', remote);
+    box.say('garden/.chats/a.jsonl', 'one');
+    await box.croft('backup');
+    expect(box.read(received)).toBe('refs/heads/main\nrefs/heads/croft-chats/here\n');
+  });
+});
+
+it('a running Croft reports a chat that appears after its last report', async () => {
+  const box = await workspace();
+  box.write('garden/project.yaml', 'name: Garden\nbackup: { chats: false }\n');
+  const { api } = await box.up();
+  const kinds = async () => (await api('GET', '/api/backup')).body.unprotected.map(({ kind }) => kind);
+  expect(await kinds()).not.toContain('chats-off');
+  box.say('garden/.chats/a.jsonl', 'one');
+  await until(async () => (await kinds()).includes('chats-off'));
 });
 
 it('git add -A stages no transcript, checkout or worktree, even on a branch from before Croft', async () => {

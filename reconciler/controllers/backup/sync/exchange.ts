@@ -1,6 +1,5 @@
 /** Fetch, merge away from the working tree, fast-forward, push. */
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { CroftError, messageOf } from '../../../../schema/error.ts';
 import type { Croft } from '../../../croft.ts';
 import { editConfig, readConfig } from '../../../git/config.ts';
@@ -10,7 +9,7 @@ import { fastForward } from '../../../git/merge.ts';
 import { isAncestor, resolveRef } from '../../../git/refs.ts';
 import { fetchAll, type NetworkOptions, push, type Upstream, upstreamOf } from '../../../git/remote.ts';
 import { retryLocked } from '../../../git/retry.ts';
-import { chatsBranch, chatsRefspec } from '../../../git/snapshots.ts';
+import { chatsRefspec, pushedChatsRef } from '../../../git/snapshots.ts';
 import { withLock } from '../../../state/files.ts';
 import { readSources } from '../chats/sources.ts';
 import { snapshotChats } from '../chats/store.ts';
@@ -31,7 +30,7 @@ export async function refuseIfHeld(croft: Croft): Promise<void> {
   if (reason) throw new CroftError('conflict', `Not now: ${reason}`, 'Finish or abort that first. See "git status".');
 }
 
-export async function requireUpstream(croft: Croft): Promise<Upstream> {
+async function requireUpstream(croft: Croft): Promise<Upstream> {
   const upstream = upstreamOf(await readConfig(croft));
   if (upstream) return upstream;
   throw new CroftError('invalid', 'The workspace has no remote', 'Add a private one: git remote add origin <url>');
@@ -65,16 +64,20 @@ export async function fetchChats(croft: Croft, { remote }: Upstream, options: Ne
   const before = await readSources(croft, { fresh: true });
   await retryLocked(() => fetchAll(croft, remote, options));
   for (const [key, sources] of (await readSources(croft, { fresh: true })).byKey) {
-    if (!isDeepStrictEqual(sources, before.byKey.get(key)) && croft.tree.get(key)) croft.nudge(key);
+    const known = before.byKey.get(key)?.map(({ tree }) => tree) ?? [];
+    if (sources.some(({ tree }) => !known.includes(tree)) && croft.tree.get(key)) croft.nudge(key);
   }
 }
 
-export async function pushChats(croft: Croft, { remote }: Upstream, options: NetworkOptions): Promise<boolean> {
+export async function pushChats(croft: Croft, upstream: Upstream, options: NetworkOptions): Promise<boolean> {
+  const { remote, tracking } = upstream;
   // With no project to save, this only joins what an earlier clone on this machine pushed.
   await snapshotChats(croft, []);
   const { tip } = await readSources(croft, { fresh: true });
-  const pushed = await resolveRef(croft, `refs/remotes/${remote}/${chatsBranch(croft.machine)}`);
+  const pushed = await resolveRef(croft, pushedChatsRef(remote, croft.machine));
   if (tip === undefined || tip === pushed) return false;
+  // A host makes the first branch that it receives the one that a clone checks out.
+  if ((await resolveRef(croft, tracking)) === undefined) await pushBranch(croft, upstream, options);
   await push(croft, remote, [chatsRefspec(croft.machine)], options);
   return true;
 }
