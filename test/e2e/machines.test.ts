@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { withBackup } from '../support/backup.ts';
+import { machine, withBackup } from '../support/backup.ts';
 import { fleetBox } from '../support/fleet.ts';
 import { until } from '../support/sandbox.ts';
 
@@ -76,6 +76,38 @@ it('git clean, stash -a, an old branch and a stopped rebase kill no agent, lose 
   await box.ask('garden', 'And peas');
   expect(await box.session('garden-sky')).toMatchObject({ pid, chat });
   expect(box.read(transcript)).toMatch(/Plant beans[^]*And peas/);
+});
+
+it('a rename that is pulled in mid-turn waits for the agent, which then resumes its chat under the new name', async () => {
+  const projects = { garden: `triggers:\n${NO_SWEEPER}` };
+  const here = withBackup(await fleetBox({ projects, settings: 'defaults: { backup: { chats: true } }\n' }));
+  await here.commit();
+  const remote = await here.publish();
+  const { api } = await here.up();
+  await here.ask('garden', 'Plant beans');
+  const turn = await here.send('garden', '@@hold Water them');
+  await until(() => here.prompts().some((prompt) => prompt.includes('@@hold')));
+  const { pid, chat } = await here.session('garden-sky');
+  await until(async () => (await here.status()) === '');
+  await here.git('push');
+
+  const there = await machine('there', remote);
+  await there.git('mv', 'garden', 'plot');
+  await there.commit();
+  await there.git('push');
+  await here.git('pull', '--ff-only');
+  await until(async () => JSON.stringify((await api('GET', '/api/projects/garden')).body).includes('renamed to plot'));
+  expect(await here.session('garden-sky')).toMatchObject({ pid });
+  expect(here.exists(`garden/.chats/${chat}.jsonl`)).toBe(true);
+
+  const next = await here.send('plot', 'What grows?');
+  here.claude.mock.release();
+  expect((await here.answer(turn)).error).toBeUndefined();
+  expect((await here.answer(next)).error).toBeUndefined();
+  expect(await here.session('plot-sky')).toMatchObject({ chat });
+  expect(here.lastRequest()).toMatch(/Plant beans.*Water them.*What grows/);
+  expect(here.exists('garden')).toBe(false);
+  await until(async () => (await here.snapshot()).every((path) => path.startsWith('plot/')));
 });
 
 it('two machines that sync run each always agent and trigger on one, and a change of host moves them', async () => {

@@ -150,21 +150,30 @@ describe("Croft's own commits", () => {
     };
     let busy = true;
     let written = 0;
+    // An aborted rebase discards any edit made during it, which is why Croft does not sweep then.
+    let sweeping = true;
+    const entries = [];
     const croft = (async () => {
       while (busy) {
         await box.croftWrites(`garden/croft-${written}.md`, `${written++}\n`);
+        if (sweeping) {
+          entries.push(`- Entry ${written}.\n`);
+          await box.croftWrites('garden/CHANGELOG.md', box.read('garden/CHANGELOG.md') + entries.at(-1));
+        }
         await commitWritten(box.open());
       }
     })();
     try {
       for (let round = 0; round < ROUNDS; round++) {
         const [file, draft] = [`mine-${round}.md`, `draft-${round}.md`];
+        sweeping = true;
         box.write(file, 'First.\n');
         await insist('add', file);
         await insist('commit', '-m', `Mine ${round}`);
         box.write(file, 'Amended.\n');
         await insist('add', file);
         await insist('commit', '--amend', '-m', `Mine ${round}, amended`);
+        sweeping = false;
         box.write(draft, 'Draft.\n');
         await insist('add', draft);
         await insist('stash', 'push', '--', draft).catch(() => {});
@@ -184,7 +193,9 @@ describe("Croft's own commits", () => {
       expect(await box.git('show', `HEAD:mine-${round}.md`)).toBe('Amended.');
       expect(box.exists(`draft-${round}.md`) || stashed.includes(`draft-${round}.md`)).toBe(true);
     }
+    expect(box.read('garden/CHANGELOG.md')).toContain(entries.join(''));
     expect(byCroft).toContain('croft-');
+    expect(byCroft).toContain('garden/CHANGELOG.md');
     expect(byCroft).not.toMatch(/mine|draft/);
     expect(await box.git('fsck', '--strict', '--no-dangling')).toBe('');
   });
