@@ -2,7 +2,7 @@ import type { BackupStatus } from '../reads/backup.ts';
 import { count, oneLine, paint, print } from './output.ts';
 
 /** What a push would not save. Prints nothing where that is nothing. */
-export function printUnprotected({ unprotected }: BackupStatus, limit = Infinity): void {
+function printUnprotected({ unprotected }: BackupStatus, limit = Infinity): void {
   if (unprotected.length === 0) return;
   print(paint('yellow', 'A push would not save:'));
   for (const { message, hint } of unprotected.slice(0, limit)) {

@@ -72,6 +72,6 @@ function causeOf(output: string): string {
   return hideCredentials(lines.slice(0, 6).join('; ')).slice(0, 600);
 }
 
-export function hideCredentials(text: string): string {
+function hideCredentials(text: string): string {
   return text.replace(/(https?:\/\/)[^/@\s]+@/g, '$1');
 }

@@ -3,7 +3,7 @@ import { moveOwnRef, resolveRef } from './refs.ts';
 import { retryLocked } from './retry.ts';
 import type { Env } from './run.ts';
 
-export const SAVED_REF = 'refs/croft/saved';
+const SAVED_REF = 'refs/croft/saved';
 
 /**
  * Keeps text that is about to be replaced. `name` is its path from the root, and each save is a commit, so

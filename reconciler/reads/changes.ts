@@ -6,9 +6,9 @@ import { type Diff, readDiff } from '../git/diff.ts';
 import { type Change, readStatus } from '../git/status.ts';
 import { type Scope, type ScopeName, scopesOf } from './scopes.ts';
 
-export const MAX_CHANGES = 500;
-export const MAX_DIFFS = 40;
-export const MAX_DIFF_BYTES = 64 * 1024;
+const MAX_CHANGES = 500;
+const MAX_DIFFS = 40;
+const MAX_DIFF_BYTES = 64 * 1024;
 
 export interface FileChange extends Change {
   /** Absent past the first MAX_DIFFS files, for anything but a plain file, and inside a dot folder. */

@@ -2,7 +2,7 @@ import type { Croft } from '../croft.ts';
 import { type Commit, readLog } from '../git/log.ts';
 import { type ScopeName, scopesOf } from './scopes.ts';
 
-export const COMMITS_PER_PAGE = 50;
+const COMMITS_PER_PAGE = 50;
 
 export interface CommitPage {
   scope: ScopeName;

@@ -1,5 +1,5 @@
 /** A rename that arrives by pull moves what git tracks, and leaves the chats, the checkout and the worktrees behind. */
-import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
@@ -11,14 +11,14 @@ import { agentDir, CHATS_DIR, chatsDir, fileIn, WORK_DIR } from '../../tree/layo
 import { isInUse } from '../agents/sessions.ts';
 import { type Plan, projectController } from '../controller.ts';
 import { mergeChats } from './chats/merge.ts';
-import { listChatFiles } from './chats/scan.ts';
+import { RECEIPT_FILE } from './chats/receipt.ts';
 import { mirrorExcludes } from './exclude.ts';
 import { renamedTo } from './renames.ts';
 
 const RECHECK_MS = 1000;
 const JUST_NOW_MS = 15_000;
 
-export interface LeftBehind {
+interface LeftBehind {
   target: Project;
   /** A Claude is running in one of the two folders. */
   busy: boolean;
@@ -37,13 +37,16 @@ function leftIn(orphan: Project, target: Project): Pick<LeftBehind, 'movable' | 
   return { movable, blocked: names.filter((name) => !movable.includes(name)) };
 }
 
-/** The new folder may have been refilled from a snapshot already. A transcript that differs is kept beside it. */
+/** The new folder may have been refilled from a snapshot already. What cannot be merged into it is kept aside. */
 async function moveChats(orphan: Project, target: Project): Promise<void> {
   await mergeChats(orphan.dir, target.dir, { foreign: false, wiped: false, follow: true });
-  for (const { name } of listChatFiles(chatsDir(orphan))) {
-    move(join(chatsDir(orphan), name), join(chatsDir(target), `from-${orphan.key}`, name));
-  }
-  rmSync(chatsDir(orphan), { recursive: true });
+  const chats = chatsDir(orphan);
+  rmSync(join(chats, RECEIPT_FILE), { force: true });
+  const isEmpty = readdirSync(chats, { recursive: true, withFileTypes: true }).every((entry) => entry.isDirectory());
+  if (isEmpty) return rmSync(chats, { recursive: true });
+  let aside = join(chatsDir(target), `from-${orphan.key}`);
+  while (existsSync(aside)) aside += '-again';
+  move(chats, aside);
 }
 
 function move(from: string, to: string): void {
@@ -66,7 +69,7 @@ async function moveLeftBehind(croft: Croft, orphan: Project, { target, movable }
   croft.nudge(target.key);
 }
 
-export function planRenamed(orphan: Project, left: LeftBehind | 'just orphaned' | undefined, now: number): Plan {
+function planRenamed(orphan: Project, left: LeftBehind | 'just orphaned' | undefined, now: number): Plan {
   if (left === undefined) return { steps: [] };
   // A pull writes the files first and moves HEAD afterwards, and nothing in the orphan's folder changes then.
   if (left === 'just orphaned') return { steps: [], recheckAt: now + RECHECK_MS };

@@ -111,6 +111,21 @@ describe('a rename that arrives by pull', () => {
     expect(await there.status()).toBe('');
   });
 
+  it('keeps aside what it cannot merge into chats that are already under the new name', async () => {
+    const box = await workspace();
+    await box.git('mv', 'garden', 'plot');
+    await box.commit();
+    for (const slug of ['garden', 'plot']) box.say(`${slug}/.chats/a.jsonl`, slug);
+    box.say('garden/.chats/b.jsonl', 'one');
+    box.write('garden/.chats/memory/.draft', 'Mine.');
+    await box.pass();
+    expect(box.exists('garden')).toBe(false);
+    expect(box.read('plot/.chats/a.jsonl')).toBe(line('plot'));
+    expect(box.read('plot/.chats/b.jsonl')).toBe(line('one'));
+    expect(box.read('plot/.chats/from-garden/a.jsonl')).toBe(line('garden'));
+    expect(box.read('plot/.chats/from-garden/memory/.draft')).toBe('Mine.');
+  });
+
   it('is not mistaken for one project deleted and a similar one made', async () => {
     const box = await workspace();
     const yaml = (name: string) => `name: ${name}\nstatus: active\nvisibility: private\nstarted: 2026-01-01\n`;

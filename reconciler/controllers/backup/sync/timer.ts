@@ -21,7 +21,7 @@ const lastSyncSchema = z.object({
   failure: z.object({ message: z.string(), hint: z.string() }).optional(),
 });
 
-export type LastSync = z.output<typeof lastSyncSchema>;
+type LastSync = z.output<typeof lastSyncSchema>;
 
 const stateDir = (croft: Croft): string => join(croft.stateDir, 'backup', 'last-sync');
 const stateFile = (croft: Croft): string => join(stateDir(croft), 'result.json');
@@ -40,14 +40,14 @@ export async function syncNow(croft: Croft, options: NetworkOptions): Promise<Ex
   return outcome;
 }
 
-export interface SyncState {
+interface SyncState {
   /** 0: off. */
   minutes: number;
   held: boolean;
   last: LastSync | undefined;
 }
 
-export function planSync({ minutes, held, last }: SyncState, now: number): Plan {
+function planSync({ minutes, held, last }: SyncState, now: number): Plan {
   if (minutes === 0) return { steps: [] };
   const problems = last?.failure ? [problemIn(SETTINGS_FILE, 'warning', last.failure.message, last.failure.hint)] : [];
   if (held) return { steps: [], problems };
