@@ -27,6 +27,8 @@ describe('kill -9', () => {
 
   it('at any git command of a commit or a snapshot loses nothing and leaves no lock', async () => {
     const box = await workspace();
+    // The sidecar is written and committed first, so that each kill meets only a commit or a snapshot.
+    await box.croft('reconcile');
     await box.publish();
     const [order] = fc.sample(fc.shuffledSubarray(points.slice(0, -1), { minLength: 3, maxLength: 3 }), { seed: SEED });
     const killed = join(box.dir, 'killed');
