@@ -1,4 +1,5 @@
 /** The search page's results, found while the page is being sent. */
+import { plural } from '../../schema/words.ts';
 import type { Croft } from '../croft.ts';
 import { type Hit, search } from '../reads/search.ts';
 import { parseQuery } from '../reads/search/query.ts';
@@ -36,15 +37,14 @@ async function* find(croft: Croft, query: string): Findings {
     yield { route: routeOf(hit), line: hit.line, title, text: hit.text };
     if (++count === MAX_RESULTS) break;
   }
-  if (count === MAX_RESULTS) yield { tally: `These are the first ${count} results. Add a word to narrow them.` };
-  else if (signal.aborted) yield { tally: `Stopped after ${MAX_SECONDS} seconds. "croft search" has no time limit.` };
-  else
-    yield {
-      tally:
-        count === 0
-          ? 'Nothing matches.'
-          : `${count} result${count === 1 ? '' : 's'}, at most ${MAX_PER_PLACE} from each file or chat`,
-    };
+  yield { tally: tallyOf(count, signal.aborted) };
+}
+
+function tallyOf(count: number, timedOut: boolean): string {
+  if (count === MAX_RESULTS) return `These are the first ${count} results. Add a word to narrow them.`;
+  if (timedOut) return `Stopped after ${MAX_SECONDS} seconds. "croft search" has no time limit.`;
+  if (count === 0) return 'Nothing matches.';
+  return `${plural(count, 'result')}, at most ${MAX_PER_PLACE} from each file or chat`;
 }
 
 function routeOf({ key, chat, before, file }: Hit): Route {

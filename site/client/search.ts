@@ -1,7 +1,7 @@
 /** Search in an export, where there is no server to ask. */
 import type { Indexed } from '../../reconciler/site/export/search-index.ts';
+import { plural } from '../../schema/words.ts';
 import { excerptOf } from '../lib/excerpt.ts';
-import { plural } from '../lib/format.ts';
 import { fromTemplate, on, one, setText } from './dom.ts';
 
 /** Set by a script that only an export's search page loads. */

@@ -1,5 +1,6 @@
 /** Paints live agent state onto pages, which are generated without it. */
 import type { Session, SessionStatus } from '../../schema/session.ts';
+import { plural } from '../../schema/words.ts';
 import { capitalize } from '../lib/format.ts';
 import { isRunning, needsPerson, TONES } from '../lib/sessions.ts';
 import { pagePath } from './api.ts';
@@ -120,7 +121,7 @@ function paintCounts(running: Session[]): void {
 }
 
 function paintNeed(count: number): void {
-  const text = count === 0 ? 'Nobody' : `${count} ${count === 1 ? 'agent' : 'agents'}`;
+  const text = count === 0 ? 'Nobody' : plural(count, 'agent');
   for (const figure of all('[data-need]')) {
     setText(figure, text);
     figure.dataset.status = count === 0 ? 'ok' : 'waiting';
