@@ -43,7 +43,7 @@ export async function checkTmux({ env }: Croft): Promise<Finding> {
 
 export function judgeWatches(workspaces: number, limit: number): Finding {
   const needed = workspaces * WATCHES_PER_WORKSPACE;
-  const message = `about ${needed} of the ${limit} that this user may have`;
+  const message = `the projects need about ${needed} of this user's ${limit} file watches`;
   // Editors draw on the same allowance.
   if (needed <= limit / 2) return ok(message);
   const setting = `fs.inotify.max_user_watches=${Math.max(ROOMY_WATCH_LIMIT, needed * 4)}`;
