@@ -60,7 +60,7 @@ it('publishes no trace of private projects or of this machine, even over an earl
   box.write('garden/.env', 'hush');
   box.write('garden/.gitignore', 'key.txt\n');
   box.write('garden/key.txt', 'hush');
-  box.write('garden/where.md', `${box.root}/garden/a, ${box.home}/b and /Users/someone/c`);
+  box.write('garden/where.md', `${box.root}/garden/a, ${box.home}/b, ${box.root}/hush-plan/d and /Users/someone/c`);
   symlinkSync('../hush-plan/OVERVIEW.md', box.path('garden/neighbour.md'));
   symlinkSync('.env', box.path('garden/env.txt'));
   appendRecords(box.path(`garden/.chats/${CHAT}.jsonl`), ...turn(`Look in ${box.root}`));
@@ -78,7 +78,7 @@ it('publishes no trace of private projects or of this machine, even over an earl
     expect(all, file).not.toContain(box.dir);
     expect(`/${file}`).not.toMatch(/\/\.|project\.yaml/);
   }
-  expect(readFileSync(join(out, 'p/garden/download/where.md.txt'), 'utf8')).toBe('./a, ~/b and ~/c');
+  expect(readFileSync(join(out, 'p/garden/download/where.md.txt'), 'utf8')).toBe('./a, ~/b, ../private/d and ~/c');
 });
 
 it('works straight from a disk: markup is text, search works, and no control is dead', async () => {
