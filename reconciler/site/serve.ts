@@ -13,7 +13,7 @@ const HEADERS = {
   'content-security-policy': `${PAGE_POLICY}; frame-ancestors 'none'`,
   'cache-control': 'no-cache',
 };
-const STATUS: Partial<Record<ErrorCode, number>> = { invalid: 400, forbidden: 403, not_found: 404 };
+const STATUS: Partial<Record<ErrorCode, number>> = { invalid: 400, forbidden: 403, not_found: 404, too_large: 413 };
 
 /** Answers any GET outside the API. `knownTag` is the version that the browser already has. */
 export async function serveSite(croft: Croft, store: PageStore, url: URL, knownTag?: string): Promise<Response> {

@@ -76,4 +76,5 @@ it('never serves a stale page, and keeps a broken project’s fault on its page'
   ]) {
     expect((await fetch(url + path)).status, path).toBe(404);
   }
+  expect((await fetch(`${url}/search/?q=${'a'.repeat(501)}`)).status).toBe(413);
 });
