@@ -30,7 +30,4 @@ document.addEventListener('DOMContentLoaded', () => {
   enableSearch();
   showTimes();
   followChat();
-  // On a phone the tabs scroll sideways.
-  const tab = document.querySelector<HTMLElement>('.tabs [aria-current]');
-  tab?.parentElement?.scrollTo(tab.offsetLeft - innerWidth / 3, 0);
 });
