@@ -31,13 +31,18 @@ const ACTIONS: Record<string, (subject: Subject) => Promise<unknown> | void> = {
     toast(pushedTo ? `Pushed to ${pushedTo}.` : 'Committed. There is no remote to push to.');
     refresh();
   },
-  'archive-chat': (of) => request('POST', `${apiPath(of('project'))}/chats/${of('chat')}/archive`).then(refresh),
+  'archive-chat': (of) => archiveChat(of, true),
+  'unarchive-chat': (of) => archiveChat(of, false),
   'run-trigger': async (of) => {
     await request('POST', `${apiPath(of('project'))}/triggers/${of('trigger')}/run`);
     toast(`Asked ${of('trigger')} to run.`);
     refresh();
   },
 };
+
+function archiveChat(of: Subject, archived: boolean): Promise<void> {
+  return request('POST', `${apiPath(of('project'))}/chats/${of('chat')}/archive`, { archived }).then(refresh);
+}
 
 function ask(id: string, of: Subject): HTMLElement {
   const dialog = openDialog(id);

@@ -19,6 +19,11 @@ it('creates a first project from an empty home page, and shows a refusal in the 
   await expectText(page, '#create .error').toContain('no-such-repo');
   await expectAccessible(page);
 
+  await page.getByLabel('Repository').fill(`file://${box.home}`);
+  await page.keyboard.press('Enter');
+  await expectText(page, '#create .error').toContain('git clone failed');
+  expect(box.exists('cafe-app')).toBe(false);
+
   await page.getByLabel('Repository').fill(await box.repo('code'));
   await page.keyboard.press('Enter');
   await page.waitForURL(`${url}/p/cafe-app/`);
@@ -123,6 +128,26 @@ it('wakes an agent, asks for trust, sends a message and suspends', async () => {
   await expectText(page, state).toContain('Suspended');
   await page.getByRole('link', { name: 'Open the chat of Sky' }).click();
   await expectText(page, '.message.assistant').toContain('echo: Water the beds');
+});
+
+it('runs a trigger now, follows it to its end, and archives its chat', async () => {
+  const box = await sandbox({ claude: true });
+  const water = { trigger: { type: 'schedule', cron: '0 9 * * 1' }, run: { prompt: 'Water the beds' } };
+  addProject(box, 'garden', { triggers: { water } });
+  const { url, api } = await box.up();
+  const page = await openBrowser();
+  const archived = async () => (await api('GET', '/api/projects/garden/chats')).body.chats[0].archived;
+  await visit(page, `${url}/p/garden/triggers/`);
+  await page.getByRole('button', { name: 'Run now: water' }).click();
+  await page.getByRole('link', { name: 'ok', exact: true }).click();
+  await expectText(page, '.message.assistant').toContain('Water the beds');
+
+  await page.getByRole('button', { name: 'Archive chat', exact: true }).click();
+  await expectText(page, '[data-chat] .badge').toBe('archived');
+  expect(await archived()).toBe(true);
+  await page.getByRole('button', { name: 'Unarchive chat' }).click();
+  await expectText(page, '[data-chat] .badge').toBe('');
+  expect(await archived()).toBe(false);
 });
 
 it('lets a browser log in with the token', async () => {
