@@ -1,8 +1,9 @@
 // Hooks miss transitions (Esc fires none), so state comes from status.ts. They supply what it lacks: the prompt that
 // was accepted, the reply, and the timers. Each leaves its latest payload in a file, which works while Croft is down.
-import { mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { makeDir } from '../state/files.ts';
 import { shellQuote } from '../tmux/script.ts';
 
 const SLOTS = {
@@ -92,7 +93,7 @@ export function readSignals(dir: string): Signals {
 
 /** Before a prompt is typed, so that the next one to appear is known to be new. */
 export function clearPrompt(dir: string): void {
-  mkdirSync(dir, { recursive: true });
+  makeDir(dir);
   rmSync(slotFile(dir, 'prompt'), { force: true });
 }
 

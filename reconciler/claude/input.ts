@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 
 const CONTROL_PICTURES = 0x2400;
 const MATCH_LENGTH = 200;
+const DISTINCTIVE_LENGTH = 20;
 
 function showControl(character: string): string {
   if (character === '\n' || character === '\t') return character;
@@ -25,7 +26,9 @@ const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
 
 /** Claude Code changes white space and wraps long pastes in tags, so an exact comparison would miss. */
 export function carries(prompt: string, sent: string): boolean {
-  return lettersOf(prompt).includes(lettersOf(sent).slice(0, MATCH_LENGTH));
+  const [taken, start] = [lettersOf(prompt.replace(/<\/?pasted_content\b[^>]*>/g, '')), lettersOf(sent)];
+  // "ok" or "1" is part of almost any prompt.
+  return start.length < DISTINCTIVE_LENGTH ? taken === start : taken.includes(start.slice(0, MATCH_LENGTH));
 }
 
 // Hints and suggested prompts are drawn dim inside an empty box, sometimes under a drawn cursor.

@@ -1,6 +1,8 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { cp, mkdir, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { cp, readdir, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { hasCode } from '../../schema/error.ts';
+import { makeDir } from '../state/files.ts';
 import { transcriptFolder, transcriptFolders, type Claude } from './home.ts';
 import { readLiveStatuses } from './status.ts';
 
@@ -10,7 +12,7 @@ async function move(from: string, to: string): Promise<void> {
   try {
     await rename(from, to);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EXDEV') throw error;
+    if (!hasCode(error, 'EXDEV')) throw error;
     await cp(from, to, { recursive: true, preserveTimestamps: true });
     await rm(from, { recursive: true });
   }
@@ -42,8 +44,8 @@ export async function repoint(link: string, chatsDir: string): Promise<void> {
 /** Makes Claude Code keep the chats of `realCwd` in `chatsDir`. Throws rather than mix or overwrite any. */
 export async function linkChats(claude: Home, realCwd: string, chatsDir: string): Promise<void> {
   const link = transcriptFolder(claude, realCwd);
-  await mkdir(chatsDir, { recursive: true });
-  await mkdir(dirname(link), { recursive: true });
+  makeDir(chatsDir);
+  makeDir(dirname(link));
   if (lstatSync(link, { throwIfNoEntry: false })?.isDirectory()) {
     const user = readLiveStatuses(claude).find((status) => transcriptFolder(claude, status.cwd) === link);
     if (user) {

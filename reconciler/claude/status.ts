@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { listNames } from '../state/files.ts';
 import { isAlive } from '../state/process.ts';
 import type { Claude } from './home.ts';
 
@@ -45,7 +46,7 @@ export function readStatus(claude: Home, pid: number): LiveStatus | undefined {
 /** Includes the files that killed processes left behind. */
 export function readAllStatuses(claude: Home): LiveStatus[] {
   const dir = statusDir(claude);
-  const names = existsSync(dir) ? readdirSync(dir).filter((name) => /^\d+\.json$/.test(name)) : [];
+  const names = listNames(dir).filter((name) => /^\d+\.json$/.test(name));
   return names.flatMap((name) => readStatusFile(join(dir, name)) ?? []);
 }
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { pollUntil } from '../state/poll.ts';
 import { boxHolds, readInputBox } from './input.ts';
 
 /** A running Claude Code, as far as typing into it goes. */
@@ -6,27 +6,20 @@ export interface Terminal {
   screen(): Promise<string>;
   press(key: 'Enter' | 'C-s'): Promise<void>;
   paste(text: string): Promise<void>;
+  /** A person has it open. */
+  isAttached: boolean;
   /** At its prompt, with no dialog open. Asked again before every key: Enter on a dialog would approve it. */
   isIdle(): boolean;
   /** Whether a prompt has been taken since `submit` began. */
   hasAccepted(): boolean;
 }
 
-/** `busy`: nothing was typed. `blocked`: the box could not be emptied, and nothing was typed. */
+/** `busy`: nothing was typed. `blocked`: the box is hidden or could not be emptied, and nothing was typed. */
 export type Outcome = 'accepted' | 'busy' | 'blocked' | 'unconfirmed';
 
 const DRAW_MS = 3000;
 const ENTER_ATTEMPTS = 4;
 const ENTER_MS = 700;
-
-export async function pollUntil(condition: () => boolean | Promise<boolean>, timeoutMs: number): Promise<boolean> {
-  const deadline = performance.now() + timeoutMs;
-  while (!(await condition())) {
-    if (performance.now() > deadline) return false;
-    await sleep(15);
-  }
-  return true;
-}
 
 /**
  * Types a prompt without disturbing a person's draft. `resumed` says that an earlier try may have left it in the box.
@@ -37,7 +30,9 @@ export async function pollUntil(condition: () => boolean | Promise<boolean>, tim
 export async function submit(terminal: Terminal, text: string, resumed: boolean): Promise<Outcome> {
   const readBox = async (): Promise<string | undefined> => readInputBox(await terminal.screen());
   let box: string | undefined;
-  await pollUntil(async () => (box = await readBox()) !== undefined, DRAW_MS);
+  await pollUntil(async () => (box = await readBox()) !== undefined, terminal.isAttached ? 0 : DRAW_MS);
+  // The status stays idle while a person has an editor or the transcript view open in its place.
+  if (box === undefined && terminal.isAttached) return 'blocked';
 
   if (!(resumed && box && boxHolds(box, text))) {
     if (box !== '') {
@@ -49,6 +44,9 @@ export async function submit(terminal: Terminal, text: string, resumed: boolean)
     await terminal.paste(text);
     await pollUntil(async () => (await readBox()) !== '', DRAW_MS);
   }
+
+  // A timer or a background command has begun a turn of its own. The text waits in the box for the next try.
+  if (terminal.hasAccepted() || !terminal.isIdle()) return 'unconfirmed';
 
   // Just after start-up Claude Code takes a paste but may drop the Enter.
   for (let attempt = 0; attempt < ENTER_ATTEMPTS; attempt++) {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import lockfile from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
+import { makeDir } from '../state/files.ts';
 import type { Claude } from './home.ts';
 
 type ConfigPlace = Pick<Claude, 'configFile'>;
@@ -52,7 +52,7 @@ export function openQuestion(claude: ConfigPlace, realDir: string): 'onboarding'
 
 /** Records the person's "yes" to Claude Code's folder trust question. Pass real paths. */
 export async function grantTrust(claude: ConfigPlace, realDirs: string[]): Promise<void> {
-  await mkdir(dirname(claude.configFile), { recursive: true });
+  makeDir(dirname(claude.configFile));
   const release = await lockfile.lock(claude.configFile, { realpath: false, retries: { retries: 8, minTimeout: 50 } });
   try {
     // A starting Claude rewrites the file without taking its own lock, so each write is read back.

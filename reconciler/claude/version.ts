@@ -9,7 +9,7 @@ export function missingClaude(bin: string): string {
   return `Claude Code was not found (${bin}). Install it with "npm install -g @anthropic-ai/claude-code", or set CROFT_CLAUDE to its path.`;
 }
 
-export function oldClaude(found: string): string {
+function oldClaude(found: string): string {
   return `${found}; Croft needs Claude Code ${MIN_CLAUDE_VERSION} or newer. Run "claude update".`;
 }
 

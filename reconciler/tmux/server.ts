@@ -8,7 +8,7 @@ export interface Tmux {
   env: Record<string, string>;
 }
 
-export const MISSING_TMUX = 'tmux was not found. Install it ("apt install tmux" or "brew install tmux").';
+const MISSING_TMUX = 'tmux was not found. Install it ("apt install tmux" or "brew install tmux").';
 
 /** Named after the inode, so that a moved root finds its running agents and a copied root does not. */
 export function socketName(root: string): string {

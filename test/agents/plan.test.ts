@@ -122,7 +122,7 @@ describe('a running agent', () => {
     [
       'is not given again what went in before a crash',
       'idle',
-      { ...mail({ attempts: 1, text: 'hi there ' }), signals: { prompt: { at: 1, text: 'hi there' } } },
+      { ...mail({ attempts: 1 }), hasTaken: true },
       ['Note that'],
     ],
     ['restarts for new settings before it takes a message', 'idle', { ...mail(), outdated: true }, ['Restart p-a']],

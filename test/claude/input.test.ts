@@ -15,6 +15,8 @@ it.each([
 it('knows its message in the prompt that Claude Code made of it', () => {
   expect(carries('<pasted_content id="1">\na    b\n</pasted_content>', 'a\tb ')).toBe(true);
   expect(carries('something else', 'a\tb ')).toBe(false);
+  expect(carries('Look at the tokens', 'ok ')).toBe(false);
+  expect(carries('oh, count the frames in every hive', 'count the frames in every hive ')).toBe(true);
 });
 
 it.each([

@@ -33,7 +33,7 @@ function awaitWake(croft: Croft, { id, project }: NamedAgent): Promise<Session> 
 
 function report(session: Session, { json }: ReportOptions): void {
   if (json) printJson(session);
-  else print(plain(describeSession(session)));
+  else print(plain(describeSession(session)) + (session.reason ? '' : '.'));
 }
 
 export async function wakeCommand(

@@ -24,6 +24,8 @@ export interface ObservedAgent {
   /** Its oldest open message, which is the only one that can be under way. */
   message?: Message;
   openMessages: number;
+  /** That message is still `pending`, but has gone in. */
+  hasTaken?: boolean;
   pane?: AgentPane;
   live?: LiveStatus;
   signals: Signals;

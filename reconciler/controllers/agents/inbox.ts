@@ -25,7 +25,8 @@ const messageSchema = z.object({
   state: z.enum(['pending', 'delivered', 'failed']),
   /** Counted before the keys are sent: a pending message with attempts may have arrived. */
   attempts: z.number(),
-  /** The transcript's size when it went in. */
+  /** The chat that it was last typed into, and the size of that transcript at the time. */
+  chat: z.string().optional(),
   offset: z.number().optional(),
   /** It has been counted against the daily ceiling. */
   charged: z.boolean().optional(),

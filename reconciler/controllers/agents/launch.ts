@@ -1,6 +1,5 @@
 /** Readies any run of Claude Code in a project, an agent's or a trigger's. */
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
 import { CroftError } from '../../../schema/error.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Command } from '../../claude/command.ts';
@@ -9,6 +8,7 @@ import { chatFlags, profileFlags } from '../../claude/flags.ts';
 import { linkChats } from '../../claude/links.ts';
 import { catchUp } from '../../claude/mirror.ts';
 import type { Croft } from '../../croft.ts';
+import { makeDir } from '../../state/files.ts';
 import { chatFile, chatsDir } from '../../tree/layout.ts';
 import { claudeOf } from './claude.ts';
 import { prepareContainer } from './launch/container.ts';
@@ -42,7 +42,7 @@ export async function prepareLaunch(croft: Croft, project: Project, request: Lau
   const claude = claudeOf(croft);
   const cwd = cwdOf(project, request.name);
   if (cwd !== project.workingDir) await makeAgentDir(croft, project, request.name);
-  if (request.signalsDir) await mkdir(request.signalsDir, { recursive: true });
+  if (request.signalsDir) makeDir(request.signalsDir);
   const container = project.docker ? await prepareContainer(croft, project, request) : undefined;
   const { home } = container ?? claude;
 

@@ -14,6 +14,7 @@ import { readScreen } from '../../tmux/keys.ts';
 import { lastLines } from '../../tmux/panes.ts';
 import { readChatIndex } from '../../tree/chat-index.ts';
 import { chatFile } from '../../tree/layout.ts';
+import { hasArrived } from './arrival.ts';
 import { claudeOf, loginAdvice, tmuxOf } from './claude.ts';
 import { isRunning, type AgentPane, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import { listOpen, readOpen } from './inbox.ts';
@@ -82,6 +83,7 @@ async function observeAgent(croft: Croft, agent: ObservedAgent, head?: { id: str
   agent.signals = readSignals(runDir(croft.stateDir, agent.id));
   agent.chat = agent.signals.chat;
   if (isRunning(agent)) await observeProcess(croft, agent);
+  agent.hasTaken = agent.message && (await hasArrived(croft, agent, agent.message));
 }
 
 async function addScreens(croft: Croft, agents: ObservedAgent[]): Promise<void> {

@@ -1,5 +1,4 @@
 import { startsByItself } from '../../../schema/project.ts';
-import { carries } from '../../claude/input.ts';
 import type { Step } from '../controller.ts';
 import { isRunning, type Fleet, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import { banOf, isAnswered, isExpendable, messageWait, phaseOf } from './rules.ts';
@@ -13,9 +12,7 @@ import { restart, retire, suspend } from './steps/stop.ts';
 function planRecord(agent: ObservedAgent, now: number): Step | undefined {
   const { message, signals, record } = agent;
   const isPending = message?.state === 'pending';
-  if (isPending && message.attempts > 0 && signals.prompt && carries(signals.prompt.text, message.text)) {
-    return confirm(agent, message);
-  }
+  if (isPending && agent.hasTaken) return confirm(agent, message);
   if (!isRunning(agent))
     return record.running ? noteExit(agent) : message && !isPending ? finish(agent, message) : undefined;
   if (!message || isPending || agent.pane.label.batch) return undefined;

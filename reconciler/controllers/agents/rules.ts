@@ -51,7 +51,7 @@ export function banOf({ project, config }: ObservedAgent): string | undefined {
   return config.run === 'never' ? 'it has "run: never"' : undefined;
 }
 
-export function isAlwaysOn({ project, config }: ObservedAgent, fleet: Fleet): boolean {
+function isAlwaysOn({ project, config }: ObservedAgent, fleet: Fleet): boolean {
   return (
     config?.run === 'always' &&
     !fleet.paused &&

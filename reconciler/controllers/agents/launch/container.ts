@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../../../schema/error.ts';
 import { ROOT_KEY, sessionId } from '../../../../schema/names.ts';
@@ -9,7 +9,7 @@ import { locateClaude } from '../../../claude/home.ts';
 import { statusDir } from '../../../claude/status.ts';
 import { copyAnswers } from '../../../claude/trust.ts';
 import type { Croft } from '../../../croft.ts';
-import { isInside } from '../../../state/files.ts';
+import { isInside, makeDir } from '../../../state/files.ts';
 import { projectFile, SETTINGS_FILE } from '../../../tree/layout.ts';
 import { gitDirOf } from '../../../tree/root.ts';
 import { claudeOf, tmuxOf } from '../claude.ts';
@@ -59,7 +59,7 @@ export async function prepareContainer(
   const home = join(croft.stateDir, 'containers', id);
   await removeContainer(claude.env, name);
   await rm(statusDir({ home }), { recursive: true, force: true });
-  await mkdir(home, { recursive: true });
+  makeDir(home);
   await copyAnswers(claude, locateClaude({}, home), cwdOf(project, role.name));
   return { name, image, home, mounts: mountsOf(croft, project, role) };
 }

@@ -1,15 +1,17 @@
-import { statSync } from 'node:fs';
 import { clearPrompt, readSignals } from '../../../claude/hooks.ts';
-import { pollUntil, submit, type Terminal } from '../../../claude/submit.ts';
+import { sizeOf } from '../../../claude/mirror.ts';
+import { submit, type Terminal } from '../../../claude/submit.ts';
 import { hasTurnEnded, readReply, type Reply } from '../../../claude/transcripts/turns.ts';
 import type { Croft } from '../../../croft.ts';
 import { spendRun } from '../../../state/budget.ts';
+import { pollUntil } from '../../../state/poll.ts';
 import { paste, pressKey, readScreen } from '../../../tmux/keys.ts';
 import type { Step } from '../../controller.ts';
+import { transcriptFor } from '../arrival.ts';
 import { loginAdvice, tmuxOf } from '../claude.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { closeMessage, saveMessage, type Message } from '../inbox.ts';
-import { readLive, transcriptOf } from '../process.ts';
+import { readLive } from '../process.ts';
 import { runDir, updateRecord } from '../records.ts';
 
 const MAX_ATTEMPTS = 3;
@@ -38,6 +40,7 @@ function terminalOf(croft: Croft, { id, pane, chat }: RunningAgent): Terminal {
     screen: () => readScreen(tmux, pane),
     press: (key) => pressKey(tmux, pane, key),
     paste: (text) => paste(tmux, pane, text),
+    isAttached: pane.attached,
     isIdle: () => ['idle', 'shell'].includes(readLive(croft, pane, chat)?.status ?? ''),
     hasAccepted() {
       if (readSignals(runDir(croft.stateDir, id)).prompt) return true;
@@ -48,17 +51,14 @@ function terminalOf(croft: Croft, { id, pane, chat }: RunningAgent): Terminal {
   };
 }
 
-function transcriptIn(croft: Croft, { project, pane, chat }: ObservedAgent): string | undefined {
-  return project && pane && chat ? transcriptOf(croft, project, pane.label, chat) : undefined;
-}
-
 async function typeMessage(croft: Croft, agent: RunningAgent, message: Message): Promise<void> {
   const { stateDir } = croft;
   const terminal = terminalOf(croft, agent);
   if (!terminal.isIdle()) return;
   clearPrompt(runDir(stateDir, agent.id));
-  const transcript = transcriptIn(croft, agent);
-  const attempt = await beginAttempt(croft, { ...message, offset: transcript ? statSync(transcript).size : 0 });
+  const aimed = { ...message, chat: agent.chat };
+  const transcript = transcriptFor(croft, agent, aimed);
+  const attempt = await beginAttempt(croft, { ...aimed, offset: transcript ? sizeOf(transcript) : 0 });
   if (!attempt) return;
   const outcome = await submit(terminal, message.text, message.attempts > 0);
   const later = (obstacle: string): Message => ({ ...attempt, obstacle, notBefore: croft.now() + RETRY_MS });
@@ -69,7 +69,7 @@ async function typeMessage(croft: Croft, agent: RunningAgent, message: Message):
       return saveMessage(stateDir, { ...attempt, attempts: message.attempts });
     case 'blocked':
       return saveMessage(stateDir, {
-        ...later('a message waits until its input box is cleared'),
+        ...later('a message waits until its input box is in view and empty'),
         attempts: message.attempts,
       });
     case 'unconfirmed':
@@ -102,7 +102,7 @@ export function confirm({ id, key }: ObservedAgent, message: Message): Step {
 async function readReplyOf(croft: Croft, agent: ObservedAgent, message: Message): Promise<Reply | undefined> {
   let reply: Reply | undefined;
   await pollUntil(async () => {
-    const transcript = transcriptIn(croft, agent);
+    const transcript = transcriptFor(croft, agent, message);
     if (transcript && (await hasTurnEnded(transcript))) reply = await readReply(transcript, message.offset);
     return reply !== undefined;
   }, TRANSCRIPT_LAG_MS);

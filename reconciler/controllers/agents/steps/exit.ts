@@ -12,7 +12,7 @@ import { chatFile } from '../../../tree/layout.ts';
 import type { Step } from '../../controller.ts';
 import { claudeOf, tmuxOf } from '../claude.ts';
 import type { AgentPane, ObservedAgent } from '../fleet.ts';
-import { addMessage, closeMessage } from '../inbox.ts';
+import { addMessage, closeMessage, listOpen } from '../inbox.ts';
 import { readLive } from '../process.ts';
 import { runDir, updateRecord, type AgentRecord } from '../records.ts';
 import { INTERRUPTED } from '../status.ts';
@@ -93,6 +93,15 @@ async function closeBatchTurn(croft: Croft, { id, message }: ObservedAgent, resu
   if (error) await recordFailure(croft, id, { reason: error });
 }
 
+/** The exit may be noticed late, as when Croft was down: a wake or a message that has come since ends the hold. */
+async function holdAfterQuit({ stateDir }: Croft, { id, message }: ObservedAgent): Promise<void> {
+  const taken = message?.state === 'delivered' ? message.id : undefined;
+  await updateRecord(stateDir, id, ({ wake, held }) => ({
+    running: undefined,
+    held: held || (!wake && !listOpen(stateDir).some((open) => open.to === id && open.id !== taken)),
+  }));
+}
+
 async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
   const { id, pane, signals } = agent;
   if (pane?.attached) await detachClients(tmuxOf(croft), pane);
@@ -100,8 +109,7 @@ async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
   const result = pane?.label.batch ? parseChatResult(readText(batchFiles(croft, id).stdout) ?? '') : undefined;
   if (result) return closeBatchTurn(croft, agent, result);
   // Someone typed /exit, which is their way to suspend it. tmux does not always learn the exit code.
-  if (signals.quit || (pane?.exitCode === 0 && signals.chat))
-    return updateRecord(croft.stateDir, id, ({ wake }) => ({ running: undefined, held: !wake }));
+  if (signals.quit || (pane?.exitCode === 0 && signals.chat)) return holdAfterQuit(croft, agent);
   if (pane && croft.now() - pane.label.startedAt > HEALTHY_MS)
     await updateRecord(croft.stateDir, id, { failures: undefined });
   if (await diedMidTurn(croft, agent)) return recover(croft, agent);

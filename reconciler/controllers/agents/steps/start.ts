@@ -6,6 +6,7 @@ import { CroftError } from '../../../../schema/error.ts';
 import { startsByItself, type Agent, type Project } from '../../../../schema/project.ts';
 import { printFlags } from '../../../claude/headless.ts';
 import { clearSignals } from '../../../claude/hooks.ts';
+import { sizeOf } from '../../../claude/mirror.ts';
 import { isTrusted, openQuestion } from '../../../claude/trust.ts';
 import type { Croft } from '../../../croft.ts';
 import { isInside } from '../../../state/files.ts';
@@ -81,7 +82,7 @@ async function launchAgent(
   clearSignals(runDir(croft.stateDir, id), launch.resumed);
   let program: Program = launch;
   if (batch && message) {
-    if (!(await beginAttempt(croft, message))) return;
+    if (!(await beginAttempt(croft, { ...message, chat, offset: sizeOf(chatFile(project, chat)) }))) return;
     program = await asBatchTurn(croft, id, launch, message.text, project.maxTurns);
   }
   const label: Label = {

@@ -1,8 +1,8 @@
 import { hasCode } from '../../../../schema/error.ts';
 import { removeContainer } from '../../../claude/docker.ts';
 import { readSignals } from '../../../claude/hooks.ts';
-import { pollUntil } from '../../../claude/submit.ts';
 import type { Croft } from '../../../croft.ts';
+import { pollUntil } from '../../../state/poll.ts';
 import { isAlive } from '../../../state/process.ts';
 import { detachClients, removeSession } from '../../../tmux/panes.ts';
 import type { Step } from '../../controller.ts';
