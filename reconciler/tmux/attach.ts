@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { CroftError } from '../../schema/error.ts';
 import type { PaneRef } from './panes.ts';
 import { runTmux, tmuxArgs, type Tmux } from './server.ts';
 
@@ -17,5 +18,5 @@ export async function attachPane(tmux: Tmux, pane: PaneRef, enclosing = ''): Pro
   }
   const args = tmuxArgs(tmux, [...select, ['attach-session', '-t', pane.id]]);
   const run = await execa('tmux', args, { env: tmux.env, extendEnv: false, stdio: 'inherit', reject: false });
-  if (run.failed) throw new Error(`tmux could not attach to ${pane.sessionName}`);
+  if (run.failed) throw new CroftError('unavailable', `tmux could not attach to ${pane.sessionName}`);
 }

@@ -27,7 +27,12 @@ export interface PaneStart {
 const FIELDS = ['pane_id', 'session_name', 'pane_pid', 'pane_dead', 'pane_dead_status', 'session_attached', '@croft'];
 const FORMAT = FIELDS.map((field) => `#{${field}}`).join('\t');
 
+// A killed Claude Code leaves focus reporting on. tmux 3.3 then writes to the dead pane when a client comes or goes,
+// and the server crashes with every agent in it. The reset turns the mode off, but also clears the screen.
+const RESET_TERMINAL = ['send-keys', '-R'];
+
 const SERVER_OPTIONS = [
+  ['set-hook', '-g', 'pane-died', `if-shell -F '#{session_attached}' '${RESET_TERMINAL.join(' ')}'`],
   ['set-option', '-s', 'escape-time', '10'],
   ['set-option', '-s', 'focus-events', 'on'],
   ['set-option', '-g', 'mouse', 'on'],
@@ -84,10 +89,13 @@ export async function startPane(tmux: Tmux, { sessionName, paneId, script, label
   }
 }
 
-/** Gives whoever is attached their terminal back, rather than leave them before a dead pane. */
+/** For a dead pane whose last lines have been read: gives whoever is attached their terminal back. */
 export async function detachClients(tmux: Tmux, pane: PaneRef): Promise<void> {
   // It fails where they have left already.
-  await runTmux(tmux, [['detach-client', '-s', pane.id]]).catch(() => {});
+  await runTmux(tmux, [
+    [...RESET_TERMINAL, '-t', pane.id],
+    ['detach-client', '-s', pane.id],
+  ]).catch(() => {});
 }
 
 export async function removeSession(tmux: Tmux, pane: PaneRef): Promise<void> {

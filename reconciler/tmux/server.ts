@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { execa } from 'execa';
+import { CroftError } from '../../schema/error.ts';
 
 /** The private tmux server of one root. */
 export interface Tmux {
@@ -34,8 +35,8 @@ export async function runTmux(tmux: Tmux, commands: string[][], input = ''): Pro
     reject: false,
     timeout: 20_000,
   });
-  if (run.code === 'ENOENT') throw new Error(MISSING_TMUX);
-  if (run.failed) throw new Error(`tmux: ${run.stderr || run.shortMessage}`);
+  if (run.code === 'ENOENT') throw new CroftError('unavailable', MISSING_TMUX);
+  if (run.failed) throw new CroftError('unavailable', `tmux: ${run.stderr || run.shortMessage}`);
   return run.stdout;
 }
 

@@ -8,7 +8,7 @@ import { findAgent } from '../../reconciler/reads/agents.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 async function workspace(files: Record<string, string>) {
-  const box = await sandbox({ init: false });
+  const box = await sandbox();
   for (const [file, text] of Object.entries(files)) box.write(file, text);
   return { box, croft: box.open() };
 }

@@ -8,13 +8,13 @@ import { startPane } from '../../reconciler/tmux/panes.ts';
 import { fleetBox } from '../support/fleet.ts';
 import { until } from '../support/sandbox.ts';
 
-it('attaches from inside another tmux and past the cap, and takes /exit as a suspend', async () => {
+it('attaches from inside another tmux and past the cap, takes /exit as a suspend, and tells of a crash', async () => {
   const box = await fleetBox({
     projects: { bees: 'agents: {sky: {run: always}, alloy: {run: always}}' },
     settings: 'maxRunning: 1',
   });
   await box.up();
-  await box.reaches('bees-sky', 'ready');
+  const neighbour = await box.reaches('bees-sky', 'ready');
   await box.reaches('bees-alloy', 'queued');
 
   const outer = async (...args: string[]) =>
@@ -29,11 +29,11 @@ it('attaches from inside another tmux and past the cap, and takes /exit as a sus
     '40',
     'sh',
     '-c',
-    '"$@"; echo "left with $?"; cat',
+    'while :; do "$@"; echo "left with $?"; read again; done',
     'sh',
     ...attach,
   );
-  const shows = (text: string) => until(async () => (await outer('capture-pane', '-p')).includes(text));
+  const shows = (text: string) => expect.poll(() => outer('capture-pane', '-p')).toContain(text);
   await box.reaches('bees-alloy', 'ready');
   await shows('bees/alloy');
 
@@ -43,6 +43,14 @@ it('attaches from inside another tmux and past the cap, and takes /exit as a sus
   await shows('left with 0');
   await box.reaches('bees-alloy', 'suspended');
   expect((await box.session('bees-sky')).status).toBe('ready');
+
+  await outer('send-keys', 'Enter');
+  const { pid } = await box.reaches('bees-alloy', 'ready');
+  await shows('Ctrl-b d');
+  process.kill(pid!, 'SIGKILL');
+  await shows('left with 1');
+  await shows('bees-alloy has failed');
+  expect(await box.session('bees-sky')).toMatchObject({ status: 'ready', pid: neighbour.pid });
 });
 
 it('looks at 60 agents with one tmux call', async () => {

@@ -104,7 +104,6 @@ async function holdAfterQuit({ stateDir }: Croft, { id, message }: ObservedAgent
 
 async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
   const { id, pane, signals } = agent;
-  if (pane?.attached) await detachClients(tmuxOf(croft), pane);
   await recordChat(croft, agent, agent.chat);
   const result = pane?.label.batch ? parseChatResult(readText(batchFiles(croft, id).stdout) ?? '') : undefined;
   if (result) return closeBatchTurn(croft, agent, result);
@@ -121,5 +120,16 @@ async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
 
 /** For a process that ended without Croft having stopped it. */
 export function noteExit(agent: ObservedAgent): Step {
-  return { description: `Note that ${agent.id} has exited`, key: agent.key, run: (croft) => settleExit(croft, agent) };
+  return {
+    description: `Note that ${agent.id} has exited`,
+    key: agent.key,
+    async run(croft) {
+      try {
+        await settleExit(croft, agent);
+      } finally {
+        // Last, because "croft attach" reads how it ended as soon as it has the terminal back.
+        if (agent.pane) await detachClients(tmuxOf(croft), agent.pane);
+      }
+    },
+  };
 }
