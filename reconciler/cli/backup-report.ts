@@ -1,5 +1,6 @@
+import { plural } from '../../schema/words.ts';
 import type { BackupStatus } from '../reads/backup.ts';
-import { count, oneLine, paint, print } from './output.ts';
+import { oneLine, paint, print } from './output.ts';
 
 /** What a push would not save. Prints nothing where that is nothing. */
 function printUnprotected({ unprotected }: BackupStatus, limit = Infinity): void {
@@ -13,7 +14,7 @@ function printUnprotected({ unprotected }: BackupStatus, limit = Infinity): void
 
 export function printBackupStatus(status: BackupStatus, limit = Infinity): void {
   const { commits, chats } = status.unpushed;
-  const waiting = [...(commits > 0 ? [count(commits, 'commit')] : []), ...(chats ? ['the latest chats'] : [])];
+  const waiting = [...(commits > 0 ? [plural(commits, 'commit')] : []), ...(chats ? ['the latest chats'] : [])];
   if (waiting.length > 0) print(`Not yet pushed to ${oneLine(status.remote ?? '')}: ${waiting.join(' and ')}.`);
   else if (status.unprotected.length === 0) print(`Everything is backed up to ${oneLine(status.remote ?? '')}.`);
   printUnprotected(status, limit);

@@ -31,10 +31,6 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : undefined));
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 export type Cell = string | [text: string, style: Style];
 
 /** Aligned columns under a dim heading. */

@@ -5,12 +5,13 @@ import PQueue from 'p-queue';
 import { messageOf } from '../../schema/error.ts';
 import { handleOf } from '../../schema/names.ts';
 import type { Project } from '../../schema/project.ts';
+import { plural } from '../../schema/words.ts';
 import type { Croft } from '../croft.ts';
 import { isRepo } from '../git/repos.ts';
 import { unsavedWork } from '../git/unsaved.ts';
 import { isInside, listNames } from '../state/files.ts';
 import { agentDir, chatsDir, WORK_DIR } from '../tree/layout.ts';
-import { countOf, type Gap } from './backup-gap.ts';
+import { type Gap } from './backup-gap.ts';
 
 interface Place {
   project: Project;
@@ -59,6 +60,6 @@ export async function checkoutGaps(croft: Croft, limit: number): Promise<Gap[]> 
     );
   const gaps = [...inspected.flat(), ...plain].sort((a, b) => a.message.localeCompare(b.message));
   if (repos.length <= limit) return gaps;
-  const message = `${countOf(repos.length - limit, 'less recently used checkout')}: not looked into`;
+  const message = `${plural(repos.length - limit, 'less recently used checkout')}: not looked into`;
   return [...gaps, { kind: 'unchecked', projects: [], message, hint: '"croft backup --dry-run" looks into all.' }];
 }

@@ -24,10 +24,6 @@ export function tooLarge(project: string, path: string, hint: string): Gap {
   return { kind: 'too-large', projects: [project], message: `${path}: over ${MAX_FILE_BYTES / 2 ** 20} MiB`, hint };
 }
 
-export function countOf(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export function namesOf(names: string[]): string {
   return names.slice(0, 3).join(', ') + (names.length > 3 ? ` and ${names.length - 3} more` : '');
 }

@@ -2,6 +2,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { handleOf } from '../../schema/names.ts';
+import { plural } from '../../schema/words.ts';
 import { MAX_FILE_BYTES } from '../controllers/backup/chats/scan.ts';
 import { readSources } from '../controllers/backup/chats/sources.ts';
 import type { Croft } from '../croft.ts';
@@ -12,7 +13,7 @@ import { chatsRefspec, pushedChatsRef } from '../git/snapshots.ts';
 import { type Change, readStatus } from '../git/status.ts';
 import { chatGaps } from './backup-chats.ts';
 import { checkoutGaps } from './backup-checkouts.ts';
-import { countOf, type Gap, namesOf, tooLarge } from './backup-gap.ts';
+import { type Gap, namesOf, tooLarge } from './backup-gap.ts';
 
 export type { Gap };
 
@@ -78,7 +79,7 @@ function fileGaps(croft: Croft, changes: Change[]): Gap[] {
   });
   const plain = changes.filter((change) => !special.has(change));
   if (plain.length === 0) return gaps;
-  const message = `${countOf(plain.length, 'uncommitted file')}: ${namesOf(plain.map(({ path }) => path))}`;
+  const message = `${plural(plain.length, 'uncommitted file')}: ${namesOf(plain.map(({ path }) => path))}`;
   const hint = 'Commit, or run "croft backup".';
   return [{ kind: 'uncommitted', projects: [...new Set(plain.map(ownerOf))], message, hint }, ...gaps];
 }

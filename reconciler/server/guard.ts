@@ -16,7 +16,7 @@ export interface Guard {
   cookieFor: (given: string) => string | undefined;
 }
 
-function isLoopback(name: string): boolean {
+export function isLoopback(name: string): boolean {
   return name === 'localhost' || name === '::1' || (isIP(name) === 4 && name.startsWith('127.'));
 }
 

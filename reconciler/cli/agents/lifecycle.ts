@@ -1,5 +1,6 @@
 import { CroftError } from '../../../schema/error.ts';
 import type { Session, SessionStatus } from '../../../schema/session.ts';
+import { plural } from '../../../schema/words.ts';
 import { pause, resume, suspend, trust, wake } from '../../actions/agents.ts';
 import { readRecord } from '../../controllers/agents/records.ts';
 import { readSession } from '../../controllers/agents/sessions.ts';
@@ -7,7 +8,7 @@ import type { Croft } from '../../croft.ts';
 import type { NamedAgent } from '../../reads/agents.ts';
 import { ensureUp } from '../background.ts';
 import { impliedKey, openToWrite, type ReportOptions, type RootOptions } from '../command.ts';
-import { count, plain, print, printJson } from '../output.ts';
+import { plain, print, printJson } from '../output.ts';
 import { describeSession, follow, namedAgent, offerTrust, sessionError } from './follow.ts';
 
 const PATIENCE_MS = 60_000;
@@ -63,7 +64,7 @@ export async function trustCommand(slug: string | undefined, options: RootOption
   const croft = await openToWrite(options);
   const projects = options.all ? croft.tree.all() : [croft.tree.require(await impliedKey(croft, slug))];
   const dirs = await trust(croft, projects);
-  if (options.all) print(`Trusted ${plain(croft.root)} and the folders of ${count(projects.length - 1, 'project')}.`);
+  if (options.all) print(`Trusted ${plain(croft.root)} and the folders of ${plural(projects.length - 1, 'project')}.`);
   else for (const dir of dirs) print(`Trusted ${plain(dir)}`);
 }
 

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { ROOT_KEY } from '../../../schema/names.ts';
+import { plural } from '../../../schema/words.ts';
 import { addCommand, openToRead, type RootOptions } from '../command.ts';
-import { count, oneLine, print, remark, withProgress } from '../output.ts';
+import { oneLine, print, remark, withProgress } from '../output.ts';
 
 interface BuildOptions extends RootOptions {
   out: string;
@@ -39,5 +40,5 @@ async function build(options: BuildOptions): Promise<void> {
     if (croft.tree.require(ROOT_KEY).visibility === 'public')
       remark('The root is never published: its notes are about every project.');
   }
-  print(`Wrote ${count(files, 'file')} for ${count(slugs.length, 'project')} to ${out}`);
+  print(`Wrote ${plural(files, 'file')} for ${plural(slugs.length, 'project')} to ${out}`);
 }

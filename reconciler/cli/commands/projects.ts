@@ -135,9 +135,11 @@ export function addProjectCommands(program: Command): void {
   addCommand(program, 'delete <slug>', "remove a project's folder, chats and checkout, but never its path", [
     'delete bees --yes',
   ])
-    .requiredOption('--yes', 'confirm')
+    .option('--yes', 'confirm')
     .option('--force', 'even where a checkout holds uncommitted or unpushed work')
-    .action(async (slug: string, options: RootOptions & { force?: boolean }, command: Command) => {
+    .action(async (slug: string, options: RootOptions & { yes?: boolean; force?: boolean }, command: Command) => {
+      if (!options.yes)
+        command.error("error: this removes the project's folder, chats and checkout. Add --yes to go on.");
       const { deleteProject } = await import('../../actions/delete.ts');
       const [croft, key] = await openProject(command, slug);
       await deleteProject(croft, key, options);

@@ -1,7 +1,8 @@
 import { isError } from '../../../schema/problem.ts';
+import { plural } from '../../../schema/words.ts';
 import { fileProblems } from '../../reads/projects.ts';
 import { openToRead, type ReportOptions } from '../command.ts';
-import { count, print, printJson, printProblems } from '../output.ts';
+import { print, printJson, printProblems } from '../output.ts';
 
 export async function check(options: ReportOptions): Promise<void> {
   const croft = await openToRead(options);
@@ -11,6 +12,8 @@ export async function check(options: ReportOptions): Promise<void> {
   if (options.json) return printJson({ problems });
   printProblems(problems);
   const found =
-    problems.length === 0 ? 'no problems' : `${count(errors, 'error')}, ${count(problems.length - errors, 'warning')}`;
-  print(`${count(croft.tree.all().length - 1, 'project')}: ${found}.`);
+    problems.length === 0
+      ? 'no problems'
+      : `${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}`;
+  print(`${plural(croft.tree.all().length - 1, 'project')}: ${found}.`);
 }

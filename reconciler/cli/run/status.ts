@@ -5,12 +5,13 @@ import { handleOf } from '../../../schema/names.ts';
 import { isError } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Session, SessionStatus } from '../../../schema/session.ts';
+import { plural } from '../../../schema/words.ts';
 import type { Status } from '../../reads/status.ts';
 import { findOwner } from '../../state/owner.ts';
 import { stateDirOf } from '../../tree/root.ts';
 import { printBackupStatus } from '../backup-report.ts';
 import { openToRead, type ReportOptions, rootOf } from '../command.ts';
-import { type Cell, count, oneLine, paint, print, printProblems, printTable } from '../output.ts';
+import { type Cell, oneLine, paint, print, printProblems, printTable } from '../output.ts';
 
 const PATIENCE_MS = 5000;
 const MAX_WARNINGS = 5;
@@ -78,7 +79,7 @@ function printAllProblems({ root, projects }: Status): void {
   if (problems.length > 0) print();
   printProblems([...problems.filter(isError), ...warnings.slice(0, MAX_WARNINGS)]);
   if (warnings.length > MAX_WARNINGS)
-    print(`And ${count(warnings.length - MAX_WARNINGS, 'more warning')}: see "croft check" or the site.`);
+    print(`And ${plural(warnings.length - MAX_WARNINGS, 'more warning')}: see "croft check" or the site.`);
 }
 
 export async function status(options: ReportOptions): Promise<void> {
@@ -89,7 +90,7 @@ export async function status(options: ReportOptions): Promise<void> {
   const state = report.url === null ? 'Croft is down' : `Croft is up at ${report.url}`;
   print(`${paint('bold', oneLine(report.root.dir))} on ${oneLine(report.machine)}`);
   print(
-    `${state}${report.paused ? ', paused' : ''}. ${running} of at most ${count(report.maxRunning, 'agent')} running.`,
+    `${state}${report.paused ? ', paused' : ''}. ${running} of at most ${plural(report.maxRunning, 'agent')} running.`,
   );
   printProjects(report);
   printAgents(report.sessions);

@@ -1,7 +1,8 @@
 import { CroftError } from '../../../schema/error.ts';
+import { plural } from '../../../schema/words.ts';
 import { isInitialised, stateDirOf } from '../../tree/root.ts';
 import { openToWrite, type RootOptions, rootOf } from '../command.ts';
-import { count, oneLine, paint, print } from '../output.ts';
+import { oneLine, paint, print } from '../output.ts';
 
 /** How long steps under way get to end once Croft is told to stop. Each is safe to cut short. */
 const GRACE_MS = 10_000;
@@ -26,7 +27,7 @@ async function serve(options: UpOptions): Promise<void> {
   const address = { host: options.host, port: options.port, anyPort: options.orAnyPort };
   const daemon = await startDaemon({ ...opened, log }, address, () => end(true));
   print(
-    `Croft is serving ${opened.root} (${count(opened.tree.all().length - 1, 'project')}) at ${paint('bold', daemon.url)}`,
+    `Croft is serving ${opened.root} (${plural(opened.tree.all().length - 1, 'project')}) at ${paint('bold', daemon.url)}`,
   );
 
   const lost = await ended;

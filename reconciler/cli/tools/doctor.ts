@@ -1,7 +1,8 @@
+import { plural } from '../../../schema/words.ts';
 import { openCroft } from '../../croft.ts';
 import { type Check, diagnose } from '../../reads/doctor.ts';
 import { type ReportOptions, rootOf } from '../command.ts';
-import { count, oneLine, paint, print, printJson, withProgress } from '../output.ts';
+import { oneLine, paint, print, printJson, withProgress } from '../output.ts';
 
 const COLOURS = { ok: 'green', warning: 'yellow', error: 'red' } as const;
 const STATUS_WIDTH = 9;
@@ -24,5 +25,5 @@ export async function doctor(options: ReportOptions): Promise<void> {
   if (options.json) return printJson({ checks });
   checks.forEach(printCheck);
   const isWell = tally('ok') === checks.length;
-  print(isWell ? '\nAll is well.' : `\n${count(tally('error'), 'error')}, ${count(tally('warning'), 'warning')}.`);
+  print(isWell ? '\nAll is well.' : `\n${plural(tally('error'), 'error')}, ${plural(tally('warning'), 'warning')}.`);
 }

@@ -1,11 +1,12 @@
 /** Runs the plan of either import, and says what came of each part. */
 import { messageOf } from '../../../schema/error.ts';
 import { handleOf } from '../../../schema/names.ts';
+import { plural } from '../../../schema/words.ts';
 import { applyImport } from '../../actions/import.ts';
 import type { Croft } from '../../croft.ts';
 import { hasWork, type Import, isSkipped, type Skipped } from '../../reads/import/plan.ts';
 import type { ReportOptions } from '../command.ts';
-import { type Cell, count, oneLine, print, printJson, printTable, withProgress } from '../output.ts';
+import { type Cell, oneLine, print, printJson, printTable, withProgress } from '../output.ts';
 
 export interface ImportFlags extends ReportOptions {
   dryRun?: boolean;
@@ -56,8 +57,8 @@ function printOutcomes(outcomes: Outcome[], dryRun: boolean): void {
   if (rows.length > 0) printTable(['FROM', 'PROJECT', 'RESULT', 'CHATS'], rows);
   const notes = outcomes.flatMap(({ source, notes }) => notes.map((note) => oneLine(`${source}: ${note}`)));
   if (notes.length > 0) print(`\n${notes.join('\n')}`);
-  const projects = count(outcomes.filter(({ result }) => result === 'new').length, 'project');
-  const chats = count(outcomes.flatMap((outcome) => outcome.chats).length, 'chat');
+  const projects = plural(outcomes.filter(({ result }) => result === 'new').length, 'project');
+  const chats = plural(outcomes.flatMap((outcome) => outcome.chats).length, 'chat');
   print(dryRun ? `\nThis would make ${projects} and copy ${chats}.` : `\nMade ${projects} and copied ${chats}.`);
 }
 

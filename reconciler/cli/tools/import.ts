@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { dayOf } from '../../../schema/dates.ts';
 import { CroftError, messageOf } from '../../../schema/error.ts';
+import { plural } from '../../../schema/words.ts';
 import { locateClaude, transcriptFolders } from '../../claude/home.ts';
 import { findUsedDirs, type UsedDir } from '../../claude/used-dirs.ts';
 import type { Croft } from '../../croft.ts';
@@ -11,7 +12,7 @@ import { hasWork, type Import, isSkipped } from '../../reads/import/plan.ts';
 import { realPath } from '../../state/files.ts';
 import { expandHome } from '../../tree/root.ts';
 import { openToWrite } from '../command.ts';
-import { count, oneLine, print, remark, withProgress } from '../output.ts';
+import { oneLine, print, remark, withProgress } from '../output.ts';
 import { type ImportFlags, runImport } from './import-report.ts';
 
 export interface ClaudeImportFlags extends ImportFlags {
@@ -40,7 +41,7 @@ function pickNamed(croft: Croft, used: UsedDir[], names: string[]): UsedDir[] {
 }
 
 function labelOf({ source, create, chats }: Import): string {
-  const amount = count(chats.length, create ? 'chat' : 'newer chat');
+  const amount = plural(chats.length, create ? 'chat' : 'newer chat');
   return `${oneLine(source)}  (${amount}, last on ${dayOf(chats[0]?.modified ?? 0)})`;
 }
 

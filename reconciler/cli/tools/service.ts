@@ -4,6 +4,7 @@ import { parseEnv } from 'node:util';
 import { CroftError } from '../../../schema/error.ts';
 import { type Croft, openCroft } from '../../croft.ts';
 import { cliScript } from '../../package.ts';
+import { isLoopback } from '../../server/guard.ts';
 import { readText, writeAtomic } from '../../state/files.ts';
 import { findOwner } from '../../state/owner.ts';
 import { shellQuote } from '../../tmux/script.ts';
@@ -33,8 +34,7 @@ interface Done {
 
 function warnOfMissingVariables({ env }: Croft, service: Service, host: string): void {
   const given = parseEnv(readText(envFileOf(service)) ?? '');
-  const isLoopback = /^(127\.[\d.]+|localhost|::1)$/.test(host);
-  const wanted = new Set([...withheldNames(env), ...(isLoopback ? [] : ['CROFT_TOKEN'])]);
+  const wanted = new Set([...withheldNames(env), ...(isLoopback(host) ? [] : ['CROFT_TOKEN'])]);
   const missing = [...wanted].filter((name) => !(name in given));
   if (missing.length > 0)
     remark(`The service lacks ${missing.join(', ')}. Add what it needs to ${envFileOf(service)}.`);
