@@ -71,8 +71,19 @@ export class Loop {
       wanted.set(dir, () => concerned.forEach(({ controller }) => this.#passes.lookAtRoot(controller)));
     }
     for (const [dir, onName] of wanted) {
-      if (!this.#dirs.has(dir)) this.#dirs.set(dir, this.#guard(watchDir(dir, onName)));
+      if (!this.#dirs.has(dir)) this.#watchDir(dir, onName);
     }
+  }
+
+  #watchDir(dir: string, onName: (name: string) => void): void {
+    const watcher = this.#guard(watchDir(dir, onName));
+    this.#dirs.set(dir, watcher);
+    // A watcher that began before its directory existed reports its arrival, but not what happens inside.
+    watcher.on('addDir', (path) => {
+      if (path !== dir || this.#dirs.get(dir) !== watcher) return;
+      void watcher.close();
+      this.#watchDir(dir, onName);
+    });
   }
 
   #guard(watcher: FSWatcher): FSWatcher {

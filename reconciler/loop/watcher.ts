@@ -41,5 +41,8 @@ export function watchTree(root: string, onKey: (key: string) => void): FSWatcher
 
 /** Reports the name of each entry that changes in one directory, which need not exist yet. */
 export function watchDir(dir: string, onName: (name: string) => void): FSWatcher {
-  return watch(dir, { ...OPTIONS, depth: 0, atomic: false }).on('all', (_event, path) => onName(basename(path)));
+  // Raw events come at once, where the others are held back while a file keeps changing.
+  return watch(dir, { ...OPTIONS, depth: 0, atomic: false })
+    .on('all', (_event, path) => onName(basename(path)))
+    .on('raw', (_event, name) => onName(basename(name ?? '')));
 }
