@@ -2,7 +2,7 @@
  * Building blocks that take values as people type them. YAML reaches them with every scalar still a string, so that
  * `name: 1.10` keeps its zero; JSON reaches them with real numbers and booleans.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import { readDays } from './dates.ts';
 import { didYouMean, findWord } from './spelling.ts';
 

@@ -1,5 +1,5 @@
 /** The keys that a project may set for itself or inherit from `defaults` in croft.yaml. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { fault, flag, isMap, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { AGENT_NAME } from './names.ts';
 

@@ -1,5 +1,5 @@
 /** zod's issues in a person's words. */
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CroftError } from './error.ts';
 import { didYouMean } from './spelling.ts';
 

@@ -1,5 +1,5 @@
 /** project.yaml as it stands on disk: only what was set. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { day, fault, listOf, numeric, oneOf, section, text, flag } from './fields.ts';
 import { inheritableShape } from './inheritable.ts';
 import { isRepoUrl, REPO_URL_HINT } from './repo.ts';

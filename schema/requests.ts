@@ -1,5 +1,5 @@
 /** What the CLI and the routes may ask of the project actions. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { fault, section, text } from './fields.ts';
 import { isSlug, MAX_SLUG_LENGTH, ROOT_HANDLE } from './names.ts';
 import { outsidePath, repoUrl, status } from './project-file.ts';

@@ -1,5 +1,5 @@
 /** Validation that reports each bad value and keeps all the good ones. */
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { isMap } from './fields.ts';
 import { explain, isUnknownKey } from './issues.ts';
 import type { Problem, Severity } from './problem.ts';

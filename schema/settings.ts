@@ -1,5 +1,5 @@
 /** croft.yaml. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { flag, numeric, oneOf, readFlag, section } from './fields.ts';
 import { inheritableSchema } from './inheritable.ts';
 

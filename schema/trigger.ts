@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { z } from 'zod';
+import * as z from 'zod';
 import { fault, flag, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { permissionMode, type PermissionMode, spawnDepth } from './inheritable.ts';
 import { TRIGGER_NAME } from './names.ts';

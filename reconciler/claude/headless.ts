@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { execa } from 'execa';
-import { z } from 'zod';
+import * as z from 'zod';
 import { RETENTION_DAYS, type Command } from './command.ts';
 import type { Claude } from './home.ts';
 import { explainOldVersion, missingClaude } from './version.ts';

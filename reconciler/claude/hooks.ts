@@ -2,7 +2,7 @@
 // was accepted, the reply, and the timers. Each leaves its latest payload in a file, which works while Croft is down.
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { makeDir } from '../state/files.ts';
 import { shellQuote } from '../tmux/script.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listNames } from '../state/files.ts';
 import { isAlive } from '../state/process.ts';
 import type { Claude } from './home.ts';

@@ -1,5 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { handleOf, keyOf, ROOT_KEY } from '../../schema/names.ts';
 import type { Project } from '../../schema/project.ts';
 import { clip } from '../claude/transcripts/text.ts';

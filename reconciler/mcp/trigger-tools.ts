@@ -1,5 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { PERMISSION_MODES } from '../../schema/inheritable.ts';
 import type { Croft } from '../croft.ts';
 import { answer } from './answer.ts';

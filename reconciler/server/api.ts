@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context, Hono } from 'hono';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CroftError } from '../../schema/error.ts';
 import { parseInput } from '../../schema/issues.ts';
 import type { Project } from '../../schema/project.ts';

@@ -1,7 +1,7 @@
 /** /ws: tells open pages what changed. */
 import type { Server } from 'node:http';
 import { type RawData, type WebSocket, WebSocketServer } from 'ws';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError, messageOf } from '../../schema/error.ts';
 import { parseInput } from '../../schema/issues.ts';
 import { handleOf, keyOf } from '../../schema/names.ts';

@@ -1,6 +1,6 @@
 /** The daily ceiling on model runs that no person asked for: sweeps, trigger runs and agent-sent messages. */
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { dayOf } from '../../schema/dates.ts';
 import { readJson, updateJson } from './json.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Problem } from '../../schema/problem.ts';
 import { readJson, writeJson } from './json.ts';
 

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { CroftError, messageOf } from '../../schema/error.ts';
 import { readText, withLock, writeAtomic } from './files.ts';
 

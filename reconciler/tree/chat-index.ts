@@ -1,7 +1,7 @@
 /** .chats/index.json: what Croft knows of each chat that the transcript does not say. It travels with the chats. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError } from '../../schema/error.ts';
 import { readJson, updateJson } from '../state/json.ts';
 import { chatsDir } from './layout.ts';

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listNames, withLock } from '../../state/files.ts';
 import { readJson, writeJson } from '../../state/json.ts';
 

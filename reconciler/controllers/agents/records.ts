@@ -1,7 +1,7 @@
 /** What this machine remembers of an agent: what people asked of it, and how its last run ended. */
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { listNames } from '../../state/files.ts';
 import { readJson, updateJson } from '../../state/json.ts';
 

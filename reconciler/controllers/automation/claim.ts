@@ -1,7 +1,7 @@
 /** A claim says that a process is at work on something. It needs no release to end: it dies with the process. */
 import { randomUUID } from 'node:crypto';
 import { uptime } from 'node:os';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isAlive } from '../../state/process.ts';
 
 export const claimSchema = z.object({

@@ -4,7 +4,7 @@
  */
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { handleOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { listTranscripts } from '../../claude/transcripts/files.ts';

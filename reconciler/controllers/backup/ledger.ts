@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Croft } from '../../croft.ts';
 import { listNames, withLock } from '../../state/files.ts';
 import { readJson, writeJson } from '../../state/json.ts';

@@ -1,7 +1,7 @@
 /** ClawMux's projects.json, in both its forms: a list, and the later map keyed by slug. */
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { dayOf } from '../../../schema/dates.ts';
 import { CroftError, messageOf } from '../../../schema/error.ts';
 import { parseInput } from '../../../schema/issues.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseInput } from '../../../schema/issues.ts';
 import { backUp, syncWorkspace } from '../../actions/backup.ts';
 import { backupStatus } from '../../reads/backup.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError } from '../../../schema/error.ts';
 import { archiveChat } from '../../actions/chats.ts';
 import { requestSweep } from '../../actions/sweep.ts';

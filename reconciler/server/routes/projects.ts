@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError } from '../../../schema/error.ts';
 import { readFlag } from '../../../schema/fields.ts';
 import { handleOf, ROOT_KEY } from '../../../schema/names.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError } from '../../../schema/error.ts';
 import { handleOf, keyOf } from '../../../schema/names.ts';
 import { suspend, trust, wake } from '../../actions/agents.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { clip, oneLine } from '../../../claude/transcripts/text.ts';
 
 export const answerSchema = z.object({

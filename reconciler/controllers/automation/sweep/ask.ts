@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { dayOf } from '../../../../schema/dates.ts';
 import type { Project } from '../../../../schema/project.ts';
 import { runStructured } from '../../../claude/headless.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { handleOf } from '../../../../schema/names.ts';
 import { readJson, updateJson } from '../../../state/json.ts';
 import { claimSchema } from '../claim.ts';

@@ -1,5 +1,5 @@
 /** How far each chat has been swept. The offsets are in the chat index, so that they travel with the chats. */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Project } from '../../../../schema/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../../claude/transcripts/files.ts';
 import { type ChatEntry, readChatIndex, updateChatIndex } from '../../../tree/chat-index.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { handleOf } from '../../../../schema/names.ts';
 import { readJson, updateJson } from '../../../state/json.ts';
 import { claimSchema } from '../claim.ts';

@@ -1,6 +1,6 @@
 /** What each project's chats looked like at its last snapshot, so that unchanged files are not read again. */
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Croft } from '../../../croft.ts';
 import { stampedCache, stampOf } from '../../../git/stamp.ts';
 import { readJson, writeJson } from '../../../state/json.ts';

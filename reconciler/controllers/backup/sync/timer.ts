@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CroftError } from '../../../../schema/error.ts';
 import { ROOT_KEY } from '../../../../schema/names.ts';
 import { problemIn } from '../../../../schema/problem.ts';
