@@ -6,7 +6,6 @@ import { observeFleet } from '../../reconciler/controllers/agents/observe.ts';
 import { cliScript } from '../../reconciler/package.ts';
 import { startPane } from '../../reconciler/tmux/panes.ts';
 import { fleetBox } from '../support/fleet.ts';
-import { until } from '../support/sandbox.ts';
 
 it('attaches from inside another tmux and past the cap, takes /exit as a suspend, and tells of a crash', async () => {
   const box = await fleetBox({
