@@ -19,21 +19,23 @@ export function explainOldVersion(output: string): string | undefined {
   return flag && oldClaude(`This Claude Code has no ${flag}`);
 }
 
+const PATIENCE_SECONDS = 20;
+
+async function askVersion({ bin, env }: Claude): Promise<{ version: string | undefined; hung: boolean }> {
+  const timeout = PATIENCE_SECONDS * 1000;
+  const run = await execa(bin, ['--version'], { env, extendEnv: false, reject: false, timeout, stdin: 'ignore' });
+  return { version: /\d+\.\d+\.\d+/.exec(run.stdout ?? '')?.[0], hung: run.timedOut };
+}
+
 /** Undefined if there is no Claude Code to ask. */
-export async function readVersion({ bin, env }: Claude): Promise<string | undefined> {
-  const run = await execa(bin, ['--version'], {
-    env,
-    extendEnv: false,
-    reject: false,
-    timeout: 10_000,
-    stdin: 'ignore',
-  });
-  return /\d+\.\d+\.\d+/.exec(run.stdout ?? '')?.[0];
+export async function readVersion(claude: Claude): Promise<string | undefined> {
+  return (await askVersion(claude)).version;
 }
 
 /** Why this Claude Code cannot run agents, if it cannot. */
 export async function checkVersion(claude: Claude): Promise<string | undefined> {
-  const version = await readVersion(claude);
+  const { version, hung } = await askVersion(claude);
+  if (hung) return `Claude Code hangs: "${claude.bin} --version" gave no answer in ${PATIENCE_SECONDS} seconds.`;
   // One that is missing or broken says more when it is started.
   if (version === undefined || semver.gte(version, MIN_CLAUDE_VERSION)) return undefined;
   return oldClaude(`Claude Code ${version} is too old`);

@@ -7,12 +7,12 @@ import { claudeOf, loginAdvice } from '../claude.ts';
 /** The config directory that has passed. Each check is a process, which only the first start should pay for. */
 const passed = new WeakMap<Croft, string>();
 
-/** Throws if Claude Code is too old or logged out. A person who is attaching can log in there. */
+/** Throws if Claude Code is too old, hangs or is logged out. A person who is attaching can log in there. */
 export async function preflight(croft: Croft, { canLogIn }: { canLogIn: boolean }): Promise<void> {
   const claude = claudeOf(croft);
   if (passed.get(croft) === claude.home) return;
-  const [tooOld, loggedOut] = await Promise.all([checkVersion(claude), !canLogIn && isLoggedOut(claude)]);
-  if (tooOld) throw new CroftError('unavailable', tooOld);
+  const [unusable, loggedOut] = await Promise.all([checkVersion(claude), !canLogIn && isLoggedOut(claude)]);
+  if (unusable) throw new CroftError('unavailable', unusable);
   if (loggedOut) throw new CroftError('unavailable', loginAdvice(croft));
   if (!canLogIn) passed.set(croft, claude.home);
 }
