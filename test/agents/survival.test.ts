@@ -106,3 +106,12 @@ it('shows an agent that died mid-turn, and nudges it on only within maxRetries',
   await box.answer(unseen);
   expect((await box.reaches('bees-sky', 'suspended')).reason).toBeNull();
 });
+
+it('goes on in a new chat when it was killed before its first prompt reached the transcript', async () => {
+  const box = await fleetBox({ projects: { bees: '' } });
+  const chat = '00000000-0000-4000-8000-000000000001';
+  box.write(`bees/.chats/${chat}.jsonl`, `${JSON.stringify({ type: 'mode', mode: 'normal', sessionId: chat })}\n`);
+  box.write('bees/.chats/index.json', JSON.stringify({ chats: { [chat]: { agent: 'sky' } }, current: { sky: chat } }));
+  expect(await box.ask('bees', 'hello')).toBe('echo: hello');
+  expect((await box.session('bees-sky')).chat).not.toBe(chat);
+});

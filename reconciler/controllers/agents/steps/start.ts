@@ -7,6 +7,7 @@ import { startsByItself, type Agent, type Project } from '../../../../schema/pro
 import { printFlags } from '../../../claude/headless.ts';
 import { clearSignals } from '../../../claude/hooks.ts';
 import { sizeOf } from '../../../claude/mirror.ts';
+import { isUnbegun } from '../../../claude/transcripts/unbegun.ts';
 import { isTrusted, openQuestion } from '../../../claude/trust.ts';
 import type { Croft } from '../../../croft.ts';
 import { isInside } from '../../../state/files.ts';
@@ -46,7 +47,7 @@ async function chooseChat(croft: Croft, project: Project, { id, name, record }: 
     const hint = `Put it back, or begin a new chat with "croft wake ${id} --new".`;
     throw new CroftError('not_found', `Its transcript ${chatFile(project, chat)} is missing`, hint);
   }
-  return chat;
+  return existsSync(chatFile(project, chat)) && (await isUnbegun(chatFile(project, chat))) ? randomUUID() : chat;
 }
 
 async function asBatchTurn(croft: Croft, id: string, launch: Launch, text: string, maxTurns: number): Promise<Program> {
