@@ -112,6 +112,7 @@ it('goes on in a new chat when it was killed before its first prompt reached the
   const chat = '00000000-0000-4000-8000-000000000001';
   box.write(`bees/.chats/${chat}.jsonl`, `${JSON.stringify({ type: 'mode', mode: 'normal', sessionId: chat })}\n`);
   box.write('bees/.chats/index.json', JSON.stringify({ chats: { [chat]: { agent: 'sky' } }, current: { sky: chat } }));
+  await box.up();
   expect(await box.ask('bees', 'hello')).toBe('echo: hello');
   expect((await box.session('bees-sky')).chat).not.toBe(chat);
 });
