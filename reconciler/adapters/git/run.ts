@@ -53,6 +53,13 @@ const NO_PROMPTS = {
   GPG_TTY: undefined,
 };
 
+const FIXED_VARIABLES = {
+  // Failures are told apart by git's English messages.
+  LC_ALL: 'C',
+  // Without a terminal Git LFS transfers files in silence, and a long transfer would be stopped as hung.
+  GIT_LFS_FORCE_PROGRESS: '1',
+};
+
 export const NO_HOOKS = { 'core.hooksPath': '/dev/null' };
 
 /** Runs git and returns what it printed, less the final newline. */
@@ -72,7 +79,8 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
   const child = execa('git', ['-C', repo.root, '--no-optional-locks', ...settings, ...args], {
     env: gitEnv(repo.env, options),
     extendEnv: false,
-    input: options.input ?? '',
+    // Most commands read nothing, and need no pipe and no stream to feed it.
+    ...(options.input ? { input: options.input } : { stdin: 'ignore' }),
     stdout: options.toFile === undefined ? 'pipe' : { file: options.toFile },
     buffer: { stdout: options.toFile === undefined },
     maxBuffer: { stdout: options.maxBytes ?? 256e6 },
@@ -91,6 +99,8 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
     hung = true;
     stop();
   }, seconds * 1000);
+  // A pre-push hook shares git's stdout, so output on either stream shows that the command is alive.
+  child.stdout?.on('data', () => watchdog.refresh());
   child.stderr?.on('data', (chunk: Buffer) => {
     watchdog.refresh();
     const latest = chunk
@@ -110,9 +120,9 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
   const result = await finished;
 
   options.signal?.throwIfAborted();
-  const bytes = Buffer.from(result.stdout ?? []);
+  const bytes = asBuffer(result.stdout);
   const stdout = bytes.toString();
-  const stderr = Buffer.from(result.stderr ?? []).toString();
+  const stderr = asBuffer(result.stderr).toString();
   const command = args.find((arg) => !arg.startsWith('-')) ?? '';
   if (hung) throw GitError.hung(command, seconds);
   if (result.isMaxBuffer && options.maxBytes !== undefined)
@@ -124,13 +134,18 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
   throw GitError.failed(command, stderr || stdout || result.shortMessage || '');
 }
 
+/** Shares the memory, since the output can be hundreds of megabytes. */
+function asBuffer(output: Uint8Array = new Uint8Array()): Buffer {
+  return Buffer.from(output.buffer, output.byteOffset, output.byteLength);
+}
+
 function gitEnv(base: Env, options: GitOptions): Env {
   // An agent can write the hooks of its checkout, which would hand it the token.
   const inherited = Object.entries(base).filter(
     ([name]) => !REPO_VARIABLES.test(name) && name !== 'CROFT_TOKEN' && !SECRET_VARIABLE.test(name),
   );
-  // Failures are told apart by git's English messages.
-  return { ...Object.fromEntries(inherited), LC_ALL: 'C', ...(options.interactive ? {} : NO_PROMPTS), ...options.env };
+  const prompts = options.interactive ? {} : NO_PROMPTS;
+  return { ...Object.fromEntries(inherited), ...FIXED_VARIABLES, ...prompts, ...options.env };
 }
 
 function silenceLimit(env: Env): number {
