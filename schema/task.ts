@@ -1,15 +1,18 @@
 /** A task file: optional front matter, the prompt, and the entries that Croft adds under `## Result`. */
+import anyAscii from 'any-ascii';
 import dayjs from 'dayjs';
 import * as z from 'zod';
-import { listOf, numeric, oneOf, section, text } from './fields.ts';
+import { fault, listOf, numeric, oneOf, section, text } from './fields.ts';
+import { LINE_END, makeParsable, OPENING, splitTask } from './front-matter.ts';
 import { argument, branchName, permissionMode } from './inheritable.ts';
 import { slugify, withoutAccents } from './names.ts';
 import { type Place, type Problem, problemIn } from './problem.ts';
 import { salvage } from './salvage.ts';
-import { findWord } from './spelling.ts';
+import { findWord, fold } from './spelling.ts';
+import { findMeantKey } from './task-keys.ts';
 import { TASK_STATUSES } from './task-status.ts';
 import { oneLine } from './words.ts';
-import { MAX_YAML_BYTES, readYaml } from './yaml-source.ts';
+import { MAX_YAML_BYTES, readYaml, type YamlSource } from './yaml-source.ts';
 
 /** What Croft writes beside `status`. */
 export const OWN_KEYS = ['branch', 'head', 'chat', 'machine', 'pr'] as const;
@@ -17,18 +20,49 @@ export type OwnKeys = Partial<Record<(typeof OWN_KEYS)[number], string>>;
 
 export const MAX_TASK_TEXT_BYTES = 100_000;
 
-/** `Fix Login.md` and `fix-login` name one task. */
+/**
+ * `Fix Login.md` and `fix-login` name one task. Records, branches and claims are stored under the name, so it must
+ * never change. That is why only a name with no ASCII letter or digit is transliterated: `修正-login.md` is `login`.
+ */
 export function taskNameOf(given: string): string {
-  return slugify(withoutAccents(given.replace(/^.*\/|\.md$/gi, '')));
+  const stem = given.replace(/^.*\/|\.md$/gi, '');
+  return slugify(withoutAccents(stem)) || slugify(anyAscii(stem.normalize()));
 }
 
+const PRIORITY_WORDS = new Map([
+  ['critical', 0],
+  ['urgent', 0],
+  ['highest', 0],
+  ['high', 1],
+  ['medium', 2],
+  ['normal', 2],
+  ['low', 3],
+  ['lowest', 4],
+]);
+
+const priority = z.preprocess(
+  (value) => (typeof value === 'string' ? (PRIORITY_WORDS.get(fold(value)) ?? value.replace(/^p(?=\d$)/i, '')) : value),
+  numeric(z.custom<number>(Number.isFinite, fault('is not a priority', 'Write a number, or high, medium or low.'))),
+);
+
+/** "In Progress" is Backlog.md's word. Like `running`, it asks nothing of Croft. */
+const status = z.preprocess(
+  (value) => (typeof value === 'string' && fold(value) === 'inprogress' ? 'running' : value),
+  oneOf(TASK_STATUSES),
+);
+
+const taskNames = listOf(
+  text.transform((given) => taskNameOf(given) || given),
+  { commas: true },
+).default([]);
+
 const frontShape = {
-  status: oneOf(TASK_STATUSES).default('todo'),
-  after: listOf(
-    text.transform((given) => taskNameOf(given) || given),
-    { commas: true },
-  ).default([]),
-  priority: numeric(z.number()).optional(),
+  status: status.default('todo'),
+  title: text.optional().catch(undefined),
+  after: taskNames,
+  /** Backlog.md's name for `after`. */
+  dependencies: taskNames,
+  priority: priority.optional(),
   host: text.optional(),
   model: argument.optional(),
   permissionMode: permissionMode.optional(),
@@ -43,26 +77,19 @@ const frontShape = {
 };
 const frontSchema = section(frontShape);
 
-export interface TaskFile extends z.output<typeof frontSchema> {
-  /** Empty where it has no words at all. */
+export interface TaskFile extends Omit<z.output<typeof frontSchema>, 'title' | 'dependencies'> {
+  /** The key `title`, or else the first line of the text. Empty where the file has no words at all. */
   title: string;
-  /** The prompt: all but the front matter and Croft's entries. */
+  /** All but the front matter and Croft's entries. Its fingerprint is stored, so how it is read must never change. */
   text: string;
+  /** What the model is told: the text, under the title if that is in the front matter. */
+  prompt: string;
   /** Oldest first. */
   entries: string[];
   /** Its `status` could be read. */
   readable: boolean;
   problems: Problem[];
   locate: (key: string) => Place;
-}
-
-const OPENING = /^\s*---[ \t]*\r?\n/;
-const FRONT_MATTER = /^(\s*---[ \t]*\r?\n)((?:[^\n]*\n)*?)((?:---|\.\.\.)[ \t]*(?:\r?\n|$))/;
-
-/** Together the parts are the file, byte for byte. A BOM is part of the opening. */
-export function splitTask(source: string): { opening: string; yaml: string; closing: string; body: string } {
-  const [whole = '', opening = '', yaml = '', closing = ''] = FRONT_MATTER.exec(source) ?? [];
-  return { opening, yaml, closing, body: source.slice(whole.length) };
 }
 
 export const RESULT_HEADING = /^## Result[ \t]*$/gim;
@@ -83,67 +110,118 @@ export const APPROVED = 'Approved.';
 /** Tells an entry from the others, whatever a formatter has made of its marks and spaces. */
 export const markOfEntry = (entry: string): string => (entry.split('\n')[0] ?? '').replace(/[^\p{L}\p{N}]/gu, '');
 
-function readBody(body: string): Pick<TaskFile, 'title' | 'text' | 'entries'> {
+function readBody(body: string): Pick<TaskFile, 'text' | 'entries'> {
   const plain = body.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const start = plain.search(RESULT_HEADING);
-  const [before, result] = start === -1 ? [plain, ''] : [plain.slice(0, start), plain.slice(start)];
+  const before = start === -1 ? plain : plain.slice(0, start);
+  const result = plain.slice(before.length);
   const rest = result.replace(ENTRY, '').replace(/^## Result\s*(?=$|#)/i, '');
-  const prompt = (before + rest).trim();
-  const firstLine = prompt.split('\n', 1)[0] ?? '';
-  return {
-    title: oneLine(firstLine.replace(/^#+\s*/, ''), 120),
-    text: prompt,
-    entries: result.match(ENTRY)?.map((entry) => entry.trimEnd()) ?? [],
-  };
+  return { text: (before + rest).trim(), entries: result.match(ENTRY)?.map((entry) => entry.trimEnd()) ?? [] };
 }
 
-const STATUS_LINE = /^\s*status\s*:\s*["']?queued/im;
+/** A blank line, a comment, or the heading of a template's section. None says what the task is. */
+const FILLER_LINE = /^(?:<!--.*-->|#{2,}\s*(?:description|summary|overview|context|background|goal):?)?$/i;
 
-/** Slips after which a task that was meant to run would lie there as a note. */
-function findSlips(file: string, source: string, yaml: string, body: string): Problem[] {
-  const slip = (message: string, hint: string): Problem[] => [
-    problemIn(file, 'warning', 'invalid_task', message, hint),
+function readTitle(key: string | undefined, text: string): Pick<TaskFile, 'title' | 'prompt'> {
+  const firstLine = text.split('\n', 20).find((line) => !FILLER_LINE.test(line.trim())) ?? '';
+  const heading = firstLine.replace(/^#+\s*/, '');
+  const title = key?.replace(/\s+/g, ' ') ?? heading;
+  return { title: oneLine(title, 120), prompt: title === heading ? text : `# ${title}\n\n${text}`.trimEnd() };
+}
+
+const warning = (file: string, message: string, hint: string): Problem =>
+  problemIn(file, 'warning', 'invalid_task', message, hint);
+
+/** A status that is outside the front matter. The task would pass for a note, and never start, or be stopped. */
+function findStrayStatus(file: string, body: string): Problem[] {
+  const lines = body.trimStart().split(LINE_END, 40);
+  if (OPENING.test(body) && lines.some((line) => /^\s*status\s*:/i.test(line)))
+    return [warning(file, 'the front matter has no end', 'Close it with a line of three dashes.')];
+  if (!lines.slice(0, 6).some((line) => /^\s*status\s*:\s*["']?queued/i.test(line))) return [];
+  const hint = 'Start the file with a line of three dashes, then the keys, then another.';
+  return [warning(file, '"status" is not in front matter', hint)];
+}
+
+const isKnownKey = (key: string): boolean => findWord(key, Object.keys(frontShape)) !== undefined;
+
+/** The unknown keys that were probably meant as one of Croft's. The rest are the person's own. */
+function findNearMisses(read: YamlSource): { meant: string; problem: Problem }[] {
+  return Object.entries(read.data ?? {}).flatMap(([typed, value]) => {
+    const meant = isKnownKey(typed) ? undefined : findMeantKey(typed, value);
+    if (meant === undefined) return [];
+    const problem: Problem = {
+      code: 'invalid_task',
+      severity: 'warning',
+      ...read.locate([typed], 'key'),
+      message: `"${typed}" is not a known key, but is like "${meant}"`,
+      hint: `Did you mean "${meant}"? If the key is your own, give it another name.`,
+    };
+    return { meant, problem };
+  });
+}
+
+interface Front {
+  keys: z.output<typeof frontSchema>;
+  hasStatus: boolean;
+  problems: Problem[];
+  /** Problems that leave its status unknown, and are shown even if the file looks like a note. */
+  slips: Problem[];
+  isStatusRead: boolean;
+  locate: TaskFile['locate'];
+}
+
+function readFront(file: string, opening: string, yaml: string): Front {
+  const isLong = yaml.length > MAX_YAML_BYTES;
+  // Blank lines stand in for the opening, so that line numbers are the file's.
+  const blankLines = '\n'.repeat(opening.match(LINE_END)?.length ?? 0);
+  const read = readYaml(file, blankLines + (isLong ? '' : makeParsable(yaml).yaml));
+  const known = Object.fromEntries(Object.entries(read.data ?? {}).filter(([key]) => isKnownKey(key)));
+  const has = (key: string): boolean => findWord(key, Object.keys(known)) !== undefined;
+  let isStatusRead = read.data !== undefined && !isLong;
+  const { value: keys, problems } = salvage({ ...read, data: known }, frontSchema, (path) => {
+    if (findWord(String(path[0]), ['status'])) isStatusRead = false;
+    return { code: 'invalid_task', severity: 'warning', drop: path.slice(0, 1), effect: '' };
+  });
+  if (isLong)
+    problems.push(warning(file, `the front matter is over ${MAX_YAML_BYTES / 1024} KB`, 'Move long text below it.'));
+  const slips: Problem[] = [];
+  for (const { meant, problem } of findNearMisses(read)) {
+    if (meant === 'status' && !has('status')) slips.push(problem);
+    // The other keys say how a task starts, so it is too late to warn of them afterwards.
+    if (meant !== 'status' && keys.status === 'queued') problems.push(problem);
+  }
+  const locate = (key: string): Place => read.locate([key === 'after' && !has(key) ? 'dependencies' : key]);
+  return { keys, hasStatus: /^\s*status\s*:/im.test(yaml), problems, slips, isStatusRead, locate };
+}
+
+function checkPrompt(file: string, prompt: string, isQueued: boolean): Problem[] {
+  if (isQueued && prompt === '') return [warning(file, 'it has no text', 'Write what to do below the front matter.')];
+  if (new TextEncoder().encode(prompt).length <= MAX_TASK_TEXT_BYTES) return [];
+  return [
+    warning(file, `its text is over ${MAX_TASK_TEXT_BYTES / 1000} KB`, 'Move the rest to a file, and name that.'),
   ];
-  if (/\r(?!\n)/.test(source) && STATUS_LINE.test(source) && yaml === '')
-    return slip('lines end in a bare CR', 'Save the file with LF or CRLF line endings.');
-  if (yaml !== '' || !STATUS_LINE.test(body.split('\n', 6).join('\n'))) return [];
-  return OPENING.test(source)
-    ? slip('the front matter has no end', 'Close it with a line of three dashes.')
-    : slip(
-        '"status" is not in front matter',
-        'Start the file with a line of three dashes, then the keys, then another.',
-      );
 }
 
 /** Nothing here throws on bad input. A task with a problem does not start. */
 export function parseTask(file: string, source: string): TaskFile {
   const { opening, yaml, body } = splitTask(source);
-  const isLong = yaml.length > MAX_YAML_BYTES;
-  // Blank lines stand in for the opening, so that line numbers are the file's.
-  const read = readYaml(file, opening.replace(/[^\n]/g, '') + (isLong ? '' : yaml));
-  // Other keys are the person's.
-  const known = Object.entries(read.data ?? {}).filter(([key]) => findWord(key, Object.keys(frontShape)));
-  let readable = read.data !== undefined && !isLong;
-  const { value, problems } = salvage({ ...read, data: Object.fromEntries(known) }, frontSchema, (path) => {
-    if (findWord(String(path[0]), ['status'])) readable = false;
-    return { code: 'invalid_task', severity: 'warning', drop: path.slice(0, 1), effect: '' };
-  });
-  const slips = findSlips(file, source, yaml, body);
-  const task = readBody(body);
-  const complain = (message: string, hint: string): unknown =>
-    problems.push(problemIn(file, 'warning', 'invalid_task', message, hint));
-  if (isLong) complain(`the front matter is over ${MAX_YAML_BYTES / 1024} KB`, 'Move long text below it.');
-  if (value.status === 'queued' && task.text === '')
-    complain('it has no text', 'Write what to do below the front matter.');
-  if (new TextEncoder().encode(task.text).length > MAX_TASK_TEXT_BYTES)
-    complain(`its text is over ${MAX_TASK_TEXT_BYTES / 1000} KB`, 'Move the rest to a file, and name that.');
+  const front = readFront(file, opening, yaml);
+  const { title: titleKey, after, dependencies, ...keys } = front.keys;
+  const { text, entries } = readBody(body);
+  const { title, prompt } = readTitle(titleKey, text);
+  const slips = [...front.slips, ...(yaml === '' ? findStrayStatus(file, body) : [])];
   // A note may use the same keys in its own way, and a rule of dashes that is no front matter.
-  const isNote = readable ? value.status === 'todo' : !/^\s*status\s*:/im.test(yaml);
+  const isNote = front.isStatusRead ? keys.status === 'todo' : !front.hasStatus;
+  const problems = isNote ? [] : [...front.problems, ...checkPrompt(file, prompt, keys.status === 'queued')];
   return {
-    ...value,
-    ...task,
-    readable: readable && slips.length === 0,
-    problems: [...slips, ...(isNote ? [] : problems)].map((each) => ({ ...each, severity: 'warning' })),
-    locate: (key) => read.locate([key]),
+    ...keys,
+    after: [...new Set([...after, ...dependencies])],
+    title,
+    text,
+    prompt,
+    entries,
+    readable: front.isStatusRead && slips.length === 0,
+    problems: [...slips, ...problems].map((each) => ({ ...each, severity: 'warning' })),
+    locate: front.locate,
   };
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import MarkdownIt, { type Token } from 'markdown-it';
 import footnotes from 'markdown-it-footnote';
 import alerts from 'markdown-it-github-alerts';
-import { splitTask } from '../../schema/task.ts';
+import { splitTask } from '../../schema/front-matter.ts';
 import { type Highlight, loadHighlighter } from './highlight.ts';
 import { escapeHtml, isWebAddress } from './html.ts';
 

@@ -1,7 +1,7 @@
 /** A project's `tasks/` folder. A file is parsed again only when it has changed. */
 import { isUtf8 } from 'node:buffer';
-import { accessSync, constants, existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants, existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { CroftError, hasCode, messageOf } from '../../../schema/error.ts';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
@@ -13,6 +13,7 @@ import { fileIn, TASKS_DIR, tasksDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 
 export const MAX_TASKS = 5000;
+const MAX_SUBFOLDERS = 100;
 const MAX_FILE_BYTES = 1_000_000;
 
 export interface FoundFile extends TaskFile {
@@ -23,7 +24,7 @@ export interface FoundFile extends TaskFile {
 
 const parsed = new LRUCache<string, { stamp: string; file: FoundFile }>({
   maxSize: 30_000_000,
-  sizeCalculation: ({ file }) => 1000 + file.text.length + file.entries.join('').length,
+  sizeCalculation: ({ file }) => 1000 + file.text.length + file.prompt.length + file.entries.join('').length,
 });
 
 function unreadable(path: string, message: string, hint: string): TaskFile {
@@ -47,7 +48,9 @@ export function readTaskFile({ root }: Croft, path: string): FoundFile | undefin
   const absolute = join(root, path);
   const stats = lstatSync(absolute, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) return undefined;
-  const [known, stamp, changedAt] = [parsed.get(absolute), stampOfStats(stats), stats.ctimeMs];
+  const known = parsed.get(absolute);
+  const stamp = stampOfStats(stats);
+  const changedAt = stats.ctimeMs;
   if (known?.stamp === stamp) return known.file;
   let task: TaskFile;
   try {
@@ -91,7 +94,8 @@ export function readTaskFolder(project: Project): TaskFolder {
         problem: unseen('it is a link to nothing', 'Bring back what it leads to, or remove it.'),
       };
     accessSync(dir, constants.R_OK | constants.X_OK);
-    const [names, changedAt] = [listNames(dir).filter(isTaskFileName).sort(), changeTime(dir)];
+    const names = listNames(dir).filter(isTaskFileName).sort();
+    const changedAt = changeTime(dir);
     if (names.length > MAX_TASKS) {
       const hint = 'Move finished ones to a folder within it.';
       return { paths, changedAt, problem: unseen(`it has more than ${MAX_TASKS} files`, hint) };
@@ -114,4 +118,89 @@ export function requireTaskFolder(project: Project): TaskFolder {
   if (folder.problem)
     throw new CroftError('conflict', `${folder.problem.file}: ${folder.problem.message}`, folder.problem.hint);
   return folder;
+}
+
+/** Backlog.md may pad the numbers of an id, so `task-012` is `task-12`. */
+const withoutPadding = (id: string): string => id.replace(/\b0+(?=\d)/g, '');
+
+/** The file `task-12 - Some title.md`, as Backlog.md names it, is also known as `task-12` and as `12`. */
+function idsOf(file: string): string[] {
+  const [, id, number = ''] = /^([a-z]+-(\d+(?:\.\d+)*)) - /i.exec(file) ?? [];
+  return id === undefined ? [] : [id, number].map((each) => withoutPadding(taskNameOf(each)));
+}
+
+function indexBy(items: string[], keysOf: (item: string) => string[]): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const item of items) for (const key of keysOf(item)) index.set(key, [...(index.get(key) ?? []), item]);
+  return index;
+}
+
+const namesById = new WeakMap<TaskFolder, Map<string, string[]>>();
+
+/** The name of the task that an entry of `after` means. It is returned unchanged unless it is the id of exactly one. */
+export function resolveAfter(folder: TaskFolder, given: string): string {
+  const { paths } = folder;
+  if (paths.has(given)) return given;
+  const index =
+    namesById.get(folder) ?? indexBy([...paths.keys()], (name) => idsOf(basename(paths.get(name)?.[0] ?? '')));
+  namesById.set(folder, index);
+  const [name = given, rival] = index.get(withoutPadding(given)) ?? [];
+  return rival === undefined ? name : given;
+}
+
+interface Listing {
+  stamp: string;
+  subfolders: string[];
+  byName: Map<string, string[]>;
+  byId: Map<string, string[]>;
+}
+
+const listings = new LRUCache<string, Listing>({
+  maxSize: 20 * MAX_TASKS,
+  sizeCalculation: ({ subfolders, byName }) => 1 + subfolders.length + byName.size,
+});
+
+/** Undefined for a folder that has gone or cannot be read. A link is neither a file nor a subfolder here. */
+function listFolder(dir: string): Listing | undefined {
+  try {
+    const stats = statSync(dir);
+    const stamp = stampOfStats(stats);
+    const known = listings.get(dir);
+    if (known?.stamp === stamp) return known;
+    const entries = readdirSync(dir, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
+    const subfolders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    const files = entries.filter((entry) => entry.isFile() && isTaskFileName(entry.name)).map(({ name }) => name);
+    const listing = {
+      stamp,
+      subfolders,
+      byName: indexBy(files, (file) => [taskNameOf(file)]),
+      byId: indexBy(files, idsOf),
+    };
+    if (!isRacy(stats.ctimeMs)) listings.set(dir, listing);
+    return listing;
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP')) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * The file of a task that was moved to a subfolder of `tasks/`, by its name or its id. A clone has no record of such
+ * a task, so only the file can say that it is done. Of several files, one that is done wins, and then the shallowest.
+ */
+export function findTaskFile(croft: Croft, project: Project, name: string): FoundFile | undefined {
+  const top = tasksDir(project);
+  if (top === undefined) return undefined;
+  const id = withoutPadding(name);
+  const paths: string[] = [];
+  const folders = listFolder(top)?.subfolders.slice(0, MAX_SUBFOLDERS) ?? [];
+  for (const folder of folders) {
+    const listing = listFolder(`${top}/${folder}`);
+    if (!listing) continue;
+    for (const file of listing.byName.get(name) ?? listing.byId.get(id) ?? []) paths.push(`${folder}/${file}`);
+    for (const inner of listing.subfolders.slice(0, MAX_SUBFOLDERS - folders.length))
+      folders.push(`${folder}/${inner}`);
+  }
+  const found = paths.flatMap((path) => readTaskFile(croft, fileIn(project.key, `${TASKS_DIR}/${path}`)) ?? []);
+  return found.find(({ status }) => status === 'done') ?? found[0];
 }

@@ -1,6 +1,7 @@
 /** A task's file is changed by a person on one machine while Croft writes in it on another. Pure. */
+import { splitTask } from '../../../../schema/front-matter.ts';
 import type { TaskStatus } from '../../../../schema/task-status.ts';
-import { markOfEntry, OWN_KEYS, parseTask, splitTask, type TaskFile } from '../../../../schema/task.ts';
+import { markOfEntry, OWN_KEYS, parseTask, type TaskFile } from '../../../../schema/task.ts';
 import { withEntries, withKeys } from '../../../adapters/tree/markdown/task-file.ts';
 
 /** Its front matter without what Croft writes. */
