@@ -1,8 +1,9 @@
 import { RETENTION_DAYS } from './home.ts';
 import { hookSettings } from './hooks.ts';
+import { literalPattern, type PathRules } from './rules.ts';
 
 /** Everything that shapes a run of Claude Code, apart from which chat it opens. */
-export interface Profile {
+export interface Profile extends PathRules {
   name: string;
   brief: string;
   permissionMode: string;
@@ -15,14 +16,6 @@ export interface Profile {
   /** Permission rules that are approved in advance. */
   allowedTools?: string[];
   effort?: string;
-  /** Absolute patterns of the files that no tool or shell command may change. */
-  protectedPaths: string[];
-  /** The same for task files, which is no reason to restart an agent. */
-  taskPaths: string[];
-  /** Nor is this one, of the files that may not even be read. */
-  secretPath: string;
-  writableDirs: string[];
-  readableDirs: string[];
   memoryDir?: string;
   /** The project's `.mcp.json`. */
   mcpFile?: { path: string; text: string };
@@ -44,11 +37,6 @@ export interface Context {
 }
 
 const MCP_NAME = 'croft';
-
-/** Makes a path match itself in a permission rule, which follows gitignore syntax. */
-export function literalPattern(path: string): string {
-  return path.replace(/[\\*?[\]]/g, '\\$&');
-}
 
 function serverNames(mcpJson: string): string[] {
   try {
@@ -78,7 +66,7 @@ function settingsOf(profile: Profile, context?: Context): object {
       // In a rule an absolute path starts with two slashes. Only "deny" covers the shell too; "ask" does not.
       deny: [
         ...[...profile.protectedPaths, ...profile.taskPaths].map((pattern) => `Edit(/${pattern})`),
-        `Read(/${profile.secretPath})`,
+        ...profile.secretPath.map((pattern) => `Read(/${pattern})`),
         ...(profile.deniedTools ?? []),
       ],
       allow: [

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { SECRET_VARIABLE } from '../../../schema/names.ts';
+import { cleanEnv } from '../shell/environment.ts';
 
 /** One Claude Code installation as Croft runs it. */
 export interface Claude {
@@ -15,24 +15,14 @@ export interface Claude {
   env: Record<string, string>;
 }
 
-/** Set in whatever Croft launches, so that a command can tell that no person is running it. */
-export const RUN_MARKER = 'CROFT_RUN';
+/** Names the config directory. */
+export const HOME_VARIABLE = 'CLAUDE_CONFIG_DIR';
 
 const MAX_FOLDER_NAME = 200;
 
-// A Claude that sees these takes itself for a child session and writes no transcript, or talks to the wrong terminal.
-const ENCLOSING_MARKERS =
-  /^(CROFT_(RUN|SIGNALS|GAUGES)|TMUX|TMUX_PANE|CLAUDECODE|CLAUDE_PID|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|EXECPATH|SESSION_\w+|MESSAGING_\w+|SSE_PORT|PROJECT_DIR_NAME))$/;
-
 /** `privateHome` replaces the person's own config directory. */
 export function locateClaude(callerEnv: NodeJS.ProcessEnv, privateHome?: string): Claude {
-  const env: Record<string, string> = {};
-  for (const [name, value] of Object.entries(callerEnv)) {
-    if (value !== undefined && !ENCLOSING_MARKERS.test(name) && !SECRET_VARIABLE.test(name)) env[name] = value;
-  }
-  // The token opens the whole API, and whatever an agent prints ends up in a transcript.
-  if (env.CROFT_TOKEN?.trim()) env.CROFT_TOKEN_WITHHELD = '1';
-  delete env.CROFT_TOKEN;
+  const env = cleanEnv(callerEnv);
   const userHome = env.HOME || homedir();
   const own = env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : undefined;
   // Naming the usual directory would make Claude Code look for its login and `.claude.json` elsewhere.
@@ -70,13 +60,12 @@ export function transcriptFolder(claude: Pick<Claude, 'home'>, realCwd: string):
   return join(transcriptFolders(claude), encodeCwd(realCwd));
 }
 
-/** A process to start: `claude` itself, or `docker run` around it. */
-export interface Command {
-  file: string;
-  args: string[];
-  cwd: string;
-  /** The whole environment. */
-  env: Record<string, string>;
+const FOR_MODEL = /^(ANTHROPIC_|CLAUDE_CODE_)/i;
+const FOR_BEDROCK = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK|(DEFAULT_)?REGION)$/;
+
+/** The names of those variables that Claude Code needs to reach its model. */
+export function modelVariables(env: Claude['env']): string[] {
+  return Object.keys(env).filter((name) => FOR_MODEL.test(name) || (env.CLAUDE_CODE_USE_BEDROCK && FOR_BEDROCK.test(name)));
 }
 
 // Claude Code's clean-up covers every chat in the config directory, the person's other projects included.

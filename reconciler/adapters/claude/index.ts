@@ -8,7 +8,7 @@ export {
   readLiveActivities,
   type TurnPhase,
 } from './activity.ts';
-export { chatFlags, type Context, literalPattern, type Profile, profileFlags, promptFlags } from './flags.ts';
+export { chatFlags, type Context, type Profile, profileFlags, promptFlags } from './flags.ts';
 export { readGauge, readLatestGauge } from './gauges.ts';
 export {
   type ChatResult,
@@ -21,10 +21,10 @@ export {
 } from './headless.ts';
 export {
   type Claude,
-  type Command,
   encodeCwd,
+  HOME_VARIABLE,
   locateClaude,
-  RUN_MARKER,
+  modelVariables,
   transcriptFolder,
   transcriptFolders,
 } from './home.ts';
@@ -55,6 +55,7 @@ export { probe } from './probe.ts';
 export { type Refusal, REFUSAL_KINDS, RefusalError } from './refusals.ts';
 export { answerHook, type HookedRequest, readRequests, releaseHook } from './requests.ts';
 export { isWithinMode, ruleWithinMode, unaskedTools } from './rights.ts';
+export { pathRulesOf } from './rules.ts';
 export { lendSkills } from './skills.ts';
 export { callOffWait, submit, type Terminal } from './submit.ts';
 export { type Digest, readDigest } from './transcripts/digest.ts';

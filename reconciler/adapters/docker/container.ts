@@ -1,52 +1,49 @@
+import { basename } from 'node:path';
 import { execa } from 'execa';
-import type { Command } from '../claude/home.ts';
+import type { Hold } from '../../../schema/hold.ts';
+import type { Confinement } from '../shell/confinement.ts';
+import type { Command } from '../shell/environment.ts';
+import type { Policy } from '../shell/policy.ts';
+import { makeDir } from '../state/disk.ts';
+import { mountFlag, mountsOf } from './mounts.ts';
 
 export interface Container {
   name: string;
-  image: string;
-  /** The container's own Claude config directory, which is also its HOME. */
+  image?: string;
+  /** A folder of this machine, which is the container's HOME. */
   home: string;
-  /** Each appears at the same path inside, so that transcripts and worktrees mean the same on both sides. */
-  mounts: { path: string; readonly?: boolean }[];
-  interactive: boolean;
-  /** Passed in, beside those that Claude Code needs. */
-  variables: string[];
+  /** The other variables that name that folder. */
+  homeVariables: string[];
+  hasTerminal: boolean;
 }
 
 type Env = Command['env'];
 
-// What Claude Code needs to reach its model. The rest of the host's environment stays outside.
-const PASSED_IN = /^(ANTHROPIC_|CLAUDE_CODE_|(HTTPS?|NO)_PROXY$|LANG$)/i;
-const FOR_BEDROCK = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK|(DEFAULT_)?REGION)$/;
+// Any program may need these. Apart from them and the policy's, the host's environment stays outside.
+const ALWAYS_PASSED = /^((HTTPS?|NO)_PROXY|LANG)$/i;
 
-/** The value of --mount is a CSV record. */
-function csvField(field: string): string {
-  return /[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field;
-}
+const NO_IMAGE: Hold = {
+  code: 'confinement',
+  reason: 'docker is on, but there is no dockerImage',
+  hint: 'Name an image that has "claude" on its PATH.',
+};
 
-function mountFlag({ path, readonly }: Container['mounts'][number]): string[] {
-  const fields = ['type=bind', `src=${path}`, `dst=${path}`, ...(readonly ? ['readonly'] : [])];
-  return ['--mount', fields.map(csvField).join(',')];
-}
-
-export function inContainer(command: Command, container: Container, entrypoint = 'claude'): Command {
-  const passed = Object.keys(command.env).filter(
-    (name) =>
-      PASSED_IN.test(name) ||
-      container.variables.includes(name) ||
-      (command.env.CLAUDE_CODE_USE_BEDROCK && FOR_BEDROCK.test(name)),
-  );
+function inContainer(command: Command, policy: Policy, container: Container): Command {
+  const { name, image = '', home, homeVariables, hasTerminal } = container;
+  const passed = Object.keys(command.env).filter((each) => ALWAYS_PASSED.test(each) || policy.variables.includes(each));
   const args = [
     ['run', '--rm', '--init', '--interactive'],
-    container.interactive ? ['--tty'] : [],
-    ['--name', container.name, '--user', `${process.getuid?.()}:${process.getgid?.()}`],
+    hasTerminal ? ['--tty'] : [],
+    ['--name', name, '--user', `${process.getuid?.()}:${process.getgid?.()}`],
     ['--cap-drop', 'ALL', '--security-opt', 'no-new-privileges'],
-    [{ path: container.home }, ...container.mounts].flatMap(mountFlag),
+    mountFlag({ path: home, access: 'write' }),
+    mountsOf(policy).flatMap(mountFlag),
     ['--workdir', command.cwd],
-    ['--env', `HOME=${container.home}`, '--env', `CLAUDE_CONFIG_DIR=${container.home}`],
+    ['HOME', ...homeVariables].flatMap((each) => ['--env', `${each}=${home}`]),
     // By name only: Docker takes the value from its own environment, and no secret shows in `ps`.
-    passed.sort().flatMap((name) => ['--env', name]),
-    ['--entrypoint', entrypoint, container.image],
+    passed.sort().flatMap((each) => ['--env', each]),
+    // The image has programs of its own, which are found on its PATH.
+    ['--entrypoint', basename(command.file), image],
     command.args,
   ].flat();
   return { ...command, file: 'docker', args };
@@ -58,13 +55,32 @@ async function docker(env: Env, args: string[]): Promise<string | undefined> {
   return run.failed ? run.stderr.trim().split('\n')[0] || run.shortMessage : undefined;
 }
 
-/** Why no container can be started, if none can. */
-export function checkEngine(env: Env): Promise<string | undefined> {
-  return docker(env, ['version', '--format', '{{.Server.Version}}']);
+async function checkEngine(env: Env): Promise<Hold | undefined> {
+  const fault = await docker(env, ['version', '--format', '{{.Server.Version}}']);
+  if (!fault) return undefined;
+  return {
+    code: 'confinement',
+    reason: `docker is on, but no Docker engine answers (${fault})`,
+    hint: 'Start Docker, or set "docker: false".',
+  };
 }
 
 /** Ends a container if there is one. It can outlive its `docker run`, and would then block its own name. */
 export async function removeContainer(env: Env, name: string): Promise<void> {
   await docker(env, ['stop', name]);
   await docker(env, ['rm', '--force', name]);
+}
+
+/** `env` is the environment of the docker command itself, which says where the engine is. */
+export function dockerConfinement(env: Env, container: Container): Confinement {
+  const end = (): Promise<void> => removeContainer(env, container.name);
+  return {
+    ownHome: container.home,
+    check: async () => (container.image === undefined ? NO_IMAGE : checkEngine(env)),
+    async wrap(command, policy) {
+      await end();
+      makeDir(container.home);
+      return { command: inContainer(command, policy, container), container: container.name, end };
+    },
+  };
 }

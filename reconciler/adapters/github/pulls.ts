@@ -2,13 +2,13 @@
 import { execa } from 'execa';
 import { CroftError } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { locateClaude } from '../claude/home.ts';
 import type { Repo } from '../git/run.ts';
+import { cleanEnv } from '../shell/environment.ts';
 
 async function gh({ root, env }: Repo, args: string[], input = ''): Promise<string> {
   const run = await execa('gh', ['pr', ...args], {
     cwd: root,
-    env: { ...locateClaude(env).env, GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' },
+    env: { ...cleanEnv(env), GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' },
     extendEnv: false,
     input,
     reject: false,

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { plural } from '../../../schema/words.ts';
-import type { Command } from '../claude/home.ts';
+import type { Command } from './environment.ts';
 
 export interface Ran {
   /** Why it failed, as the end of a sentence. Absent if it passed. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { CroftError, isErrorCode } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { RUN_MARKER } from '../../adapters/claude/index.ts';
+import { RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { isRefusedLogin, ssh, SSH_FAILED, type SshOptions } from '../../adapters/ssh/ssh.ts';
 import { shellQuote } from '../../adapters/tmux/script.ts';
 import type { Croft } from '../../croft.ts';

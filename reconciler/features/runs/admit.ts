@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { CroftError, hintOf, messageOf } from '../../../schema/error.ts';
+import type { Hold } from '../../../schema/hold.ts';
 import { slugOf } from '../../../schema/names.ts';
 import { problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
@@ -31,33 +32,11 @@ export interface Cause {
   dir?: string;
 }
 
-/** A reason why something may not start now. */
-export interface Hold {
-  code:
-    | 'broken'
-    | 'archived'
-    | 'limited'
-    | 'logged_out'
-    | 'paused'
-    | 'repository_busy'
-    | 'not_cloned'
-    | 'path_missing'
-    | 'chats_arriving'
-    | 'no_account'
-    | 'untrusted'
-    | 'ceiling'
-    | 'claude';
-  reason: string;
-  hint?: string;
-  /** When it ends by itself, where that is known. */
-  until?: number;
-}
-
 export class HoldError extends CroftError {
   readonly hold: Hold;
 
   constructor(hold: Hold, message = hold.reason) {
-    super(hold.code === 'claude' ? 'unavailable' : 'conflict', message, hold.hint);
+    super(hold.code === 'claude' || hold.code === 'confinement' ? 'unavailable' : 'conflict', message, hold.hint);
     this.hold = hold;
   }
 }

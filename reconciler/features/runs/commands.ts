@@ -2,13 +2,13 @@
 import { mkdir } from 'node:fs/promises';
 import { CroftError } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { RUN_MARKER } from '../../adapters/claude/index.ts';
-import { inContainer, removeContainer } from '../../adapters/docker/container.ts';
 import { type Ran, runGuarded } from '../../adapters/shell/command.ts';
+import { RUN_MARKER } from '../../adapters/shell/environment.ts';
 import type { Croft } from '../../croft.ts';
-import { type Assignment, isIsolated, prepareWorktree, readWorktree } from '../worktrees/index.ts';
+import { type Assignment, isIsolated, prepareWorktree } from '../worktrees/index.ts';
 import { HoldError, trustHold } from './admit.ts';
-import { prepareContainer } from './container.ts';
+import { requireConfinement } from './confinement.ts';
+import { policyOf, worktreeEnv } from './policy.ts';
 
 export class SetupError extends CroftError {
   readonly output: string;
@@ -23,12 +23,6 @@ export class SetupError extends CroftError {
   }
 }
 
-/** What a run or a command is told about its worktree. */
-export function worktreeEnv(croft: Croft, { project, worktree }: Assignment): Record<string, string> {
-  const port = worktree && readWorktree(croft, project.key, worktree.name)?.port;
-  return port === undefined ? {} : { CROFT_WORK_PORT: String(port) };
-}
-
 export async function runCommand(
   croft: Croft,
   assignment: Assignment,
@@ -38,21 +32,15 @@ export async function runCommand(
   const { project, role, dir: cwd } = assignment;
   const hold = trustHold(croft, project, project.workingDir);
   if (hold) throw new HoldError(hold);
-  const own = worktreeEnv(croft, assignment);
-  const env = { ...croft.claude(project).env, ...own, [RUN_MARKER]: 'command' };
+  // Under a role of its own, since the agent may be running too.
+  const confinement = await requireConfinement(croft, { project, role: `${role}-command` });
+  const env = { ...croft.claude(project).env, ...worktreeEnv(croft, assignment), [RUN_MARKER]: 'command' };
   const command = { file: '/bin/sh', args: ['-c', script], cwd, env };
-  const timeoutMs = project.worktree.timeoutMinutes * 60_000;
-  if (!project.docker) return runGuarded(command, timeoutMs, signal);
-  const container = await prepareContainer(croft, { ...assignment, role: `${role}-command` }, {});
-  const variables = Object.keys({ ...project.env, ...own });
+  const confined = await confinement.wrap(command, policyOf(croft, assignment));
   try {
-    return await runGuarded(
-      inContainer(command, { ...container, interactive: false, variables }, 'sh'),
-      timeoutMs,
-      signal,
-    );
+    return await runGuarded(confined.command, project.worktree.timeoutMinutes * 60_000, signal);
   } finally {
-    await removeContainer(env, container.name);
+    await confined.end();
   }
 }
 

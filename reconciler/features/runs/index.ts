@@ -1,10 +1,10 @@
 /** Runs: whether Claude Code may start, and how it is launched. */
+export type { Hold } from '../../../schema/hold.ts';
 export {
   accountHold,
   admit,
   admitAndCount,
   type Cause,
-  type Hold,
   HoldError,
   isRefusal,
   isRefusalError,
@@ -22,4 +22,5 @@ export { type Lease, LEASE_POLL_MS, leaseSchema, isLive, withLease } from './lea
 export { prepareAssignment, runCommand, runSetup, SetupError } from './commands.ts';
 export { type Launch, launch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
+export { commandTerms } from './policy.ts';
 export { allowsBypass, effectiveMode, fingerprintOf, type Outfit } from './profile.ts';

@@ -1,27 +1,30 @@
+/** The only two ways to a Claude Code: one that works in a project, and one that only answers a question. */
 import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { plural } from '../../../schema/words.ts';
 import {
+  activityDir,
   chatFlags,
   type Claude,
-  type Command,
+  copyAnswers,
   grantTrust,
   installMod,
   isTrusted,
   linkChats,
+  locateClaude,
   ownTranscript,
   profileFlags,
   type Refusal,
   RefusalError,
-  RUN_MARKER,
   runStructured,
   type StructuredRun,
   withoutDeclinedKey,
 } from '../../adapters/claude/index.ts';
-import { inContainer } from '../../adapters/docker/container.ts';
+import { type Command, RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { makeDir } from '../../adapters/state/disk.ts';
 import { inTurn } from '../../adapters/state/lock.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
@@ -32,12 +35,12 @@ import { gaugesDir, noteSweep } from '../usage/index.ts';
 import type { Assignment } from '../worktrees/index.ts';
 import { admit, type Cause, HoldError, limitHold } from './admit.ts';
 import { collectChat, describeClash, findClash, isLinked } from './chat-folders.ts';
-import { prepareAssignment, worktreeEnv } from './commands.ts';
-import { prepareContainer } from './container.ts';
+import { prepareAssignment } from './commands.ts';
+import { requireConfinement } from './confinement.ts';
 import { prepareContext } from './context.ts';
+import { policyOf, worktreeEnv } from './policy.ts';
 import { type Outfit, profileOf } from './profile.ts';
 import { installRelay } from './tools.ts';
-/** The only two ways to a Claude Code: one that works in a project, and one that only answers a question. */
 
 export interface LaunchRequest extends Outfit {
   work: 'session' | 'batch' | 'trigger';
@@ -83,14 +86,37 @@ async function repair(croft: Croft, project: Project, chat: string, transcript: 
   return true;
 }
 
+/** A home of its own starts with the person's answers, and with no status files of processes that have ended. */
+async function furnishHome(own: Claude, persons: Claude, cwd: string): Promise<void> {
+  await rm(activityDir(own), { recursive: true, force: true });
+  await copyAnswers(persons, own, cwd);
+}
+
+/** Puts the chat where the Claude Code with this config directory looks for it. */
+async function prepareChat(
+  croft: Croft,
+  { project, dir: cwd }: Assignment,
+  home: string,
+  chat: string,
+): Promise<Pick<Launch, 'resumed' | 'repaired'>> {
+  const transcript = ownTranscript({ home }, cwd, chat);
+  if (isLinked(project, cwd)) await inTurn(cwd, () => linkChats({ home }, cwd, chatsDir(project), croft.root));
+  else await collectChat(croft, project, chat).then(() => catchUp(transcript, chatFile(project, chat)));
+  const resumed = existsSync(transcript);
+  return { resumed, repaired: resumed && (await repair(croft, project, chat, transcript)) };
+}
+
 /** Readies the directory, the chat and the command of a run, and records it in the log. */
 export async function launch(croft: Croft, assignment: Assignment, request: LaunchRequest): Promise<Launch> {
   const { project, role, dir: cwd, worktree } = assignment;
   const { work, chat, signalsDir } = request;
   // A worktree is trusted along with its repository.
   await requireAdmitted(croft, project, { work, dir: worktree ? project.workingDir : cwd });
+  const confinement = await requireConfinement(croft, assignment, { hasTerminal: work === 'session' });
   const claude = work === 'session' ? croft.claude(project) : withoutDeclinedKey(croft.claude(project));
-  if (!project.docker) await requireClaude(croft, claude, request.canLogIn);
+  // A confinement with a system of its own has a Claude Code of its own, of which this machine's says nothing.
+  const own = confinement.ownHome === undefined ? undefined : locateClaude({}, confinement.ownHome);
+  if (!own) await requireClaude(croft, claude, request.canLogIn);
   const clash = findClash(croft, project);
   if (clash) throw new CroftError('conflict', describeClash(clash), 'Rename one of the two folders.');
 
@@ -98,32 +124,25 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
   // Claude Code extends trust to a worktree only from the top of an ordinary repository.
   if (worktree && isTrusted(claude, project.workingDir) && !isTrusted(claude, cwd)) await grantTrust(claude, [cwd]);
   if (signalsDir) makeDir(signalsDir);
-  const container = project.docker ? await prepareContainer(croft, assignment, request) : undefined;
-  const { home } = container ?? claude;
-  const transcript = ownTranscript({ home }, cwd, chat);
-  if (isLinked(project, cwd)) await inTurn(cwd, () => linkChats({ home }, cwd, chatsDir(project), croft.root));
-  else await collectChat(croft, project, chat).then(() => catchUp(transcript, chatFile(project, chat)));
-
-  const resumed = existsSync(transcript);
-  const repaired = resumed && (await repair(croft, project, chat, transcript));
-  const context = signalsDir === undefined ? undefined : prepareContext(croft, assignment, signalsDir);
   const mod =
-    signalsDir !== undefined && work === 'session' && !container
+    signalsDir !== undefined && work === 'session' && !own
       ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft, project.account))
       : undefined;
-  if (mod) context?.plugins.push(mod.plugin);
   await installRelay(croft);
-  const args = [...profileFlags(profileOf(croft, assignment, request), context), ...chatFlags(chat, resumed)];
-  const own = worktreeEnv(croft, assignment);
-  const command = { file: claude.bin, args, cwd, env: { ...claude.env, ...own, ...mod?.env, [RUN_MARKER]: work } };
+
+  const { bin, home } = own ?? claude;
+  const env = { ...claude.env, ...worktreeEnv(croft, assignment), ...mod?.env, [RUN_MARKER]: work };
+  const policy = policyOf(croft, assignment, signalsDir);
+  // This ends what is left of the last run, so it comes before the home and the chat are touched.
+  const { command, container } = await confinement.wrap({ file: bin, args: [], cwd, env }, policy);
+  if (own) await furnishHome(own, claude, cwd);
+  const { resumed, repaired } = await prepareChat(croft, assignment, home, chat);
+
+  const context = signalsDir === undefined ? undefined : prepareContext(croft, assignment, signalsDir);
+  if (mod) context?.plugins.push(mod.plugin);
+  const flags = [...profileFlags(profileOf(croft, assignment, request), context), ...chatFlags(chat, resumed)];
   record(croft, project, `${role} as a ${work} in chat ${chat}`);
-  if (!container) return { ...command, home, resumed, repaired };
-  const contained = inContainer(command, {
-    ...container,
-    interactive: work === 'session',
-    variables: Object.keys({ ...project.env, ...own }),
-  });
-  return { ...contained, home, resumed, repaired, container: container.name };
+  return { ...command, args: [...command.args, ...flags], home, container, resumed, repaired };
 }
 
 /** One model call with no tools, directory or chat. Gives the unchecked answer. */

@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
-import { ROOT_KEY, slugOf } from '../../../schema/names.ts';
-import type { Project } from '../../../schema/project.ts';
-import { literalPattern, type Profile } from '../../adapters/claude/index.ts';
+import { slugOf } from '../../../schema/names.ts';
+import { pathRulesOf, type Profile } from '../../adapters/claude/index.ts';
 import { readText } from '../../adapters/state/disk.ts';
-import { secretsDir } from '../../adapters/state/secrets.ts';
-import { chatsDir, MCP_FILE, PROJECT_FILE, SETTINGS_FILE, TASKS_DIR, tasksDir } from '../../adapters/tree/layout.ts';
+import { chatsDir, MCP_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import type { Assignment } from '../worktrees/index.ts';
 import { writeBrief } from './brief.ts';
 import { isLinked } from './chat-folders.ts';
+import { policyOf } from './policy.ts';
 import { toolServer } from './tools.ts';
 
 /** What a run is given, beyond its assignment. Whatever is absent is the project's. */
@@ -29,20 +28,6 @@ export function effectiveMode(croft: Croft, mode: PermissionMode): PermissionMod
   return mode === 'bypassPermissions' && !allowsBypass(croft) ? 'acceptEdits' : mode;
 }
 
-function protectedPaths(croft: Croft): string[] {
-  const root = literalPattern(croft.root);
-  const settings = [SETTINGS_FILE, PROJECT_FILE, join('*', PROJECT_FILE)].map((file) => join(root, file));
-  return [...settings, join(literalPattern(croft.stateDir), '**')];
-}
-
-function taskPaths({ root, tree }: Croft, project: Project): string[] {
-  const files = join(TASKS_DIR, '*.[mM][dD]');
-  const inRoot = tasksDir(tree.get(ROOT_KEY) ?? project) === undefined ? [] : [files];
-  // A pattern over all projects would take in a checkout that is called "tasks".
-  const inProjects = project.key !== ROOT_KEY && tasksDir(project) === undefined ? [] : [join('*', files)];
-  return [...inRoot, ...inProjects].map((pattern) => join(literalPattern(root), pattern));
-}
-
 export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit): Profile {
   const { project, role, dir: cwd } = assignment;
   const mode = outfit.permissionMode ?? project.permissionMode;
@@ -50,7 +35,6 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
   const mcpText = readText(mcpPath);
   // The server is a Croft command with the whole root in reach, so it has no place in a container.
   const mcpAs = project.docker ? undefined : outfit.mcpAs;
-  const isolated = cwd !== project.workingDir;
   return {
     name: `${slugOf(project.key)}/${role}`,
     brief: writeBrief(assignment, { instructions: outfit.instructions, canMessage: mcpAs !== undefined }),
@@ -62,11 +46,7 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
     // A trigger has its own list.
     allowedTools: outfit.tools || project.allowedTools.length === 0 ? undefined : project.allowedTools,
     effort: project.effort,
-    protectedPaths: protectedPaths(croft),
-    taskPaths: taskPaths(croft, project),
-    secretPath: join(literalPattern(secretsDir(croft.stateDir)), '**'),
-    writableDirs: isolated || cwd === project.dir ? [] : [project.dir],
-    readableDirs: isolated ? [...new Set([project.dir, project.contentDir])] : [],
+    ...pathRulesOf(policyOf(croft, assignment, outfit.signalsDir), cwd),
     // Left alone, every notebook would share the memory of the root's repository.
     memoryDir: isLinked(project, cwd) ? join(chatsDir(project), 'memory') : undefined,
     mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },

@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { grantTrust } from '../../../reconciler/adapters/claude/trust.ts';
 import { setPaused } from '../../../reconciler/features/machines/pause.ts';
 import { initWorkspace } from '../../../reconciler/features/projects/init.ts';
-import { admit, type Cause, type Hold } from '../../../reconciler/features/runs/admit.ts';
+import { admit, type Cause } from '../../../reconciler/features/runs/admit.ts';
+import type { Hold } from '../../../schema/hold.ts';
 import { type Sandbox, sandbox } from '../../support/sandbox.ts';
 
 const CAUSES = {

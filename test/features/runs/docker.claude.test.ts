@@ -1,6 +1,5 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { inContainer } from '../../../reconciler/adapters/docker/container.ts';
 import { fleetBox } from '../../support/fleet.ts';
 import { until } from '../../support/sandbox.ts';
 
@@ -92,16 +91,4 @@ it('runs a trigger in a container with no terminal, and not at all without an en
     `type=bind,src=${box.path('bees/project.yaml')},dst=${box.path('bees/project.yaml')},readonly`,
   ]);
   expect(box.read(`bees/.chats/${args[args.indexOf('--session-id') + 1]}.jsonl`)).toContain('echo: Count the bees');
-});
-
-it('passes AWS credentials into a container only where Claude Code uses Bedrock', () => {
-  const passed = (env: Record<string, string>) => {
-    const container = { name: 'c', image: 'i', home: '/h', mounts: [], interactive: false, variables: [] };
-    return inContainer({ file: 'claude', args: [], cwd: '/', env }, container).args.filter((arg) =>
-      arg.startsWith('AWS_'),
-    );
-  };
-  const aws = { AWS_REGION: 'eu-west-1', AWS_SECRET_ACCESS_KEY: 'made-up' };
-  expect(passed(aws)).toEqual([]);
-  expect(passed({ ...aws, CLAUDE_CODE_USE_BEDROCK: '1' })).toEqual(Object.keys(aws));
 });
