@@ -2,8 +2,12 @@ import { EventEmitter } from 'node:events';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../schema/project.ts';
+import { claudeAccounts } from './adapters/claude/accounts.ts';
+import { claudeChats } from './adapters/claude/chats.ts';
 import { type Claude, locateClaude } from './adapters/claude/home.ts';
 import { Preflight } from './adapters/claude/preflight.ts';
+import type { Accounts } from './adapters/engine/accounts.ts';
+import type { ChatReader } from './adapters/engine/chats.ts';
 import { readAccounts } from './adapters/state/accounts.ts';
 import { realPath } from './adapters/state/disk.ts';
 import { Faults } from './adapters/state/faults.ts';
@@ -51,6 +55,8 @@ export interface Croft {
   /** With each config directory that this machine may use. */
   claudes: () => Claude[];
   preflight: Preflight;
+  chats: ChatReader;
+  accounts: Accounts;
   events: EventEmitter<CroftEvents>;
   /** Asks the reconciler, in this process or another, to look at a project again. */
   nudge: (key: string) => void;
@@ -89,6 +95,7 @@ export function openCroft({ root: given, env, now = Date.now }: CroftOptions): C
   const shared = locateClaude(env).env;
   const claude: Croft['claude'] = (project) =>
     locateClaude({ ...env, ...expandVariables(project?.env ?? {}, shared) }, configDir(project?.account));
+  const claudes = (): Claude[] => [undefined, ...readAccounts(stateDir).keys()].map((account) => claude({ account }));
   return {
     root,
     stateDir,
@@ -101,8 +108,10 @@ export function openCroft({ root: given, env, now = Date.now }: CroftOptions): C
     faults: new Faults(stateDir),
     tmux: { socket: socketName(root), env: shared },
     claude,
-    claudes: () => [undefined, ...readAccounts(stateDir).keys()].map((account) => claude({ account })),
+    claudes,
     preflight: new Preflight(),
+    chats: claudeChats(claudes),
+    accounts: claudeAccounts(stateDir, claude),
     events: new EventEmitter<CroftEvents>().setMaxListeners(0),
     nudge: (key) => touchNudge(stateDir, key),
     stopping: new AbortController().signal,

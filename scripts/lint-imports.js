@@ -37,12 +37,19 @@ const FEATURES = [
   'status',
 ];
 
+/** These must work with any engine, so they may not import the Claude adapter, not even for a type. */
+const ENGINE_NEUTRAL = ['chats', 'usage', 'limits'];
+
 function placeOf(file) {
   const [first, ...rest] = file.split('/');
   if (first !== 'reconciler') return { layer: first };
   if (file === 'reconciler/package.ts') return { layer: 'adapters' };
   const [layer, unit, ...inside] = rest;
   return { layer: layer.replace(/\.ts$/, ''), unit, isIndex: inside.join('/') === 'index.ts' };
+}
+
+function isEngineNeutral({ layer, unit }) {
+  return layer === 'adapters' || (layer === 'features' && ENGINE_NEUTRAL.includes(unit));
 }
 
 /** Why `file` may not import `specifier`, if it may not. `file` is a path from the top of the repository. */
@@ -60,6 +67,8 @@ export function judgeImport(file, specifier, isType) {
   if (to.layer === 'features' && !FEATURES.includes(to.unit))
     return `Give ${to.unit} its place in scripts/lint-imports.js.`;
   if (to.layer === from.layer && to.unit === from.unit) return undefined;
+  if (to.layer === 'adapters' && to.unit === 'claude' && isEngineNeutral(from))
+    return `${from.unit} must work with any engine, so it may not import the Claude adapter.`;
   const hasIndex =
     to.layer === 'features' || (to.unit === 'claude' && LAYERS.indexOf(from.layer) > LAYERS.indexOf('croft'));
   if (hasIndex && !to.isIndex) return `Import ${to.unit} through its index.ts.`;

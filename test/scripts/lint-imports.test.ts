@@ -13,8 +13,20 @@ it.each([
   ['reconciler/loop/loop.ts', '../features/agents/index.ts', 'may not import features'],
   ['reconciler/adapters/git/run.ts', '../../croft.ts', 'may not import croft'],
   ['reconciler/doors/daemon.ts', '../features/novel/index.ts', 'its place'],
+  ['reconciler/adapters/shell/command.ts', '../claude/home.ts', 'any engine'],
+  ['reconciler/adapters/github/pulls.ts', '../claude/index.ts', 'any engine'],
+  ['reconciler/features/limits/limit.ts', '../../adapters/claude/index.ts', 'any engine'],
+  ['reconciler/features/usage/tally.ts', '../../adapters/claude/transcripts/spending.ts', 'any engine'],
+  ['reconciler/features/chats/list.ts', '../../adapters/claude/index.ts', 'any engine'],
+  ['reconciler/features/usage/tally.ts', '../../adapters/engine/chats.ts', undefined],
+  ['reconciler/features/runs/launch.ts', '../../adapters/claude/index.ts', undefined],
+  ['reconciler/adapters/claude/transcripts/list.ts', '../home.ts', undefined],
   ['schema/parse.ts', 'node:fs', 'pure'],
   ['site/lib/page.ts', '../../reconciler/features/chats/index.ts', 'only types'],
 ])('judges %s importing %s', (file, specifier, refusal) => {
   expect(judgeImport(file, specifier, false)).toEqual(refusal && expect.stringContaining(refusal));
+});
+
+it('keeps even the types of the Claude adapter from what must work with any engine', () => {
+  expect(judgeImport('reconciler/adapters/docker/container.ts', '../claude/home.ts', true)).toContain('any engine');
 });

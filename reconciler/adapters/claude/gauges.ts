@@ -1,5 +1,6 @@
 /** What Croft's mod leaves after each turn, in a file named after the chat. */
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { defineStore } from '../state/store.ts';
 
@@ -12,6 +13,8 @@ const gaugeSchema = z.object({
 export type Gauge = z.infer<typeof gaugeSchema>;
 
 const gauges = defineStore({ path: '*.json', version: 1, schema: gaugeSchema, onDamage: 'rebuild' });
+
+export const gaugesDir = (stateDir: string, account = ''): string => join(stateDir, 'usage', `gauges-${account}`);
 
 export const readGauge = (dir: string, chat: string): Gauge | undefined => gauges.at(dir, chat).read();
 

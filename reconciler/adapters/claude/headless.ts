@@ -2,9 +2,10 @@ import { tmpdir } from 'node:os';
 import { execa } from 'execa';
 import * as z from 'zod';
 import type { Usage } from '../../../schema/usage.ts';
+import type { Refusal } from '../engine/accounts.ts';
 import type { Command } from '../shell/environment.ts';
 import { type Claude, RETENTION_DAYS } from './home.ts';
-import { type Refusal, RefusalError, refusalOf } from './refusals.ts';
+import { RefusalError, refusalOf } from './refusals.ts';
 import { readModelUsage } from './transcripts/spending.ts';
 import { explainOldVersion, missingClaude } from './version.ts';
 

@@ -65,7 +65,9 @@ const FOR_BEDROCK = /^AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_
 
 /** The names of those variables that Claude Code needs to reach its model. */
 export function modelVariables(env: Claude['env']): string[] {
-  return Object.keys(env).filter((name) => FOR_MODEL.test(name) || (env.CLAUDE_CODE_USE_BEDROCK && FOR_BEDROCK.test(name)));
+  return Object.keys(env).filter(
+    (name) => FOR_MODEL.test(name) || (env.CLAUDE_CODE_USE_BEDROCK && FOR_BEDROCK.test(name)),
+  );
 }
 
 // Claude Code's clean-up covers every chat in the config directory, the person's other projects included.

@@ -3,10 +3,11 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Refusal } from '../engine/accounts.ts';
 import { makeDir } from '../state/disk.ts';
 import { shellQuote } from '../tmux/script.ts';
 import { clearMod } from './mod.ts';
-import { type Refusal, refusalOf } from './refusals.ts';
+import { refusalOf } from './refusals.ts';
 import { REQUEST_SECONDS, requestHooks } from './requests.ts';
 import { isTaskNotice } from './transcripts/user-text.ts';
 

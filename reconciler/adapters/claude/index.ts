@@ -9,7 +9,7 @@ export {
   type TurnPhase,
 } from './activity.ts';
 export { chatFlags, type Context, type Profile, profileFlags, promptFlags } from './flags.ts';
-export { readGauge, readLatestGauge } from './gauges.ts';
+export { gaugesDir } from './gauges.ts';
 export {
   type ChatResult,
   type ChatRun,
@@ -51,8 +51,7 @@ export {
   readErrand,
   withdrawErrand,
 } from './mod.ts';
-export { probe } from './probe.ts';
-export { type Refusal, REFUSAL_KINDS, RefusalError } from './refusals.ts';
+export { RefusalError } from './refusals.ts';
 export { answerHook, type HookedRequest, readRequests, releaseHook } from './requests.ts';
 export { isWithinMode, ruleWithinMode, unaskedTools } from './rights.ts';
 export { pathRulesOf } from './rules.ts';
@@ -60,24 +59,11 @@ export { lendSkills } from './skills.ts';
 export { callOffWait, submit, type Terminal } from './submit.ts';
 export { type Digest, readDigest } from './transcripts/digest.ts';
 export { messagesForward } from './transcripts/forward.ts';
-export { holdsRecordId, linesOfLinks, type Link, readLinks, readRange, withParent } from './transcripts/links.ts';
-export {
-  chatIdOf,
-  copyCompanions,
-  findTranscript,
-  isTranscript,
-  listTranscripts,
-  ownTranscript,
-  type TranscriptFile,
-  transcriptName,
-  whileUnchanged,
-} from './transcripts/list.ts';
-export { type ChatMessage, type ToolCall } from './transcripts/messages.ts';
-export { findNextPage, type MessagePage, readPage } from './transcripts/page.ts';
+export { copyCompanions, listTranscripts, ownTranscript } from './transcripts/list.ts';
+export { repairChat } from './transcripts/repair.ts';
 export { rewoundIn } from './transcripts/rewound.ts';
-export { readSpending } from './transcripts/spending.ts';
 export { subagentsDir } from './transcripts/subagents.ts';
-export { type ChatSummary, summarize } from './transcripts/summary.ts';
+export { summarize } from './transcripts/summary.ts';
 export {
   countTries,
   hasPrompt,

@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { shellQuote } from '../tmux/script.ts';
 import type { Claude } from './home.ts';
 
@@ -20,6 +19,8 @@ export function payingVariable(env: Claude['env']): string | undefined {
 /** A logged-out Claude Code starts and looks idle, so it has to be asked. False when there is no clear answer. */
 export async function isLoggedOut({ bin, env }: Claude): Promise<boolean> {
   if (payingVariable(env) !== undefined) return false;
+  // Every command loads this file, and few need execa, which is slow to load.
+  const { execa } = await import('execa');
   const run = await execa(bin, ['auth', 'status'], {
     env,
     extendEnv: false,

@@ -1,9 +1,10 @@
 import { tmpdir } from 'node:os';
 import { execa } from 'execa';
 import * as z from 'zod';
+import type { Refusal } from '../engine/accounts.ts';
 import { BARE_FLAGS } from './headless.ts';
 import type { Claude } from './home.ts';
-import { type Refusal, refusalOf } from './refusals.ts';
+import { refusalOf } from './refusals.ts';
 
 const TIMEOUT_MS = 60_000;
 

@@ -1,14 +1,6 @@
 /** Tells the API's errors that belong to the account, and will pass, from those that are a request's own. */
 
-export const REFUSAL_KINDS = ['limit', 'outage', 'login'] as const;
-
-export interface Refusal {
-  kind: (typeof REFUSAL_KINDS)[number];
-  /** In Claude Code's words. */
-  text: string;
-  /** When it ends, where that is known. */
-  until?: number;
-}
+import type { Refusal } from '../engine/accounts.ts';
 
 const BY_NAME = new Map<string | undefined, Refusal['kind']>([
   ['rate_limit', 'limit'],

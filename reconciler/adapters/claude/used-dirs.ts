@@ -1,9 +1,10 @@
 /** Where a person has used Claude Code. A folder's name cannot be decoded, so each transcript is asked. */
 import { readdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import type { TranscriptFile } from '../engine/chat-files.ts';
 import { realPath, unlessMissing } from '../state/disk.ts';
 import { type Claude, encodeCwd, transcriptFolders } from './home.ts';
-import { listTranscripts, type TranscriptFile } from './transcripts/list.ts';
+import { listTranscripts } from './transcripts/list.ts';
 import { recordsBackward, recordsForward, type TranscriptRecord } from './transcripts/records.ts';
 
 export interface UsedDir {

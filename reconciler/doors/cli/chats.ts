@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { roleOf, slugOf } from '../../../schema/names.ts';
 import { formatUsd } from '../../../schema/usage.ts';
 import { oneLine } from '../../../schema/words.ts';
-import type { ChatMessage, ToolCall } from '../../adapters/claude/index.ts';
+import type { ChatMessage, ToolCall } from '../../adapters/engine/chats.ts';
 import type { Croft } from '../../croft.ts';
 import type { CountedChat } from '../../features/usage/index.ts';
 import { addReport, impliedKey, openToRead, openToWrite, type ReportOptions } from './command.ts';

@@ -3,7 +3,7 @@ import { CroftError } from '../../../schema/error.ts';
 import { slugOf, taskOfAgent } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Session } from '../../../schema/session.ts';
-import { findTranscript } from '../../adapters/claude/index.ts';
+import { findTranscript } from '../../adapters/engine/chat-files.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { currentChat, findAgent, type ListedMessage, listMessages } from '../../features/agents/index.ts';

@@ -56,7 +56,7 @@ async function isUnfiled(
   const copy = chatFile(project, chat);
   const copiedAt = statSync(copy, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const isDue = agent.activity?.phase !== 'working' || croft.now() - copiedAt > COPY_INTERVAL_MS;
-  return transcript !== copy && isDue && isBehind(copy, transcript);
+  return transcript !== copy && isDue && isBehind(croft.chats, copy, transcript);
 }
 
 function isLinkBroken(croft: Croft, { label }: Pane): boolean {

@@ -1,16 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import {
   appendFileSync,
-  closeSync,
   createReadStream,
   createWriteStream,
   existsSync,
-  openSync,
   readFileSync,
-  readSync,
   renameSync,
   rmSync,
-  statSync,
 } from 'node:fs';
 import { appendFile, mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -18,15 +14,15 @@ import { pipeline } from 'node:stream/promises';
 import type { Project } from '../../../schema/project.ts';
 import {
   chatIdOf,
-  holdsRecordId,
-  linesOfLinks,
-  type Link,
-  readLinks,
+  lineBreakFor,
+  readAt,
+  sizeOf,
+  STAGED_PREFIX,
   transcriptName,
-} from '../../adapters/claude/index.ts';
+} from '../../adapters/engine/chat-files.ts';
+import type { ChatReader, Link } from '../../adapters/engine/chats.ts';
 import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
-import { STAGED_PREFIX } from './scan.ts';
 
 /** Two copies of one transcript: how they stand to each other, and how one takes in the other. */
 
@@ -47,24 +43,14 @@ export function chatFile(project: Pick<Project, 'dir'>, chat: string): string {
   return join(chatsDir(project), transcriptName(chat));
 }
 
-export const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-
-function readAt(file: string, position: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
-  const descriptor = openSync(file, 'r');
-  try {
-    return buffer.subarray(0, readSync(descriptor, buffer, 0, length, position));
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Records carry random ids, so two transcripts that begin alike and agree on one at the same place agree before it too. */
-function agreeUpTo(a: string, b: string, end: number): boolean {
+function agreeUpTo(reader: ChatReader, a: string, b: string, end: number): boolean {
   if (end === 0) return true;
   const length = Math.min(SAMPLE_BYTES, end);
   const agreeAt = (start: number): boolean => readAt(a, start, length).equals(readAt(b, start, length));
-  return agreeAt(0) && agreeAt(end - length) && (end === length || holdsRecordId(readAt(a, end - length, length)));
+  return (
+    agreeAt(0) && agreeAt(end - length) && (end === length || reader.holdsRecordId(readAt(a, end - length, length)))
+  );
 }
 
 /** Its beginning is gone, as when the file was wiped under a running agent. */
@@ -85,8 +71,9 @@ function ownLinks(side: Link[], other: Link[]): { before: Link[]; after: Link[] 
 
 const firstSaid = (links: Link[]): string | undefined => links.find(({ isSaid }) => isSaid)?.id;
 
-async function compareConversations(incoming: string, local: string): Promise<Comparison> {
-  const [theirs, ours] = [await readLinks(incoming), await readLinks(local)];
+async function compareConversations(reader: ChatReader, incoming: string, local: string): Promise<Comparison> {
+  const theirs = await reader.readLinks(incoming);
+  const ours = await reader.readLinks(local);
   const missing = ownLinks(theirs, ours);
   const firstOwn = firstSaid(missing.after);
   if (firstOwn !== undefined && firstSaid(ownLinks(ours, theirs).after) !== undefined)
@@ -99,16 +86,13 @@ async function compareConversations(incoming: string, local: string): Promise<Co
 const cached = stampedCache<Comparison>();
 
 /** A file that is missing counts as an empty one. Only copies whose bytes have parted are read whole. */
-export async function compare(incoming: string, local: string): Promise<Comparison> {
+export async function compare(reader: ChatReader, incoming: string, local: string): Promise<Comparison> {
   const [theirs, ours] = [sizeOf(incoming), sizeOf(local)];
-  if (agreeUpTo(incoming, local, Math.min(theirs, ours))) return { relation: theirs > ours ? 'longer' : 'contained' };
-  return cached(`${incoming} ${local}`, stampOf([incoming, local]), () => compareConversations(incoming, local));
-}
-
-/** A crash can leave half a line, to which the next record would be glued. */
-export function lineBreakFor(file: string): string {
-  const size = sizeOf(file);
-  return size === 0 || readAt(file, size - 1, 1).toString() === '\n' ? '' : '\n';
+  if (agreeUpTo(reader, incoming, local, Math.min(theirs, ours)))
+    return { relation: theirs > ours ? 'longer' : 'contained' };
+  return cached(`${incoming} ${local}`, stampOf([incoming, local]), () =>
+    compareConversations(reader, incoming, local),
+  );
 }
 
 async function appendRest(incoming: string, local: string): Promise<void> {
@@ -133,12 +117,17 @@ export async function prepend(lines: AsyncIterable<string>, target: string): Pro
 }
 
 /** Gives `local` what a `longer` copy has more. It only ever adds, and is safe to repeat or interrupt. */
-export async function extend(incoming: string, local: string, { missing }: Comparison): Promise<void> {
+export async function extend(
+  reader: ChatReader,
+  incoming: string,
+  local: string,
+  { missing }: Comparison,
+): Promise<void> {
   if (!missing) return appendRest(incoming, local);
   const chat = chatIdOf(basename(local));
   const as = basename(incoming) === basename(local) ? undefined : chat;
-  if (missing.before.length > 0) await prepend(linesOfLinks(incoming, missing.before, as), local);
+  if (missing.before.length > 0) await prepend(reader.linesOfLinks(incoming, missing.before, as), local);
   if (missing.after.length === 0) return;
   await appendFile(local, lineBreakFor(local));
-  await writeFile(local, linesOfLinks(incoming, missing.after, as), { flag: 'a' });
+  await writeFile(local, reader.linesOfLinks(incoming, missing.after, as), { flag: 'a' });
 }

@@ -2,7 +2,8 @@ import { hash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { chatIdOf, linesOfLinks, readLinks, transcriptName } from '../../adapters/claude/index.ts';
+import { chatIdOf, transcriptName } from '../../adapters/engine/chat-files.ts';
+import type { ChatReader } from '../../adapters/engine/chats.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { compare, type Comparison, extend, prepend } from './copies.ts';
 
@@ -32,7 +33,7 @@ export interface Taken {
 }
 
 /** Takes a copy of `chat` into a folder of chats: into the one of its family that it belongs with, or else as a new one. */
-export async function takeTranscript(incoming: string, chat: string, dir: string): Promise<Taken> {
+export async function takeTranscript(reader: ChatReader, incoming: string, chat: string, dir: string): Promise<Taken> {
   const fileOf = (id: string): string => join(dir, transcriptName(id));
   const family = familyOf(chat);
   const kin = listNames(dir)
@@ -40,44 +41,44 @@ export async function takeTranscript(incoming: string, chat: string, dir: string
     .filter((id) => id !== chat && familyOf(id) === family);
   const compared: [string, Comparison][] = [];
   for (const id of existsSync(fileOf(chat)) ? [chat, ...kin] : kin) {
-    const comparison = await compare(incoming, fileOf(id));
+    const comparison = await compare(reader, incoming, fileOf(id));
     if (comparison.relation === 'contained') return { chat: id, grew: false };
     compared.push([id, comparison]);
   }
   const [id, comparison] = compared.find(([, { relation }]) => relation === 'longer') ?? [];
   if (id !== undefined && comparison) {
-    await extend(incoming, fileOf(id), comparison);
+    await extend(reader, incoming, fileOf(id), comparison);
     return { chat: id, grew: true };
   }
   if (!existsSync(fileOf(chat))) {
-    await extend(incoming, fileOf(chat), { relation: 'longer' });
+    await extend(reader, incoming, fileOf(chat), { relation: 'longer' });
     return { chat, grew: true };
   }
   // A fork is named after its first own record. If a chat has that name already, the next candidate is tried.
   const fork =
     compared.map(([, { firstOwn = '' }]) => forkId(chat, firstOwn)).find((each) => !existsSync(fileOf(each))) ??
     forkId(chat, randomUUID());
-  await prepend(linesOfLinks(incoming, await readLinks(incoming), fork), fileOf(fork));
+  await prepend(reader.linesOfLinks(incoming, await reader.readLinks(incoming), fork), fileOf(fork));
   return { chat: fork, grew: true };
 }
 
 /** Whether `source` has something that `copy` lacks. */
-export async function isBehind(copy: string, source: string): Promise<boolean> {
-  return (await compare(source, copy)).relation !== 'contained';
+export async function isBehind(reader: ChatReader, copy: string, source: string): Promise<boolean> {
+  return (await compare(reader, source, copy)).relation !== 'contained';
 }
 
 /**
  * Makes `copy` hold all of `source`, under the same id. If it has gone its own way, that side first becomes a fork
  * beside it.
  */
-export async function catchUp(copy: string, source: string): Promise<void> {
-  const comparison = await compare(source, copy);
+export async function catchUp(reader: ChatReader, copy: string, source: string): Promise<void> {
+  const comparison = await compare(reader, source, copy);
   if (comparison.relation === 'contained') return;
-  if (comparison.relation === 'longer') return extend(source, copy, comparison);
-  const fork = forkId(chatIdOf(basename(copy)) ?? '', (await compare(copy, source)).firstOwn ?? '');
+  if (comparison.relation === 'longer') return extend(reader, source, copy, comparison);
+  const fork = forkId(chatIdOf(basename(copy)) ?? '', (await compare(reader, copy, source)).firstOwn ?? '');
   const kept = join(dirname(copy), transcriptName(fork));
-  if (existsSync(kept)) await takeTranscript(copy, fork, dirname(copy));
-  else await prepend(linesOfLinks(copy, await readLinks(copy), fork), kept);
+  if (existsSync(kept)) await takeTranscript(reader, copy, fork, dirname(copy));
+  else await prepend(reader.linesOfLinks(copy, await reader.readLinks(copy), fork), kept);
   await rm(copy);
-  await extend(source, copy, { relation: 'longer' });
+  await extend(reader, source, copy, { relation: 'longer' });
 }

@@ -1,4 +1,5 @@
 /** Chats: a project's transcripts, Croft's index of them, and how copies are compared and joined. */
+export { sizeOf, STAGED_PREFIX } from '../../adapters/engine/chat-files.ts';
 export {
   CHAT_INDEX_FILE,
   type ChatEntry,
@@ -8,12 +9,11 @@ export {
   triggerOrigin,
   updateChatIndex,
 } from './chat-index.ts';
-export { chatFile, compare, sizeOf } from './copies.ts';
+export { chatFile, compare } from './copies.ts';
 export { catchUp, familyOf, isBehind, isUuid } from './forks.ts';
 export { isInUse } from './in-use.ts';
 export { type Chat, type ChatPage, completeId, listChats, readChat, requireTranscript } from './list.ts';
 export { mergeChats, type MergeOptions } from './merge.ts';
-export { repairChat } from './repair.ts';
 export {
   type ChatFile,
   chatOfFile,
@@ -23,6 +23,5 @@ export {
   type Scan,
   scanChats,
   type SkippedFile,
-  STAGED_PREFIX,
 } from './scan.ts';
 export { type ObservedTurn, observeTurn } from './turns.ts';

@@ -1,17 +1,8 @@
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
-import {
-  type ChatSummary,
-  findNextPage,
-  findTranscript,
-  listTranscripts,
-  type MessagePage,
-  readPage,
-  summarize,
-  type TranscriptFile,
-  whileUnchanged,
-} from '../../adapters/claude/index.ts';
+import { findTranscript, type TranscriptFile } from '../../adapters/engine/chat-files.ts';
+import type { ChatReader, ChatSummary, MessagePage } from '../../adapters/engine/chats.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type ChatIndex, readChatIndex, triggerOf } from './chat-index.ts';
@@ -30,18 +21,13 @@ export interface Chat extends Omit<ChatSummary, 'cwd'> {
   current: boolean;
 }
 
-/** Each run is launched under a name such as bees/sky, bees/tasks/fix or bees/trigger:morning. */
-const LAUNCH_NAME = /^[\w-]+\/([a-z][a-z0-9]*|trigger:[\w.-]+|tasks\/[a-z0-9-]+)$/;
-
-const summaryOf = whileUnchanged((file) => summarize(file, (title) => LAUNCH_NAME.test(title)));
-
-async function describeChat(index: ChatIndex, transcript: TranscriptFile): Promise<Chat> {
+async function describeChat(reader: ChatReader, index: ChatIndex, transcript: TranscriptFile): Promise<Chat> {
   const { id, size, modified } = transcript;
   const entry = index.chats[id] ?? {};
   // One transcript that cannot be opened must not hide the others.
-  const { title, updated, started, model, tokens } = await summaryOf(transcript).catch(
-    (error: NodeJS.ErrnoException): ChatSummary => ({ title: `Cannot be read (${error.code})` }),
-  );
+  const { title, updated, started, model, tokens } = await reader
+    .summarize(transcript)
+    .catch((error: NodeJS.ErrnoException): ChatSummary => ({ title: `Cannot be read (${error.code})` }));
   return {
     id,
     agent: entry.agent ?? null,
@@ -61,11 +47,11 @@ async function describeChat(index: ChatIndex, transcript: TranscriptFile): Promi
 /** Newest first. Only the two ends of each transcript are read. */
 export async function listChats(croft: Croft, key: string): Promise<Chat[]> {
   const project = croft.tree.get(key) ?? croft.tree.require(key);
-  const transcripts = listTranscripts(chatsDir(project));
+  const transcripts = croft.chats.list(chatsDir(project));
   if (transcripts.length === 0) return [];
   const index = readChatIndex(project.dir);
   const chats: Chat[] = [];
-  for (const transcript of transcripts) chats.push(await describeChat(index, transcript));
+  for (const transcript of transcripts) chats.push(await describeChat(croft.chats, index, transcript));
   return chats.sort((a, b) => b.updated.localeCompare(a.updated) || a.id.localeCompare(b.id));
 }
 
@@ -78,8 +64,6 @@ export function requireTranscript(project: Project, id: string): TranscriptFile 
 
 export interface ChatPage extends MessagePage {
   chat: Chat;
-  /** The `before` of the next newer page, unless that is the newest. */
-  after?: number;
 }
 
 /** One page of a chat: the newest, or the one before a cursor that an earlier page gave. */
@@ -94,14 +78,13 @@ export async function readChat(
   }
   const project = croft.tree.require(key);
   const transcript = requireTranscript(project, id);
-  const chat = await describeChat(readChatIndex(project.dir), transcript);
-  const after = before === undefined ? undefined : await findNextPage(transcript.file, before);
-  return { chat, after, ...(await readPage(transcript.file, { before })) };
+  const chat = await describeChat(croft.chats, readChatIndex(project.dir), transcript);
+  return { chat, ...(await croft.chats.readPage(transcript.file, before)) };
 }
 
 /** The whole id of the chat that starts so, if there is one. */
 export function completeId(croft: Croft, key: string, start: string): string {
-  const ids = listTranscripts(chatsDir(croft.tree.require(key))).map(({ id }) => id);
+  const ids = croft.chats.list(chatsDir(croft.tree.require(key))).map(({ id }) => id);
   const matches = ids.includes(start) ? [start] : ids.filter((id) => id.startsWith(start));
   if (matches.length <= 1) return matches[0] ?? start;
   throw new CroftError('invalid', `${matches.length} chats start with "${start}"`, 'Give more of the id.');

@@ -2,10 +2,11 @@
 
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { chatIdOf, isTranscript } from '../../adapters/claude/index.ts';
+import { chatIdOf, isTranscript, sizeOf } from '../../adapters/engine/chat-files.ts';
+import type { ChatReader } from '../../adapters/engine/chats.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import { CHAT_INDEX_FILE, salvageChatIndex, updateChatIndex } from './chat-index.ts';
-import { chatFile, sizeOf } from './copies.ts';
+import { chatFile } from './copies.ts';
 import { type Taken, takeTranscript } from './forks.ts';
 import { scanChats } from './scan.ts';
 
@@ -19,13 +20,13 @@ export interface MergeOptions {
 }
 
 /** `from` and `to` are project folders. Files that were taken in are gone from `from`. */
-export async function mergeChats(from: string, to: string, options: MergeOptions): Promise<void> {
+export async function mergeChats(reader: ChatReader, from: string, to: string, options: MergeOptions): Promise<void> {
   const [source, target] = [chatsDir({ dir: from }), chatsDir({ dir: to })];
   const taken = new Map<string, Taken>();
   for (const { name } of scanChats(source).files.filter((file) => file.name !== CHAT_INDEX_FILE)) {
     const [incoming, local, chat] = [join(source, name), join(target, name), chatIdOf(name)];
-    if (chat !== undefined) taken.set(chat, await takeTranscript(incoming, chat, target));
-    else if (!(await takeFile(name, incoming, local, options))) continue;
+    if (chat !== undefined) taken.set(chat, await takeTranscript(reader, incoming, chat, target));
+    else if (!(await takeFile(reader, name, incoming, local, options))) continue;
     rmSync(incoming, { force: true });
   }
   await mergeIndex(from, to, taken, options);
@@ -33,11 +34,17 @@ export async function mergeChats(from: string, to: string, options: MergeOptions
 }
 
 /** Says whether the local folder now has all of it. */
-async function takeFile(name: string, incoming: string, local: string, { mergeFile }: MergeOptions): Promise<boolean> {
+async function takeFile(
+  reader: ChatReader,
+  name: string,
+  incoming: string,
+  local: string,
+  { mergeFile }: MergeOptions,
+): Promise<boolean> {
   if (!existsSync(local)) {
     mkdirSync(dirname(local), { recursive: true });
     renameSync(incoming, local);
-  } else if (isTranscript(name)) await takeTranscript(incoming, chatIdOf(basename(name)) ?? '', dirname(local));
+  } else if (isTranscript(name)) await takeTranscript(reader, incoming, chatIdOf(basename(name)) ?? '', dirname(local));
   else if (!readFileSync(incoming).equals(readFileSync(local))) {
     if (!mergeFile) return false;
     await mergeFile(name, incoming, local);

@@ -3,7 +3,7 @@
 import { lstatSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import { messageOf } from '../../../schema/error.ts';
-import { chatIdOf } from '../../adapters/claude/index.ts';
+import { chatIdOf, STAGED_PREFIX } from '../../adapters/engine/chat-files.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { CHAT_INDEX_FILE } from './chat-index.ts';
 
@@ -31,8 +31,6 @@ export interface Scan {
 
 /** Lists the snapshots that the folder has taken in. It is about this folder alone, so it is never merged. */
 export const RECEIPT_FILE = '.restored';
-/** Begins the name of a file or folder that is on its way in. */
-export const STAGED_PREFIX = '.incoming';
 
 /** Croft's own bookkeeping, the lock and temporary copy of the index, and the Finder's litter. */
 export function isBookkeeping(name: string): boolean {

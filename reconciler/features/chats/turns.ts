@@ -1,4 +1,5 @@
-import { readLastTurn, type TranscriptFile, whileUnchanged } from '../../adapters/claude/index.ts';
+import type { TranscriptFile } from '../../adapters/engine/chat-files.ts';
+import type { ChatReader } from '../../adapters/engine/chats.ts';
 
 export interface ObservedTurn {
   chat: string;
@@ -11,12 +12,14 @@ export interface ObservedTurn {
 /** How long a chat must have been still. A turn left open for an hour belongs to an agent that was killed. */
 const STILL_MS = { ended: 0, unsure: 60_000, open: 3_600_000 };
 
-const lastTurnOf = whileUnchanged(readLastTurn);
-
 /** The latest turn in which the model did something past `offset`. */
-export async function observeTurn(transcript: TranscriptFile, offset: number): Promise<ObservedTurn | undefined> {
+export async function observeTurn(
+  reader: ChatReader,
+  transcript: TranscriptFile,
+  offset: number,
+): Promise<ObservedTurn | undefined> {
   const { id, size, modified } = transcript;
-  const turn = size > offset ? await lastTurnOf(transcript, offset) : undefined;
+  const turn = size > offset ? await reader.readLastTurn(transcript, offset) : undefined;
   if (!turn) return undefined;
   const { state, at } = turn;
   const overAt = state === 'ended' ? 0 : modified + STILL_MS[state];

@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Project } from '../../../schema/project.ts';
-import { chatIdOf } from '../../adapters/claude/index.ts';
+import { chatIdOf } from '../../adapters/engine/chat-files.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { withLock } from '../../adapters/state/lock.ts';

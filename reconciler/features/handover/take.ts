@@ -34,7 +34,7 @@ export async function requireAble(croft: Croft, keepers: Keeper[], { key }: Carg
 
 async function takeChats(croft: Croft, project: Project, dir: string, isWhole: boolean): Promise<void> {
   const { current } = readChatIndex(dir);
-  await mergeChats(dir, project.dir, {
+  await mergeChats(croft.chats, dir, project.dir, {
     foreign: true,
     follow: isWhole,
     mergeFile: (_name, incoming, local) => mergeChatFile(croft, incoming, local),

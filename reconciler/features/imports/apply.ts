@@ -20,7 +20,7 @@ function makeProject(croft: Croft, slug: string, create: NonNullable<Import['cre
 async function copyChat(croft: Croft, project: Project, chat: SourceChat): Promise<void> {
   const copy = chatFile(project, chat.id);
   await copyCompanions(chat, chatsDir(project));
-  if (existsSync(copy)) return catchUp(copy, chat.file);
+  if (existsSync(copy)) return catchUp(croft.chats, copy, chat.file);
   await withScratch(croft.stateDir, async (scratch) => {
     const staged = join(scratch, chat.id);
     await cp(chat.file, staged, { preserveTimestamps: true, mode: constants.COPYFILE_FICLONE });

@@ -1,7 +1,7 @@
 /** What an import would do. A dry run shows these, and a real one applies them. */
 import { join } from 'node:path';
 import type { ProjectFile } from '../../../schema/project-file.ts';
-import type { TranscriptFile } from '../../adapters/claude/index.ts';
+import type { TranscriptFile } from '../../adapters/engine/chat-files.ts';
 import type { Croft } from '../../croft.ts';
 import { chatFile, compare } from '../chats/index.ts';
 
@@ -35,7 +35,7 @@ export function hasWork({ create, chats }: Import): boolean {
 
 /** Sorts out which of the chats a project still lacks. */
 export async function planChats(
-  { root }: Croft,
+  croft: Croft,
   key: string,
   found: SourceChat[],
 ): Promise<Pick<Import, 'chats' | 'notes'>> {
@@ -45,7 +45,7 @@ export async function planChats(
     // A chat that was copied from one of Claude Code's folders to another went on in the newer.
     if (seen.has(chat.id)) continue;
     seen.add(chat.id);
-    const { relation } = await compare(chat.file, chatFile({ dir: join(root, key) }, chat.id));
+    const { relation } = await compare(croft.chats, chat.file, chatFile({ dir: join(croft.root, key) }, chat.id));
     if (relation === 'longer') planned.chats.push(chat);
     else if (relation !== 'contained')
       planned.notes.push(`chat ${chat.id} went on in both places, and is left as it is`);

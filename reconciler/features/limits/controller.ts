@@ -1,7 +1,6 @@
 /** Finds out that a limit is over, with one probe at a time for each account. */
 
 import { type Problem, problemIn } from '../../../schema/problem.ts';
-import { probe, withoutDeclinedKey } from '../../adapters/claude/index.ts';
 import { SETTINGS_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Plan, rootController, type Step } from '../../loop/controller.ts';
@@ -22,7 +21,7 @@ export function probeDue({ kind, until = 0, probes, probedAt }: Limit, now: numb
 
 async function runProbe(croft: Croft, name: string, limit: Limit): Promise<void> {
   const { asker, until = 0, probedAt } = limit;
-  const refusal = await probe(withoutDeclinedKey(croft.claude(asker)), asker.model, croft.stopping);
+  const refusal = await croft.accounts.probe(asker, croft.stopping);
   const now = croft.now();
   // Past the reset it may take a moment more, which is no reason for a long wait.
   const probes = probedAt < until && until <= now ? 1 : limit.probes + 1;

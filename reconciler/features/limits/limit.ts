@@ -3,7 +3,7 @@ import dayjs from 'dayjs';
 import * as z from 'zod';
 import type { Project } from '../../../schema/project.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { loginAdvice, type Refusal, REFUSAL_KINDS } from '../../adapters/claude/index.ts';
+import { type Refusal, REFUSAL_KINDS } from '../../adapters/engine/accounts.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import type { Croft } from '../../croft.ts';
@@ -30,13 +30,13 @@ export const limits = defineStore({ path: 'limits/*.json', version: 1, schema: l
 export const limitsDir = ({ stateDir }: Croft): string => join(stateDir, 'limits');
 
 /** A project whose `env` names another provider or key has limits of its own. */
-function payerOf({ account = '', env }: Project): string {
-  const own = Object.entries(env).filter(([name]) => /^(ANTHROPIC_|CLAUDE_CODE_(USE|OAUTH)_)/.test(name));
+function payerOf({ accounts }: Croft, { account = '', env }: Project): string {
+  const own = Object.entries(env).filter(([name]) => accounts.choosesPayer(name));
   return `${account}_${own.length === 0 ? '' : fingerprint(own)}`;
 }
 
-export function readLimit({ stateDir }: Croft, project: Project): Limit | undefined {
-  return limits.at(stateDir, payerOf(project)).read();
+export function readLimit(croft: Croft, project: Project): Limit | undefined {
+  return limits.at(croft.stateDir, payerOf(croft, project)).read();
 }
 
 /** From now on the account's work waits, until a probe gets through. */
@@ -48,7 +48,7 @@ export async function noteLimit(
 ): Promise<void> {
   const asker = { account: project.account, env: project.env, model };
   await limits
-    .at(croft.stateDir, payerOf(project))
+    .at(croft.stateDir, payerOf(croft, project))
     .update((known) => known ?? { ...refusal, asker, probes: 0, probedAt: 0 });
 }
 
@@ -57,7 +57,7 @@ export function describeLimit(croft: Croft, { kind, text, until, asker }: Limit)
   const said = oneLine(text, 200);
   const hint = 'What is queued goes on by itself afterwards. "croft run" and "croft sweep" do not queue.';
   if (kind === 'login')
-    return { reason: `the login${whose} is refused (${said})`, hint: `${loginAdvice(croft.claude(asker))} ${hint}` };
+    return { reason: `the login${whose} is refused (${said})`, hint: `${croft.accounts.loginAdvice(asker)} ${hint}` };
   if (kind === 'outage') return { reason: `the API is not answering (${said})`, hint };
   const end = until === undefined ? ` (${said})` : `, until ${dayjs(until).format('YYYY-MM-DD HH:mm')}`;
   return { reason: `the usage limit${whose} is reached${end}`, hint };

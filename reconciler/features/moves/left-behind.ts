@@ -40,7 +40,10 @@ function leftIn(orphan: Folder, target: Folder): Pick<LeftBehind, 'movable' | 'b
 
 /** The new folder may have been refilled from a snapshot already. What cannot be merged into it is kept aside. */
 async function moveChats(croft: Croft, orphan: Folder, target: Folder): Promise<void> {
-  await mergeChats(orphan.dir, target.dir, { foreign: false, follow: !(await isInUse(croft, target.key)) });
+  await mergeChats(croft.chats, orphan.dir, target.dir, {
+    foreign: false,
+    follow: !(await isInUse(croft, target.key)),
+  });
   const chats = chatsDir(orphan);
   rmSync(join(chats, RECEIPT_FILE), { force: true });
   const isEmpty = readdirSync(chats, { recursive: true, withFileTypes: true }).every((entry) => entry.isDirectory());

@@ -19,7 +19,7 @@ const BY_ITSELF: Cause = { work: 'sweep', unattended: true, counts: true };
 
 async function observe(croft: Croft, project: Project): Promise<ObservedSweep | undefined> {
   const eligible = sweepsByItself(project) && (await isMet(croft, project));
-  const unswept = eligible ? await findUnswept(project) : [];
+  const unswept = eligible ? await findUnswept(croft, project) : [];
 
   const state = readSweepState(croft.stateDir, project.key);
   if (unswept.length === 0 && !(state.requested || state.pending || state.failure)) return undefined;

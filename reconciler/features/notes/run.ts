@@ -84,7 +84,7 @@ async function sweepLeased(sweep: Sweep): Promise<SweepOutcome> {
   try {
     if (!existsSync(project.contentDir))
       throw new CroftError('unavailable', `${project.contentDir} is not on this machine`);
-    const unswept = await findUnswept(project, { withBacklog: byHand });
+    const unswept = await findUnswept(croft, project, { withBacklog: byHand });
     chats = unswept.filter(({ overAt }) => byHand || overAt <= croft.now());
     let { pending } = state;
     if (!pending) {
@@ -96,7 +96,7 @@ async function sweepLeased(sweep: Sweep): Promise<SweepOutcome> {
       if (!isStored) throw new CroftError('conflict', `${slugOf(project.key)} was moved or deleted during the sweep`);
     }
     const outcome = await finish(sweep, pending);
-    return { ...outcome, remaining: (await findUnswept(project, { withBacklog: byHand })).length };
+    return { ...outcome, remaining: (await findUnswept(croft, project, { withBacklog: byHand })).length };
   } catch (error) {
     const refusals = (state.refusals ?? 0) + 1;
     if (isRefusalError(error) && refusals < MAX_REFUSALS)

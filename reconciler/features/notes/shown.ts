@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { dayOf } from '../../../schema/dates.ts';
 import { CroftError } from '../../../schema/error.ts';
 import type { Project } from '../../../schema/project.ts';
-import { isTranscript } from '../../adapters/claude/index.ts';
+import { isTranscript } from '../../adapters/engine/chat-files.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { locate, readBytes } from '../../adapters/tree/browse.ts';
 import { CHANGELOG_FILE, chatsDir, OVERVIEW_FILE } from '../../adapters/tree/layout.ts';

@@ -1,7 +1,9 @@
 /** How far each chat has been swept. The offsets are in the chat index, so that they travel with the chats. */
 import type { Project } from '../../../schema/project.ts';
-import { listTranscripts, type TranscriptFile } from '../../adapters/claude/index.ts';
+import { listTranscripts } from '../../adapters/claude/index.ts';
+import type { TranscriptFile } from '../../adapters/engine/chat-files.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
+import type { Croft } from '../../croft.ts';
 import { type ChatEntry, type ObservedTurn, observeTurn, readChatIndex, updateChatIndex } from '../chats/index.ts';
 import type { Pending } from './state.ts';
 
@@ -18,8 +20,8 @@ export interface Unswept extends ObservedTurn {
 const sweptOf = ({ swept = 0 }: ChatEntry, size: number): number => (swept > size ? 0 : swept);
 
 /** The chats in which the model has done something since they were last swept, newest first. */
-export async function findUnswept(project: Project, { withBacklog = false } = {}): Promise<Unswept[]> {
-  const transcripts = listTranscripts(chatsDir(project));
+export async function findUnswept(croft: Croft, project: Project, { withBacklog = false } = {}): Promise<Unswept[]> {
+  const transcripts = croft.chats.list(chatsDir(project));
   if (transcripts.length === 0) return [];
   const { chats } = readChatIndex(project.dir);
   const found: Unswept[] = [];
@@ -27,7 +29,7 @@ export async function findUnswept(project: Project, { withBacklog = false } = {}
     const entry = chats[transcript.id] ?? {};
     const backlog = withBacklog ? entry.backlog : undefined;
     const from = Math.min(backlog ?? Infinity, sweptOf(entry, transcript.size));
-    const turn = await observeTurn(transcript, from);
+    const turn = await observeTurn(croft.chats, transcript, from);
     const by = entry.agent ?? entry.origin ?? 'an agent';
     if (turn) found.push({ ...turn, transcript, by, from, backlog: backlog !== undefined });
   }

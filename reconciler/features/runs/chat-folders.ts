@@ -42,15 +42,15 @@ export function describeClash(other: Project): string {
 /** Brings the transcript of a run in an outside `path` into `.chats/`. Anywhere else it is there already. */
 export async function collectChat(croft: Croft, project: Project, chat: string): Promise<void> {
   if (isLinked(project, project.workingDir)) return;
-  await copyOut(project, chat, ownTranscript(croft.claude(project), project.workingDir, chat));
+  await copyOut(croft, project, chat, ownTranscript(croft.claude(project), project.workingDir, chat));
 }
 
 /** Brings a transcript that Claude Code keeps in its own folder into `.chats/`, with those of its subagents. */
-export async function copyOut(project: Project, chat: string, transcript: string): Promise<void> {
+export async function copyOut(croft: Croft, project: Project, chat: string, transcript: string): Promise<void> {
   const copy = chatFile(project, chat);
-  await catchUp(copy, transcript);
+  await catchUp(croft.chats, copy, transcript);
   for (const name of transcript === copy ? [] : listNames(subagentsDir(transcript)))
-    await catchUp(join(subagentsDir(copy), name), join(subagentsDir(transcript), name));
+    await catchUp(croft.chats, join(subagentsDir(copy), name), join(subagentsDir(transcript), name));
 }
 
 const chatsAt = ({ root }: Croft, key: string): string => chatsDir({ dir: join(root, key) });

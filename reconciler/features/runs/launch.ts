@@ -11,6 +11,7 @@ import {
   chatFlags,
   type Claude,
   copyAnswers,
+  gaugesDir,
   grantTrust,
   installMod,
   isTrusted,
@@ -18,20 +19,21 @@ import {
   locateClaude,
   ownTranscript,
   profileFlags,
-  type Refusal,
   RefusalError,
+  repairChat,
   runStructured,
   type StructuredRun,
   withoutDeclinedKey,
 } from '../../adapters/claude/index.ts';
+import type { Refusal } from '../../adapters/engine/accounts.ts';
 import { type Command, RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { makeDir } from '../../adapters/state/disk.ts';
 import { inTurn } from '../../adapters/state/lock.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import { catchUp, chatFile, repairChat, updateChatIndex } from '../chats/index.ts';
+import { catchUp, chatFile, updateChatIndex } from '../chats/index.ts';
 import { noteLimit } from '../limits/index.ts';
-import { gaugesDir, noteSweep } from '../usage/index.ts';
+import { noteSweep } from '../usage/index.ts';
 import type { Assignment } from '../worktrees/index.ts';
 import { admit, type Cause, HoldError, limitHold } from './admit.ts';
 import { collectChat, describeClash, findClash, isLinked } from './chat-folders.ts';
@@ -101,7 +103,7 @@ async function prepareChat(
 ): Promise<Pick<Launch, 'resumed' | 'repaired'>> {
   const transcript = ownTranscript({ home }, cwd, chat);
   if (isLinked(project, cwd)) await inTurn(cwd, () => linkChats({ home }, cwd, chatsDir(project), croft.root));
-  else await collectChat(croft, project, chat).then(() => catchUp(transcript, chatFile(project, chat)));
+  else await collectChat(croft, project, chat).then(() => catchUp(croft.chats, transcript, chatFile(project, chat)));
   const resumed = existsSync(transcript);
   return { resumed, repaired: resumed && (await repair(croft, project, chat, transcript)) };
 }
@@ -126,7 +128,7 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
   if (signalsDir) makeDir(signalsDir);
   const mod =
     signalsDir !== undefined && work === 'session' && !own
-      ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft, project.account))
+      ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft.stateDir, project.account))
       : undefined;
   await installRelay(croft);
 

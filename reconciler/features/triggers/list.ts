@@ -1,6 +1,6 @@
 import { type Project, startsByItself } from '../../../schema/project.ts';
 import type { Trigger } from '../../../schema/trigger.ts';
-import { findTranscript } from '../../adapters/claude/index.ts';
+import { findTranscript } from '../../adapters/engine/chat-files.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { configuresSweeper, readSweepState } from '../notes/index.ts';

@@ -3,7 +3,6 @@ import type { Place } from '../../../schema/problem.ts';
 import { AUTOMATION_KEYS } from '../../../schema/project-file.ts';
 import { type Project, startsByItself } from '../../../schema/project.ts';
 import type { Trigger } from '../../../schema/trigger.ts';
-import { listTranscripts } from '../../adapters/claude/index.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import { readPrompt } from '../../adapters/tree/prompt-file.ts';
@@ -47,12 +46,12 @@ export function definitionOf(project: Project, trigger: Trigger): string {
 }
 
 /** Turns of trigger runs do not count, or a trigger would fire itself for ever. */
-async function turnsSince(project: Project, since: number): Promise<ObservedTurn[]> {
-  const grown = listTranscripts(chatsDir(project)).filter(({ modified }) => modified >= since - 2000);
+async function turnsSince(croft: Croft, project: Project, since: number): Promise<ObservedTurn[]> {
+  const grown = croft.chats.list(chatsDir(project)).filter(({ modified }) => modified >= since - 2000);
   const { chats } = readChatIndex(project.dir);
   const turns: ObservedTurn[] = [];
   for (const transcript of grown.filter(({ id }) => triggerOf(chats[id]) === undefined)) {
-    const turn = await observeTurn(transcript, 0);
+    const turn = await observeTurn(croft.chats, transcript, 0);
     if (turn && turn.at > since) turns.push(turn);
   }
   return turns;
@@ -78,7 +77,7 @@ async function observeOne(
     running: isLive(state.claim),
     place: failed && locate(croft, project.key, name),
     edited: failed !== undefined && failed.definition !== definitionOf(project, trigger as Trigger),
-    turns: armed && trigger?.trigger.type === 'event' ? await turnsSince(project, armed.since) : [],
+    turns: armed && trigger?.trigger.type === 'event' ? await turnsSince(croft, project, armed.since) : [],
   };
 }
 

@@ -1,13 +1,12 @@
 /** A project's tallies, kept between looks so that each reads only what is new. */
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { dayOf } from '../../../schema/dates.ts';
 import { keyOf, slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { addUsage, type Usage } from '../../../schema/usage.ts';
-import { chatIdOf, isTranscript, readGauge } from '../../adapters/claude/index.ts';
+import { chatIdOf, isTranscript } from '../../adapters/engine/chat-files.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
@@ -31,8 +30,6 @@ const sweeps = defineStore({
 });
 
 const remembered = new LRUCache<string, ReadonlyMap<string, Tally>>({ max: 200 });
-
-export const gaugesDir = ({ stateDir }: Croft, account = ''): string => join(stateDir, 'usage', `gauges-${account}`);
 
 export interface Counting {
   /** Leaves out the chats that have not changed since. */
@@ -59,7 +56,7 @@ function withGauges(croft: Croft, project: Project, counted: Tally): Row[] {
   const tally = { ...counted, rows: counted.rows.map((row) => ({ ...row })) };
   for (const { name, cost } of tally.rows.some(({ unpriced }) => unpriced > 0) ? tally.files : []) {
     const chat = chatIdOf(name);
-    const { usd = 0 } = (chat === undefined ? undefined : readGauge(gaugesDir(croft, project.account), chat)) ?? {};
+    const usd = chat === undefined ? 0 : (croft.accounts.readCost(project.account, chat) ?? 0);
     const told = Object.values(cost).reduce((sum, each) => sum + each, 0);
     if (usd > told) addCost(tally, usd - told, lastDayOf(tally));
   }
@@ -82,7 +79,7 @@ export async function countChats(croft: Croft, project: Project, counting: Count
     if (!isWanted || unread > left) continue;
     left -= unread;
     // One transcript that cannot be opened must not hide the others.
-    const tally = await updateTally(tallies.get(family), chatsDir(project), files).catch(() => undefined);
+    const tally = await updateTally(croft.chats, tallies.get(family), chatsDir(project), files).catch(() => undefined);
     if (!tally) continue;
     tallies.set(family, tally);
     rows.set(family, withGauges(croft, project, tally));

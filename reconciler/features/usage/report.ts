@@ -5,12 +5,11 @@ import { parseInput } from '../../../schema/issues.ts';
 import { keyOf, slugOf, taskOfAgent } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { addUsage, countTokens, NO_USAGE, sumUsage, type Usage } from '../../../schema/usage.ts';
-import { readLatestGauge } from '../../adapters/claude/index.ts';
 import { readAccounts } from '../../adapters/state/accounts.ts';
 import { stampedCache } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import { familyOf, readChatIndex } from '../chats/index.ts';
-import { type Counting, countProject, gaugesDir } from './ledger.ts';
+import { type Counting, countProject } from './ledger.ts';
 import type { Row } from './tally.ts';
 
 const usageQuery = z.object({
@@ -43,7 +42,8 @@ export interface UsageReport {
 /** As of each account's latest turn on this machine. A window that has been reset since is left out. */
 export function readWindows(croft: Croft): UsageWindow[] {
   return [undefined, ...readAccounts(croft.stateDir).keys()].flatMap((account) =>
-    (readLatestGauge(gaugesDir(croft, account))?.rateLimits ?? [])
+    croft.accounts
+      .readWindows(account)
       .filter(({ resetsAt }) => resetsAt === undefined || Date.parse(resetsAt) > croft.now())
       .map(({ kind, percentUsed, resetsAt = null }) => ({
         account: account ?? null,

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { dayOf } from '../../../schema/dates.ts';
 import { addUsage, countTokens, NO_USAGE } from '../../../schema/usage.ts';
-import { chatIdOf, readRange, readSpending } from '../../adapters/claude/index.ts';
+import { chatIdOf, readRange } from '../../adapters/engine/chat-files.ts';
+import type { ChatReader } from '../../adapters/engine/chats.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import type { ChatFile } from '../chats/index.ts';
 
@@ -51,7 +52,7 @@ function addTokens(tally: Tally, { day, model, ...tokens }: Counted, factor: num
   Object.assign(row, addUsage(row, { ...tokens, usd: null }, factor), { unpriced });
 }
 
-/** Claude Code gives the cost of a whole process. It is shared out over that process's days by their tokens. */
+/** An engine gives the cost of a whole process. It is shared out over that process's days by their tokens. */
 export function addCost(tally: Tally, usd: number, lastDay: string, model?: string): void {
   const rows = tally.rows.filter((row) => row.unpriced > 0 && row.day <= lastDay && (model ?? row.model) === row.model);
   const weight = rows.reduce((sum, { unpriced }) => sum + unpriced, 0);
@@ -81,7 +82,12 @@ export function unreadBytes(tally: Tally | undefined, files: ChatFile[]): number
 }
 
 /** `files` are the family's transcripts in the chats folder `dir`. It gives `before` itself if none has changed. */
-export async function updateTally(before: Tally | undefined, dir: string, files: ChatFile[]): Promise<Tally> {
+export async function updateTally(
+  reader: ChatReader,
+  before: Tally | undefined,
+  dir: string,
+  files: ChatFile[],
+): Promise<Tally> {
   const isRead = ({ name, changed }: ChatFile): boolean =>
     before?.files.some((each) => each.name === name && each.changed === changed) ?? false;
   if (before?.files.length === files.length && files.every(isRead)) return before;
@@ -95,7 +101,7 @@ export async function updateTally(before: Tally | undefined, dir: string, files:
     const read = tally.files.find((each) => each.name === name) ?? { name, changed: -1, offset: 0, seam: '', cost: {} };
     if (read.changed === changed) continue;
     let day = read.offset === 0 ? dayOf(changed) : lastDayOf(tally) || dayOf(changed);
-    const offset = await readSpending(join(dir, name), read.offset, (spending) => {
+    const offset = await reader.readSpending(join(dir, name), read.offset, (spending) => {
       if (spending.kind === 'tokens') {
         if (!Number.isNaN(spending.at)) day = dayOf(spending.at);
         const [earlier, counted] = [messages.get(spending.message), { day, model: spending.model, ...spending.tokens }];

@@ -10,7 +10,8 @@ import {
   linesForward,
   MAX_LINE_BYTES,
 } from '../../../reconciler/adapters/claude/transcripts/lines.ts';
-import { findTranscript, listTranscripts } from '../../../reconciler/adapters/claude/transcripts/list.ts';
+import { listTranscripts } from '../../../reconciler/adapters/claude/transcripts/list.ts';
+import { findTranscript } from '../../../reconciler/adapters/engine/chat-files.ts';
 import { readPage } from '../../../reconciler/adapters/claude/transcripts/page.ts';
 import { summarize } from '../../../reconciler/adapters/claude/transcripts/summary.ts';
 import { hasTurnEnded, readReply } from '../../../reconciler/adapters/claude/transcripts/turns.ts';

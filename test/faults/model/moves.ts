@@ -9,7 +9,7 @@ import { backUp } from '../../../reconciler/features/backup/back-up.ts';
 import { backupStatus } from '../../../reconciler/features/backup/report/status.ts';
 import { awaitedChats } from '../../../reconciler/features/backup/snapshots/restore.ts';
 import { familyOf } from '../../../reconciler/features/chats/forks.ts';
-import { repairChat } from '../../../reconciler/features/chats/repair.ts';
+import { repairChat } from '../../../reconciler/adapters/claude/transcripts/repair.ts';
 import { forgetChat } from '../../../reconciler/features/forget/forget.ts';
 import { followMoves } from '../../../reconciler/features/moves/follow.ts';
 import { deleteProject, undeleteProject } from '../../../reconciler/features/projects/delete.ts';

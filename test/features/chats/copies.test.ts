@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { repairChat } from '../../../reconciler/adapters/claude/transcripts/repair.ts';
 import { catchUp, takeTranscript } from '../../../reconciler/features/chats/forks.ts';
-import { repairChat } from '../../../reconciler/features/chats/repair.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
 const ID = '11111111-1111-4111-8111-111111111111';
@@ -32,7 +32,7 @@ async function folder(local: string) {
     local: box.path(`chats/${ID}.jsonl`),
     take(shape: string, id = ID) {
       box.write(`in/${id}.jsonl`, transcript(shape));
-      return takeTranscript(box.path(`in/${id}.jsonl`), id, box.path('chats'));
+      return takeTranscript(box.open().chats, box.path(`in/${id}.jsonl`), id, box.path('chats'));
     },
     /** The chat itself, then its forks. */
     shapes: () =>
@@ -76,7 +76,7 @@ it('lets each side of a fork grow, and makes no third chat of our own side when 
 it('keeps both sides whole where a copy and its source have grown apart', async () => {
   const box = await folder('ax');
   box.write('source.jsonl', transcript('abc'));
-  await catchUp(box.local, box.path('source.jsonl'));
+  await catchUp(box.open().chats, box.local, box.path('source.jsonl'));
   expect(box.shapes()).toEqual(['abc', 'ax']);
 });
 

@@ -53,8 +53,8 @@ describe('croft import claude', () => {
     expect(box.exists(`my-blog/.chats/${blog.id}/subagents/agent-1.jsonl`)).toBe(true);
     expect(readFileSync(blog.file)).toEqual(before);
     expect(readdirSync(blog.cwd)).toEqual([]);
-    expect(await findUnswept(project)).toEqual([]);
-    expect(await findUnswept(project, { withBacklog: true })).toHaveLength(1);
+    expect(await findUnswept(box.open(), project)).toEqual([]);
+    expect(await findUnswept(box.open(), project, { withBacklog: true })).toHaveLength(1);
     expect(await box.git('status', '--porcelain')).toBe('');
   });
 

@@ -28,7 +28,8 @@ async function workspace() {
   box.write(`${box.dir}/code/README.md`, '');
   box.write('bees/project.yaml', `path: ${box.dir}/code\n${ROSTER}`);
   box.write('hens/project.yaml', ROSTER);
-  for (const file of ['tasks/a.md', 'bees/tasks/a.md', 'hens/tasks/a.md', '.git/croft/secrets/key']) box.write(file, '');
+  for (const file of ['tasks/a.md', 'bees/tasks/a.md', 'hens/tasks/a.md', '.git/croft/secrets/key'])
+    box.write(file, '');
   return box;
 }
 

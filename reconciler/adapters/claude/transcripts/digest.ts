@@ -1,5 +1,6 @@
 import { clip } from '../../../../schema/words.ts';
-import { type ChatMessage, toMessage } from './messages.ts';
+import type { ChatMessage } from '../../engine/chats.ts';
+import { toMessage } from './messages.ts';
 import { recordsBackward } from './records.ts';
 import { rewoundIn } from './rewound.ts';
 

@@ -1,8 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { TurnState } from '../../engine/chats.ts';
 import { classifyUserText, NOTICES, type UserText } from './user-text.ts';
-
-/** `unsure`: a reply was filed before its message had ended, so a tool call may yet follow. */
-export type TurnState = 'open' | 'unsure' | 'ended';
 
 /** The part of a transcript record that Croft understands. The format is Claude Code's own, and may change. */
 export type Entry =

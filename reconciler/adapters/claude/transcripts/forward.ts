@@ -1,7 +1,8 @@
 /** All that was said in a chat and by its subagents, in order, for a search. */
+import type { ChatMessage } from '../../engine/chats.ts';
 import type { Call } from './entries.ts';
 import type { Sieve } from './lines.ts';
-import { type ChatMessage, toMessage } from './messages.ts';
+import { toMessage } from './messages.ts';
 import { recordsForward } from './records.ts';
 import { type FindSubagent, startsSubagent, subagentsOf } from './subagents.ts';
 import { NOTICES } from './user-text.ts';

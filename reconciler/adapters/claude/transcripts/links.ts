@@ -1,25 +1,11 @@
 import { hash } from 'node:crypto';
-import { open } from 'node:fs/promises';
+import { readRange } from '../../engine/chat-files.ts';
+import type { Link } from '../../engine/chats.ts';
 import { entriesOf, type Entry } from './entries.ts';
 import { linesForward, MAX_LINE_BYTES } from './lines.ts';
 import { parseLine } from './records.ts';
 
 /** A transcript as a tree: which record follows which, and which of them are the conversation. */
-
-/** One whole line. */
-export interface Link {
-  start: number;
-  end: number;
-  /** The same in every copy of the chat. */
-  id: string;
-  /** Whether other records can follow it. */
-  isNode: boolean;
-  /** Null for a first record; undefined for one that names none. */
-  parent?: string | null;
-  /** A prompt, a reply, a tool call or its result. The rest is bookkeeping, which Claude Code adds at any time. */
-  isSaid: boolean;
-  isSidechain: boolean;
-}
 
 const SAID: Entry['kind'][] = ['prompt', 'reply', 'call', 'result'];
 const SESSION_ID = /"sessionId":\s*"[^"]*"/g;
@@ -37,16 +23,6 @@ function toLink(text: string, start: number, end: number): Link | undefined {
     isSaid: entriesOf({ ...fields, isSidechain: false }).some(({ kind }) => SAID.includes(kind)),
     isSidechain: fields.isSidechain === true,
   };
-}
-
-export async function readRange(file: string, start: number, end: number): Promise<string> {
-  const handle = await open(file);
-  try {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
-    return buffer.toString('utf8', 0, bytesRead);
-  } finally {
-    await handle.close();
-  }
 }
 
 /** Damaged lines are left out. One that is too long for other readers is not: it may be somebody's only copy. */

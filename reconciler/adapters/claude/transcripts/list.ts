@@ -1,44 +1,9 @@
-import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { chatIdOf, findTranscript, type TranscriptFile, transcriptName } from '../../engine/chat-files.ts';
 import { type Claude, transcriptFolder } from '../home.ts';
-
-export interface TranscriptFile {
-  id: string;
-  file: string;
-  size: number;
-  modified: number;
-}
-
-const EXTENSION = '.jsonl';
-
-export function transcriptName(id: string): string {
-  return id + EXTENSION;
-}
-
-/** Whether a file in a chats folder is a transcript, a chat's or a subagent's. */
-export function isTranscript(name: string): boolean {
-  return name.endsWith(EXTENSION);
-}
-
-/** The chat that a file is the transcript of, given its path from the chats folder. */
-export function chatIdOf(name: string): string | undefined {
-  return isTranscript(name) && !name.includes('/') ? name.slice(0, -EXTENSION.length) : undefined;
-}
-
-/** Ids come from URLs and command lines, and become file names. */
-function isChatId(id: string): boolean {
-  return /^\w[\w.-]{0,127}$/.test(id);
-}
-
-export function findTranscript(dir: string, id: string): TranscriptFile | undefined {
-  if (!isChatId(id)) return undefined;
-  const file = join(dir, transcriptName(id));
-  // A link named like a transcript could lead anywhere on the machine.
-  const stats = lstatSync(file, { throwIfNoEntry: false });
-  return stats?.isFile() ? { id, file, size: stats.size, modified: stats.mtimeMs } : undefined;
-}
 
 /** The transcripts in a chats folder, which need not exist yet. No file is opened. */
 export function listTranscripts(dir: string): TranscriptFile[] {
@@ -46,8 +11,8 @@ export function listTranscripts(dir: string): TranscriptFile[] {
   return (
     readdirSync(dir)
       // Some versions of Claude Code kept subagents' transcripts beside the chats.
-      .filter((name) => isTranscript(name) && !name.startsWith('agent-'))
-      .flatMap((name) => findTranscript(dir, name.slice(0, -EXTENSION.length)) ?? [])
+      .filter((name) => !name.startsWith('agent-'))
+      .flatMap((name) => findTranscript(dir, chatIdOf(name) ?? '') ?? [])
   );
 }
 
@@ -57,13 +22,14 @@ const MAX_CACHED = 20_000;
 export function whileUnchanged<Value>(
   read: (file: string, offset: number) => Promise<Value>,
 ): (transcript: TranscriptFile, offset?: number) => Promise<Value> {
-  const cache = new LRUCache<string, { size: number; modified: number; value: Value }>({ max: MAX_CACHED });
+  let cache: LRUCache<string, { size: number; modified: number; value: Value }> | undefined;
   return async ({ file, size, modified }, offset = 0) => {
+    // It takes all of its memory at once, which a command that reads no chat should not wait for.
+    cache ??= new LRUCache({ max: MAX_CACHED });
     const name = `${offset}:${file}`;
     const known = cache.get(name);
     if (known?.size === size && known.modified === modified) return known.value;
     const value = await read(file, offset);
-
     cache.set(name, { size, modified, value });
     return value;
   };

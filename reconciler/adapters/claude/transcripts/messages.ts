@@ -1,41 +1,8 @@
 import { clip, oneLine } from '../../../../schema/words.ts';
+import type { ChatMessage } from '../../engine/chats.ts';
 import { readPlainText } from '../input.ts';
 import { type Entry, fieldsOf, type Result } from './entries.ts';
 import type { TranscriptRecord } from './records.ts';
-
-export interface ToolCall {
-  name: string;
-  /** Indented JSON. */
-  input: string;
-  /** Absent while the tool runs, or if the agent was stopped first. */
-  result?: string;
-  failed?: boolean;
-  work?: Work;
-}
-
-/** What the subagent that a call started has said and done. */
-export interface Work {
-  /** Oldest first. Their offsets are no places in the chat. */
-  messages: ChatMessage[];
-  /** Older ones were left out. */
-  cut: boolean;
-}
-
-export interface ChatMessage {
-  /** `system` is what neither side said: a slash command, an interruption, an API error. */
-  role: 'user' | 'assistant' | 'tool' | 'system';
-  /** For a tool call, one line: its name and main argument. */
-  text: string;
-  /** Who sent a prompt, where Croft has said so in `text`, and the words without what Croft put first. */
-  sender?: string;
-  words?: string;
-  at?: string;
-  /** Where the message's record starts in the file. `before: offset` gives the page that ends just before it. */
-  offset: number;
-  tool?: ToolCall;
-  /** The person took this turn back, and the chat went on without it. */
-  rewound?: true;
-}
 
 const MAX_TEXT = 100_000;
 export const MAX_TOOL_TEXT = 8000;

@@ -1,16 +1,10 @@
 import { clip } from '../../../../schema/words.ts';
+import type { ChatMessage, MessagePage, Work } from '../../engine/chats.ts';
 import { type Call, type Entry, fieldsOf, type Result } from './entries.ts';
-import { type ChatMessage, MAX_TOOL_TEXT, toMessage, type Work } from './messages.ts';
+import { MAX_TOOL_TEXT, toMessage } from './messages.ts';
 import { recordsBackward, recordsForward, type TranscriptRecord } from './records.ts';
 import { rewoundIn } from './rewound.ts';
 import { type FindSubagent, startsSubagent, subagentsOf } from './subagents.ts';
-
-export interface MessagePage {
-  /** Oldest first. */
-  messages: ChatMessage[];
-  /** Pass this to get the next older page; null on the oldest. */
-  before: number | null;
-}
 
 const PAGE_MESSAGES = 100;
 const PAGE_BYTES = 8 * 1024 * 1024;

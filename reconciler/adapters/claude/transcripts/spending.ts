@@ -1,15 +1,10 @@
 /** What a transcript says was spent. It is read apart from the conversation, since rewound turns were paid for too. */
 
-import { addUsage, NO_USAGE, type Tokens, type Usage } from '../../../../schema/usage.ts';
+import { addUsage, NO_USAGE, type Usage } from '../../../../schema/usage.ts';
+import type { Spending } from '../../engine/chats.ts';
 import { countOf, type Fields, fieldsOf, idOf } from './entries.ts';
 import { linesForward } from './lines.ts';
 import { parseLine } from './records.ts';
-
-export type Spending =
-  /** A message comes once for each of its blocks, and the last has its final count. */
-  | { kind: 'tokens'; message: string; model: string; at: number; tokens: Tokens }
-  /** Dollars by model since the chat began, with its subagents. Written when a process ends. */
-  | { kind: 'cost'; totals: Record<string, number> };
 
 /** `modelUsage`, as both a transcript and `claude -p` give it. A long context is the same model. */
 export function readModelUsage(value: unknown): Record<string, Usage> {

@@ -1,9 +1,9 @@
 /** Finds the transcript of the subagent that a tool call started. */
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { chatIdOf, findTranscript } from '../../engine/chat-files.ts';
 import { listNames } from '../../state/disk.ts';
 import { type Call, fieldsOf } from './entries.ts';
-import { chatIdOf, findTranscript } from './list.ts';
 
 /** `agent` is the id in the call's result, if there is a result yet. */
 export type FindSubagent = (call: Call, agent?: string) => string | undefined;

@@ -1,21 +1,9 @@
 import { oneLine } from '../../../../schema/words.ts';
+import type { ChatSummary } from '../../engine/chats.ts';
 import { readPlainText } from '../input.ts';
 import { Branch } from './branch.ts';
 import type { Entry } from './entries.ts';
 import { recordsBackward, recordsForward, type TranscriptRecord } from './records.ts';
-
-export interface ChatSummary {
-  /** The name that the person gave, else Claude Code's title, else the first prompt. Empty if nothing was said. */
-  title: string;
-  started?: string;
-  /** The time of the last message. A file's own time says less: a clone or a copy resets it. */
-  updated?: string;
-  /** The directory in which the chat began. */
-  cwd?: string;
-  model?: string;
-  /** The size of the chat's context at its last reply. */
-  tokens?: number;
-}
 
 /** Claude Code writes a title soon after the first prompt and repeats it as the chat grows, so the two ends do. */
 const WINDOW_BYTES = 256 * 1024;

@@ -1,5 +1,6 @@
+import type { LastTurn, TurnState } from '../../engine/chats.ts';
 import { carries } from '../input.ts';
-import type { Entry, TurnState } from './entries.ts';
+import type { Entry } from './entries.ts';
 import { linesForward } from './lines.ts';
 import { recordsBackward } from './records.ts';
 import { rewoundIn } from './rewound.ts';
@@ -29,12 +30,6 @@ export async function hasTurnEnded(file: string): Promise<boolean> {
     if (state) return state !== 'open';
   }
   return true;
-}
-
-export interface LastTurn {
-  state: TurnState;
-  /** When the model last spoke or called a tool. */
-  at?: string;
 }
 
 /** Undefined if the model has done nothing since the offset that still stands, however much bookkeeping the file has gained. */

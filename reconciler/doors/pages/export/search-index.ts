@@ -1,6 +1,6 @@
 /** What an export's search page looks through. It is a script, since a page opened from a disk cannot fetch. */
 import { appendFileSync } from 'node:fs';
-import type { ChatMessage } from '../../../adapters/claude/index.ts';
+import type { ChatMessage } from '../../../adapters/engine/chats.ts';
 import { CHANGELOG_FILE, OVERVIEW_FILE } from '../../../adapters/tree/layout.ts';
 import { type AnyPage, isView } from '../context.ts';
 

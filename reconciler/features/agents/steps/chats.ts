@@ -20,7 +20,7 @@ export async function recordChat(croft: Croft, agent: ObservedAgent, chat: strin
   if (!project || chat === undefined) return;
   const copy = chatFile(project, chat);
   const transcript = pane && transcriptOf(croft, project, pane.label, chat);
-  await (transcript ? copyOut(project, chat, transcript) : collectChat(croft, project, chat));
+  await (transcript ? copyOut(croft, project, chat, transcript) : collectChat(croft, project, chat));
   const exists = existsSync(copy);
   await updateChatIndex(project.dir, (index) => {
     index.current[name] = chat;

@@ -1,7 +1,8 @@
 /** A turn that the API refused for the account's sake has not failed. It waits, and is the first to go on. */
 
 import { oneLine } from '../../../../schema/words.ts';
-import { callOffWait, clearErrand, type Refusal } from '../../../adapters/claude/index.ts';
+import { callOffWait, clearErrand } from '../../../adapters/claude/index.ts';
+import type { Refusal } from '../../../adapters/engine/accounts.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
 import { noteLimit } from '../../limits/index.ts';

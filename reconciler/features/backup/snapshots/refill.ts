@@ -83,6 +83,7 @@ export async function refillChats(croft: Croft, projects: Project[], all: Source
 }
 
 async function takeIn(
+  croft: Croft,
   project: Project,
   entries: SnapshotEntry[],
   writeOut: WriteOut,
@@ -99,11 +100,11 @@ async function takeIn(
       if (existsSync(file)) again.push(entry);
       else await writeOut(entry.parts, file);
     }
-    await mergeChats(staging, project.dir, options);
+    await mergeChats(croft.chats, staging, project.dir, options);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
-  if (again.length > 0) await takeIn(project, again, writeOut, options);
+  if (again.length > 0) await takeIn(croft, project, again, writeOut, options);
 }
 
 async function refillOne(
@@ -120,7 +121,7 @@ async function refillOne(
   writeFileSync(witness, '');
   try {
     for (const { source, wanted } of takes) {
-      await takeIn(project, wanted, writeOut, {
+      await takeIn(croft, project, wanted, writeOut, {
         foreign: !source.own,
         follow,
         mergeFile: fileMerger(croft, source, [...taken]),

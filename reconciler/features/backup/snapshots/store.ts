@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { slugOf } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
-import { isTranscript } from '../../../adapters/claude/index.ts';
+import { isTranscript } from '../../../adapters/engine/chat-files.ts';
 import { retryLocked } from '../../../adapters/git/errors.ts';
 import {
   commitTree,

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { createReadStream, renameSync } from 'node:fs';
 import { appendFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type Link, readLinks, readRange, withParent } from '../../adapters/claude/index.ts';
-import { lineBreakFor } from './copies.ts';
-import { STAGED_PREFIX } from './scan.ts';
+import { lineBreakFor, readRange, STAGED_PREFIX } from '../../engine/chat-files.ts';
+import type { Link } from '../../engine/chats.ts';
+import { readLinks, withParent } from './links.ts';
 
 /**
  * Claude Code resumes a chat by walking back from its last record, so one missing record hides all before it. Records
