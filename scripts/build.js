@@ -1,7 +1,6 @@
 // Builds the command into dist/, then the site into dist/site. Each part is skipped where nothing has changed.
-import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { buildSite } from './build-site.js';
@@ -11,44 +10,38 @@ const dist = join(top, 'dist');
 const { dependencies } = JSON.parse(readFileSync(join(top, 'package.json'), 'utf8'));
 
 async function compile(entry, options) {
-  const entryPoints = [`reconciler/doors/cli/${entry}`];
-  const common = { absWorkingDir: top, platform: 'node', target: 'node20.19', write: false };
-  return (await build({ ...common, entryPoints, ...options })).outputFiles[0].text;
+  const common = { absWorkingDir: top, outdir: dist, platform: 'node', target: 'node20.19', write: false };
+  const { outputFiles } = await build({ ...common, entryPoints: [`reconciler/doors/cli/${entry}`], ...options });
+  return outputFiles[0];
 }
 
-/** The whole program as one function, which the launcher calls with what a bare script lacks. */
-async function bundle() {
-  const text = await compile('main.ts', {
-    bundle: true,
-    // Loading hundreds of small library files would be most of a command's time, so all is bundled but for the
-    // dependencies, which few commands need, and two native speed-ups that ws looks for and can do without.
-    external: [...Object.keys(dependencies), 'bufferutil', 'utf-8-validate'],
-    // The same parser as a module, without the Node build's look at process.env for every token.
-    alias: { yaml: './node_modules/yaml/browser/index.js' },
-    format: 'cjs',
-    define: { 'import.meta.url': 'importMetaUrl' },
-    minifyWhitespace: true,
-    lineLimit: 200,
-  });
-  const body = text
-    .replaceAll(/\bimport\(/g, 'importModule(')
-    // esbuild leaves these in regular expressions, and one is enough for V8 to keep the source at two bytes a character.
-    .replaceAll(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  return `(function (require, importModule, importMetaUrl) {${body}})`;
-}
-
-function writeIfChanged(file, text, options) {
-  if (!existsSync(file) || readFileSync(file, 'utf8') !== text) writeFileSync(file, text, options);
-}
-
-const source = await bundle();
-const name = `main-${hash('sha256', source).slice(0, 12)}.js`;
-const launcher = await compile('launcher.ts', { define: { BUNDLE_NAME: JSON.stringify(name) } });
+// One file, so that a running Croft cannot lose a part of itself to an upgrade. A module in it is set up only when it
+// is first imported. Node loads it sooner as CommonJS than as an ES module, whole or in chunks.
+const program = await compile('main.ts', {
+  bundle: true,
+  format: 'cjs',
+  // The command names the program, so its own file changes with every build. Croft's caches go by that.
+  entryNames: 'main-[hash]',
+  outExtension: { '.js': '.cjs' },
+  // Loading hundreds of small library files would be most of a command's time, so all is bundled but for the
+  // dependencies, which few commands need, and two native speed-ups that ws looks for and can do without.
+  external: [...Object.keys(dependencies), 'bufferutil', 'utf-8-validate'],
+  // The same parser as a module, without the Node build's look at process.env for every token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  define: { 'import.meta.url': 'importMetaUrl' },
+  banner: { js: "'use strict'; const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
+  minifyWhitespace: true,
+  lineLimit: 200,
+});
+const command = await compile('bin.ts', {
+  entryNames: 'croft',
+  define: { PROGRAM_FILE: JSON.stringify(`./${basename(program.path)}`) },
+});
 
 mkdirSync(dist, { recursive: true });
-writeIfChanged(join(dist, name), source);
-writeIfChanged(join(dist, 'croft.js'), launcher, { mode: 0o755 });
-for (const entry of readdirSync(dist))
-  if (!['croft.js', 'site'].includes(entry) && !entry.startsWith(name)) rmSync(join(dist, entry), { recursive: true });
+for (const { path, text } of [program, command])
+  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text, { mode: 0o755 });
+const kept = [basename(program.path), basename(command.path), 'site'];
+for (const name of readdirSync(dist)) if (!kept.includes(name)) rmSync(join(dist, name), { recursive: true });
 
 await buildSite();

@@ -1,13 +1,4 @@
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
@@ -61,17 +52,4 @@ it('packs a small tarball that runs an agent, lands a task and serves pages with
 
   await croft('build', '--out', 'site');
   expect(box.read('../site/index.html')).toContain('Bee Keeping');
-
-  const dist = join(installed, 'dist');
-  const caches = () => readdirSync(dist).filter((name) => name.includes('.bytecode'));
-  const [[cache], tasks] = [caches(), await croft('tasks')];
-  expect(caches()).toEqual([cache]);
-  const file = join(dist, cache);
-  const { size: whole } = statSync(file);
-  const zeroMiddle = () => writeFileSync(file, readFileSync(file).fill(0, 400_000, 1_200_000));
-  for (const damage of [zeroMiddle, () => truncateSync(file, 100_000), () => truncateSync(file), () => rmSync(file)]) {
-    damage();
-    expect([await croft('tasks'), caches()]).toEqual([tasks, [cache]]);
-    expect(statSync(file).size).toBeGreaterThan(whole * 0.9);
-  }
 });
