@@ -58,17 +58,10 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
 /** Changes when a running agent would have to be restarted to match its files. */
 export function fingerprintOf(croft: Croft, assignment: Assignment, outfit: Outfit): string {
   // Where Node and Croft are installed is no reason to restart anybody.
-  const { mcpServer: _, taskPaths: __, secretPath: ___, ...profile } = profileOf(croft, assignment, outfit);
+  const { mcpServer: _, ...profile } = profileOf(croft, assignment, outfit);
   const { docker, dockerImage, driveMode, hooksMcpEnabled, account, env } = assignment.project;
-  const settings: unknown[] = [
-    profile,
-    docker,
-    dockerImage,
-    driveMode,
-    hooksMcpEnabled,
-    croft.tree.settings.claudeHome,
-  ];
-  // Only where they are set, or an upgrade would restart every agent.
-  if (account !== undefined || Object.keys(env).length > 0) settings.push(croft.claude({ account }).home, env);
+  // The person's own config directory comes from the shell that started Croft, which is no setting of the agent's.
+  const home = account === undefined ? croft.tree.settings.claudeHome : croft.claude({ account }).home;
+  const settings = [profile, docker, dockerImage, driveMode, hooksMcpEnabled, home, env];
   return createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
 }

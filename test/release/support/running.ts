@@ -43,5 +43,16 @@ export async function startAsRelease(box: Sandbox) {
 
   const pid = Number(await tmux('display-message', '-p', '-t', PANE, '#{pane_pid}'));
   await until(async () => (await tmux('capture-pane', '-p', '-t', PANE)).includes('echo: The word is APPLE'));
-  return { pid, livePids: async () => tmux('list-panes', '-a', '-f', '#{!=:#{pane_dead},1}', '-F', '#{pane_pid}') };
+  return {
+    pid,
+    livePids: async () => tmux('list-panes', '-a', '-f', '#{!=:#{pane_dead},1}', '-F', '#{pane_pid}'),
+    /** Sends a prompt as a person at its terminal would. Just after start-up Claude Code may drop the Enter. */
+    type: async (text: string) => {
+      await tmux('send-keys', '-t', PANE, '-l', text);
+      await until(async () => {
+        await tmux('send-keys', '-t', PANE, 'Enter');
+        return box.claude.requests.some(({ prompt }) => prompt.includes(text));
+      });
+    },
+  };
 }
