@@ -9,6 +9,7 @@ const MARK = 'croft-export.txt';
 const STAGE = '.croft-building';
 /** Anything else there, such as .git or CNAME, is the person's. */
 const WRITTEN = ['index.html', 'assets', 'p', 'root', 'search', 'tasks'];
+const MARK_TEXT = `Made by "croft build", which replaces ${WRITTEN.join(', ')} each time it runs.\n`;
 
 export function isExport(dir: string): boolean {
   return existsSync(join(dir, MARK));
@@ -25,9 +26,8 @@ function checkOut(out: string): void {
   if (statSync(out, { throwIfNoEntry: false })?.isDirectory() === false) refuse('is not a folder');
   const names = listNames(out);
   if (names.includes(PROJECT_FILE) || names.includes(SETTINGS_FILE)) refuse('is a workspace');
-  // An export by an earlier release wrote fewer.
-  const written = readText(join(out, MARK))?.split(/[\s,]+/) ?? [];
-  const taken = WRITTEN.find((name) => names.includes(name) && !written.includes(name));
+  if (readText(join(out, MARK)) === MARK_TEXT) return;
+  const taken = WRITTEN.find((name) => names.includes(name));
   if (taken !== undefined) refuse(`already has ${taken}, which Croft did not write`);
 }
 
@@ -37,7 +37,7 @@ export async function replaceExport<Result>(out: string, fill: (dir: string) => 
   const stage = join(out, STAGE);
   rmSync(stage, { recursive: true, force: true });
   mkdirSync(stage, { recursive: true });
-  writeFileSync(join(out, MARK), `Made by "croft build", which replaces ${WRITTEN.join(', ')} each time it runs.\n`);
+  writeFileSync(join(out, MARK), MARK_TEXT);
   try {
     const result = await fill(stage);
     for (const name of WRITTEN) {
