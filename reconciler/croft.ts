@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Project } from '../schema/project.ts';
+import { DEFAULT_TIMINGS, parseTimings, type Timings } from '../schema/timings.ts';
 import { claudeAccounts } from './adapters/claude/accounts.ts';
 import { claudeChats } from './adapters/claude/chats.ts';
 import { type Claude, locateClaude } from './adapters/claude/home.ts';
@@ -46,6 +47,7 @@ export interface Croft {
   home: string;
   env: NodeJS.ProcessEnv;
   now: () => number;
+  timings: Timings;
   log: Log;
   tree: Tree;
   faults: Faults;
@@ -69,6 +71,8 @@ export interface CroftOptions {
   root: string;
   env: NodeJS.ProcessEnv;
   now?: () => number;
+  /** These go before those of CROFT_TIMINGS. */
+  timings?: Partial<Timings>;
 }
 
 /** A leading `~/`, and each `$NAME` or `${NAME}` that is set in `known`. The rest stays as typed. */
@@ -82,7 +86,7 @@ function expandVariables(env: Record<string, string>, known: Record<string, stri
 }
 
 /** Reads almost nothing and writes nothing. */
-export function openCroft({ root: given, env, now = Date.now }: CroftOptions): Croft {
+export function openCroft({ root: given, env, now = Date.now, timings }: CroftOptions): Croft {
   const root = realPath(given);
   const stateDir = stateDirOf(root);
   const home = env.HOME ?? homedir();
@@ -103,6 +107,7 @@ export function openCroft({ root: given, env, now = Date.now }: CroftOptions): C
     home,
     env,
     now,
+    timings: { ...DEFAULT_TIMINGS, ...parseTimings(env.CROFT_TIMINGS), ...timings },
     log: fileLog(stateDir),
     tree,
     faults: new Faults(stateDir),

@@ -1,5 +1,6 @@
 import type { Problem } from '../../schema/problem.ts';
 import type { Project } from '../../schema/project.ts';
+import type { Timings } from '../../schema/timings.ts';
 import type { Croft } from '../croft.ts';
 
 /** The side queues for work that must not hold up a pass, and how many subjects each works on at once. */
@@ -85,18 +86,19 @@ export function joinControllers(...sets: Controllers[]): Controllers {
 export function projectController<Observed>(parts: {
   name: string;
   observe: (croft: Croft, project: Project, pass: Pass) => Observed | Promise<Observed>;
-  plan: (project: Project, observed: Observed, now: number) => Plan;
+  plan: (project: Project, observed: Observed, now: number, timings: Timings) => Plan;
 }): ProjectController {
   return {
     name: parts.name,
-    survey: async (croft, project, pass) => parts.plan(project, await parts.observe(croft, project, pass), croft.now()),
+    survey: async (croft, project, pass) =>
+      parts.plan(project, await parts.observe(croft, project, pass), croft.now(), croft.timings),
   };
 }
 
 export function rootController<Observed>(parts: {
   name: string;
   observe: (croft: Croft, pass: Pass) => Observed | Promise<Observed>;
-  plan: (observed: Observed, now: number) => Plan;
+  plan: (observed: Observed, now: number, timings: Timings) => Plan;
   watch?: RootController['watch'];
   isCostly?: boolean;
 }): RootController {
@@ -104,9 +106,6 @@ export function rootController<Observed>(parts: {
     name: parts.name,
     watch: parts.watch,
     isCostly: parts.isCostly,
-    survey: async (croft, pass) => parts.plan(await parts.observe(croft, pass), croft.now()),
+    survey: async (croft, pass) => parts.plan(await parts.observe(croft, pass), croft.now(), croft.timings),
   };
 }
-
-/** How long a file must have been still before a step that starts, stops or clones acts on it. */
-export const SETTLE_MS = 1200;

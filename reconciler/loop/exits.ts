@@ -1,10 +1,13 @@
 import { isAlive } from '../adapters/state/process.ts';
 
-const LOOK_MS = 2000;
-
 /** Notices that a process has ended, which makes no event unless it is a child. A look costs one system call. */
 export class Exits {
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #pollMs: number;
+
+  constructor(pollMs: number) {
+    this.#pollMs = pollMs;
+  }
 
   /** Calls `onExit` once, when one of the processes has gone. It replaces what was watched under that name. */
   watch(name: string, pids: number[], onExit: () => void): void {
@@ -15,7 +18,7 @@ export class Exits {
       this.#forget(name);
       onExit();
     };
-    this.#timers.set(name, setInterval(look, LOOK_MS).unref());
+    this.#timers.set(name, setInterval(look, this.#pollMs).unref());
   }
 
   #forget(name: string): void {

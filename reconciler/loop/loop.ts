@@ -7,17 +7,17 @@ import { isInside } from '../adapters/state/disk.ts';
 import { nudgeDir } from '../adapters/state/nudge.ts';
 import { SETTINGS_FILE } from '../adapters/tree/layout.ts';
 import type { Croft } from '../croft.ts';
-import { type Controllers, SETTLE_MS } from './controller.ts';
+import type { Controllers } from './controller.ts';
 import { Passes } from './passes.ts';
-import { TreeWatcher, watchDir } from './watcher.ts';
+import { watchDir, watchTree } from './watcher.ts';
 
-/** The kernel drops events without a word when its queue overflows, so this many in a row call for a rescan. */
+/** The kernel drops events without a word when its queue overflows, so this many in a row call for new watches. */
 const BURST_EVENTS = 200;
-const BURST_END_MS = 500;
 
 /** A rescan costs time for each project, so a large root rescans less often and idles as cheaply as a small one. */
-function rescanDelay(projects: number, blind: boolean): number {
-  return blind ? Math.max(3000, projects * 10) : Math.max(20_000, projects * 150);
+function rescanDelay({ timings, tree }: Croft, blind: boolean): number {
+  const projects = tree.all().length;
+  return blind ? Math.max(timings.pollMs, projects * 10) : Math.max(timings.rescanMs, projects * 150);
 }
 
 const PROJECTS_PER_SHARE = 100;
@@ -34,11 +34,13 @@ export class Loop {
   readonly #croft: Croft;
   readonly #controllers: Controllers;
   readonly #passes: Passes;
-  readonly #tree: TreeWatcher;
   readonly #dirs = new Map<string, FSWatcher>();
+  #tree: FSWatcher | undefined;
   #rescanTimer: NodeJS.Timeout | undefined;
   #burstTimer: NodeJS.Timeout | undefined;
   #burst = 0;
+  /** The tree's watches may have lost a folder, and are to be set again when the burst ends. */
+  #isStale = false;
   #turn = 0;
   /** A watch could not be set, so rescans are all there is. */
   #blind = false;
@@ -46,12 +48,7 @@ export class Loop {
   constructor(croft: Croft, controllers: Controllers) {
     this.#croft = croft;
     this.#controllers = controllers;
-    this.#passes = new Passes(croft, controllers, { settleMs: SETTLE_MS, isLast: false });
-    this.#tree = new TreeWatcher(
-      croft.root,
-      (key) => this.#onEvent(key),
-      (error) => this.#onWatchError(error),
-    );
+    this.#passes = new Passes(croft, controllers, { settleMs: croft.timings.settleMs, isLast: false });
   }
 
   nudge(key: string): void {
@@ -67,7 +64,6 @@ export class Loop {
     void this.#watchAll();
   }
 
-  /** Whatever changed before the watches were set is caught by the rescan that follows. */
   async #watchAll(): Promise<void> {
     this.#blind = false;
     this.#watchDirs();
@@ -75,11 +71,28 @@ export class Loop {
     const dirsReady = [...this.#dirs.values()].map(
       (each) => new Promise<void>((done) => each.once('ready', done).once('addDir', () => done())),
     );
-    await Promise.all([this.#tree.followAll(), ...dirsReady]);
+    await Promise.all([this.#watchTree(), ...dirsReady]);
     if (!this.#blind) this.#passes.showOnRoot('watcher', []);
+    await this.#catchUp();
+  }
+
+  /** Whatever changed before the watches were set is caught by this rescan. */
+  async #catchUp(): Promise<void> {
     this.#rescan();
     await this.#passes.caughtUp();
     this.#croft.tree.isWatched = !this.#blind;
+  }
+
+  #watchTree(): Promise<void> {
+    void this.#tree?.close();
+    this.#isStale = false;
+    this.#croft.tree.isWatched = false;
+    const tree = watchTree(this.#croft.root, {
+      onKey: (key) => this.#onEvent(key),
+      onStale: () => (this.#isStale = true),
+    });
+    this.#tree = tree.on('error', (error) => this.#onWatchError(error));
+    return new Promise((done) => tree.once('ready', done));
   }
 
   #watchDirs(): void {
@@ -124,13 +137,13 @@ export class Loop {
   #onEvent(key: string): void {
     if (this.#croft.stopping.aborted) return;
     this.#passes.touch(key);
-    this.#burst++;
+    if (++this.#burst >= BURST_EVENTS) this.#isStale = true;
     clearTimeout(this.#burstTimer);
     this.#burstTimer = setTimeout(() => {
-      if (this.#burst >= BURST_EVENTS) void this.#tree.followAll().then(() => this.#rescan());
       this.#burst = 0;
       this.#watchDirs();
-    }, BURST_END_MS);
+      if (this.#isStale) void this.#watchTree().then(() => this.#catchUp());
+    }, this.#croft.timings.gatherMs);
   }
 
   #rescan(share?: (keys: string[]) => string[]): void {
@@ -145,7 +158,7 @@ export class Loop {
 
   #scheduleRescan(): void {
     clearTimeout(this.#rescanTimer);
-    const delay = rescanDelay(this.#croft.tree.all().length, this.#blind);
+    const delay = rescanDelay(this.#croft, this.#blind);
     const share = (keys: string[]): string[] => shareOf(keys, this.#turn++);
     this.#rescanTimer = setTimeout(() => (this.#blind ? void this.#rewatch() : this.#rescan(share)), delay);
   }
@@ -162,10 +175,9 @@ export class Loop {
   }
 
   async stop(): Promise<void> {
-    this.#tree.close();
-    await this.#unwatchDirs();
-    clearTimeout(this.#rescanTimer);
     clearTimeout(this.#burstTimer);
+    await Promise.all([this.#tree?.close(), this.#unwatchDirs()]);
+    clearTimeout(this.#rescanTimer);
     await this.#passes.close();
   }
 }

@@ -4,7 +4,7 @@ import type { Problem } from '../../schema/problem.ts';
 import { takeOwnership } from '../adapters/state/owner.ts';
 import type { Croft } from '../croft.ts';
 import type { Controllers, Pass, Plan } from './controller.ts';
-import { fail } from './failures.ts';
+import { failureProblem } from './failures.ts';
 import { Passes } from './passes.ts';
 
 export interface PlannedStep {
@@ -37,7 +37,7 @@ export async function planAll(
       );
       problems.push(...(plan.problems ?? []));
     } catch (error) {
-      problems.push(fail(undefined, key, `check ${controller}`, error, 0).problem);
+      problems.push(failureProblem(key, `check ${controller}`, error));
     }
   };
   for (const project of croft.tree.all()) {

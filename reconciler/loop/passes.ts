@@ -11,7 +11,6 @@ const RESCAN_PRIORITY = 0;
 
 /** Gathers a burst of project passes into one pass of each root controller. */
 const ROOT_DELAY_MS = 10;
-const COSTLY_DELAY_MS = 500;
 
 /** A project controller and a root controller may share a name. */
 const rootSource = (name: string): string => `${name} of all projects`;
@@ -87,7 +86,7 @@ export class Passes {
     if (edited || (nudged && acted)) this.lookAtRoot();
     else if (acted || (touched && !nudged))
       for (const { name, isCostly } of this.#controllers.root)
-        this.#roots.addAfter(name, isCostly ? COSTLY_DELAY_MS : ROOT_DELAY_MS);
+        this.#roots.addAfter(name, isCostly ? this.#croft.timings.gatherMs : ROOT_DELAY_MS);
     if (faults.revision !== this.#savedFaults) this.#saves.add('');
   }
 

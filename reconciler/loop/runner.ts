@@ -4,7 +4,7 @@ import type { Problem } from '../../schema/problem.ts';
 import type { Croft } from '../croft.ts';
 import { LANES, type Pass, type Plan, type Step } from './controller.ts';
 import { Exits } from './exits.ts';
-import { fail, type Failure } from './failures.ts';
+import { type Failure, failureProblem, retryDelay } from './failures.ts';
 
 /** A controller that still has steps after this many plans in a row is going round in circles, and is made to rest. */
 const MAX_ROUNDS = 8;
@@ -45,7 +45,7 @@ const subjectOf = ({ subject, kind }: Step): string => subject ?? kind;
 const idOf = (step: Step): string => `${step.kind} ${subjectOf(step)}`;
 
 /** Any project may be waiting, so a large root looks less often. */
-const waitingDelay = (projects: number): number => Math.max(2000, projects * 30);
+const waitingDelay = ({ timings, tree }: Croft): number => Math.max(timings.pollMs, tree.all().length * 30);
 
 /** Plans and runs steps until none is left, keeping each failure to its own step. */
 export class Runner {
@@ -53,11 +53,12 @@ export class Runner {
   readonly #pace: Pace;
   readonly #lanes = new Map(Object.entries(LANES).map(([lane, concurrency]) => [lane, new PQueue({ concurrency })]));
   readonly #progress = new Map<string, Progress>();
-  readonly #exits = new Exits();
+  readonly #exits: Exits;
 
   constructor(croft: Croft, pace: Pace) {
     this.#croft = croft;
     this.#pace = pace;
+    this.#exits = new Exits(croft.timings.pollMs);
   }
 
   get busy(): boolean {
@@ -78,7 +79,7 @@ export class Runner {
       break;
     }
     if (plan?.recheckAt !== undefined) job.again(Math.max(plan.recheckAt - this.#croft.now(), LEAST_RECHECK_MS));
-    if (plan?.isWaiting) job.again(waitingDelay(this.#croft.tree.all().length));
+    if (plan?.isWaiting) job.again(waitingDelay(this.#croft));
     this.#exits.watch(name, plan?.pids ?? [], () => job.again(0));
     const failures = [...progress.failures.values()].map(({ problem }) => problem);
     // Thousands of projects have nothing to remember.
@@ -162,10 +163,12 @@ export class Runner {
     error: unknown,
   ): void {
     const before = failures.get(id);
-    const failure = fail(before, step.key ?? job.key, step.description, error, Date.now());
-    failures.set(id, failure);
-    if (failure.problem.message !== before?.problem.message) this.#croft.log(failure.problem.message);
-    job.again(failure.retryAt - Date.now());
+    const attempts = (before?.attempts ?? 0) + 1;
+    const delay = retryDelay(attempts, this.#croft.timings.retryMs);
+    const problem = failureProblem(step.key ?? job.key, step.description, error);
+    failures.set(id, { attempts, retryAt: Date.now() + delay, problem });
+    if (problem.message !== before?.problem.message) this.#croft.log(problem.message);
+    job.again(delay);
   }
 
   async idle(): Promise<void> {

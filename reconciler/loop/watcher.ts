@@ -1,83 +1,56 @@
-import { type FSWatcher as FolderWatch, lstatSync, watch as watchFolder } from 'node:fs';
-import { basename, join } from 'node:path';
-import { setImmediate as giveWay } from 'node:timers/promises';
+import type { Stats } from 'node:fs';
+import { basename, join, sep } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { ROOT_KEY } from '../../schema/names.ts';
-import { isInside, listNames } from '../adapters/state/disk.ts';
+import { isInside } from '../adapters/state/disk.ts';
 import { CHATS_DIR, mayBeProject, TASKS_DIR } from '../adapters/tree/layout.ts';
 
 const IN_PROJECT = [CHATS_DIR, TASKS_DIR];
 
 /** An allow-list, so that the watcher never enters a checkout, a worktree or .git. */
-function isWatched([first, second, ...deeper]: string[]): boolean {
-  if (first === undefined) return true;
+function isWatched([first = '', second, ...deeper]: string[]): boolean {
   if (second === undefined) return first === CHATS_DIR || mayBeProject(first);
   return deeper.length === 0 && mayBeProject(first) && IN_PROJECT.includes(second);
 }
 
-/**
- * Reports the key of each project in which something happens, which is all that a pass needs to know. It keeps one
- * watch on each folder. chokidar would also list and stat every note and chat, at a second for 1,000 projects.
- */
-export class TreeWatcher {
-  readonly #root: string;
-  readonly #onKey: (key: string) => void;
-  readonly #onError: (error: unknown) => void;
-  readonly #watches = new Map<string, FolderWatch>();
-  #closed = false;
+/** The folder whose watch gave a raw event. */
+const watchedPathOf = (details: unknown): string | undefined => (details as { watchedPath?: string }).watchedPath;
 
-  constructor(root: string, onKey: (key: string) => void, onError: (error: unknown) => void) {
-    this.#root = root;
-    this.#onKey = onKey;
-    this.#onError = onError;
-  }
+export interface TreeListener {
+  /** Something happened in this project, which is all that a pass needs to know. */
+  onKey: (key: string) => void;
+  /**
+   * A watched folder was moved, removed or given other permissions. A watch stays with its folder, and chokidar can miss
+   * that another has taken the name at once, as in a git checkout. So the tree should be watched anew.
+   */
+  onStale: () => void;
+}
 
-  /** Watches every folder that is there now. It can be called again, where events may have been lost. */
-  async followAll(): Promise<void> {
-    this.#follow([]);
-    try {
-      for (const name of listNames(this.#root)) {
-        await giveWay();
-        this.#follow([name]);
-      }
-    } catch (error) {
-      this.#onError(error);
-    }
-  }
-
-  /** A watch stays with its folder, so a name that has had an event is watched anew: it may be another's by now. */
-  #follow(names: string[]): void {
-    if (this.#closed || !isWatched(names)) return;
-    const dir = join(this.#root, ...names);
-    const before = this.#watches.get(dir);
-    this.#watches.delete(dir);
-    try {
-      if (lstatSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
-        const onEvent = (_event: string, name: string | null): void => this.#report(name ? [...names, name] : names);
-        this.#watches.set(dir, watchFolder(dir, onEvent).on('error', this.#onError));
-      }
-    } catch (error) {
-      this.#onError(error);
-    }
-    before?.close();
-    if (names.length === 1 && (before || this.#watches.has(dir)))
-      for (const inner of IN_PROJECT) this.#follow([...names, inner]);
-  }
-
-  /** The watch is set first, so that the pass finds whatever was written in a new folder until then. */
-  #report(names: string[]): void {
-    const [first = ROOT_KEY, ...rest] = names;
+/** Tracks only folders, and takes changes to files from their raw events. So its memory does not grow with the chats. */
+export function watchTree(root: string, { onKey, onStale }: TreeListener): FSWatcher {
+  const namesOf = (path: string): string[] => path.slice(root.length + 1).split(sep);
+  const ignored = (path: string, stats?: Stats): boolean =>
+    path !== root && (stats?.isDirectory() === false || !isWatched(namesOf(path)));
+  const report = (path: string): void => {
+    const [first = ROOT_KEY, ...rest] = namesOf(path);
     if (first === '.git') return;
-    this.#follow(names);
-    if (mayBeProject(first)) this.#onKey(first);
-    if (rest.length === 0 || IN_PROJECT.includes(first)) this.#onKey(ROOT_KEY);
-  }
-
-  close(): void {
-    this.#closed = true;
-    for (const each of this.#watches.values()) each.close();
-    this.#watches.clear();
-  }
+    if (mayBeProject(first)) onKey(first);
+    if (rest.length === 0 || IN_PROJECT.includes(first)) onKey(ROOT_KEY);
+  };
+  const folders = new Set<string>();
+  let isReady = false;
+  return watch(root, { ignored, depth: 2, followSymlinks: false, atomic: false })
+    .on('ready', () => (isReady = true))
+    .on('addDir', (path) => {
+      folders.add(path);
+      // What was written in a new folder before its watch was set has made no event.
+      if (isReady) report(path);
+    })
+    .on('raw', (event, name, details) => {
+      const path = join(watchedPathOf(details) ?? root, name ?? '');
+      if (isInside(root, path)) report(path);
+      if (event === 'rename' && folders.has(path)) onStale();
+    });
 }
 
 /** Reports the name of each entry that changes in one directory, which need not exist yet. */
@@ -87,7 +60,6 @@ export function watchDir(dir: string, onName: (name: string) => void): FSWatcher
     .on('all', (_event, path) => onName(basename(path)))
     .on('raw', (_event, name, details) => {
       // Until the directory exists, chokidar watches its parent, where everything else of Croft's is written.
-      const { watchedPath = dir } = details as { watchedPath?: string };
-      if (isInside(dir, watchedPath)) onName(basename(name ?? ''));
+      if (isInside(dir, watchedPathOf(details) ?? dir)) onName(basename(name ?? ''));
     });
 }

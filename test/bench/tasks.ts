@@ -1,8 +1,8 @@
 /** From the save of a task file to its agent's first request, beside the same two things done bare. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { SETTLE_MS } from '../../reconciler/loop/controller.ts';
 import { packageDir } from '../../reconciler/package.ts';
+import { DEFAULT_TIMINGS } from '../../schema/timings.ts';
 import type { Machine } from '../support/machine.ts';
 import { NO_SWEEPER } from '../support/task-model.ts';
 import { medians, poll, timed } from './measure.ts';
@@ -28,7 +28,7 @@ export async function saveToRequest(box: Machine) {
     });
     await poll(() => box.read(file).includes('status: review'), 50);
     await box.croft('drop', `clone/task-${run}`);
-    return ms - SETTLE_MS;
+    return ms - DEFAULT_TIMINGS.settleMs;
   };
   const bare = async (run: number) => {
     await sleep(3000);

@@ -5,9 +5,9 @@ import type { Policy, Protected } from '../shell/policy.ts';
 export interface PathRules {
   /** Absolute patterns of the files that no tool or shell command may change. */
   protectedPaths: string[];
-  /** The same for task files, which is no reason to restart an agent. */
+  /** The same for task files. */
   taskPaths: string[];
-  /** Nor are these, of the files that may not even be read. */
+  /** The same for the files that may not even be read. */
   secretPath: string[];
   writableDirs: string[];
   readableDirs: string[];

@@ -107,11 +107,10 @@ async function status(options: ReportOptions): Promise<void> {
   print(
     `${state}${report.paused ? ', paused' : ''}. ${running} of at most ${plural(report.maxRunning, 'agent')} running.`,
   );
-  // A Croft of an earlier release may be the one that answered, and tells of no machines or tasks.
-  printMachines(report.machines ?? []);
+  printMachines(report.machines);
   printProjects(report);
   printAgents(report.sessions);
-  if (report.tasks?.length) {
+  if (report.tasks.length > 0) {
     print();
     printTasks(report.tasks, report.machine);
   }

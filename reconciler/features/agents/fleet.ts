@@ -1,6 +1,7 @@
 /** What one look at the machine shows. Plans and statuses are pure functions of this. */
 import type { Agent, Project } from '../../../schema/project.ts';
 import type { Settings } from '../../../schema/settings.ts';
+import type { Timings } from '../../../schema/timings.ts';
 import type { Activity, ErrandState, HookedRequest, Signals } from '../../adapters/claude/index.ts';
 import type { Label } from '../../adapters/tmux/label.ts';
 import type { Pane } from '../../adapters/tmux/panes.ts';
@@ -74,6 +75,7 @@ export interface ObservedAgent {
 export interface Fleet {
   agents: ObservedAgent[];
   settings: Settings;
+  timings: Timings;
   machine: string;
   paused: boolean;
   /** Why the root's repository is in no state to act on. */

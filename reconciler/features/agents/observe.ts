@@ -177,6 +177,7 @@ export async function observeFleet(croft: Croft, focus?: string): Promise<Fleet>
   const fleet: Fleet = {
     agents,
     settings: croft.tree.settings,
+    timings: croft.timings,
     machine: croft.machine,
     paused: isPaused(croft),
     repoHold: await repoHold(croft.root, croft.env),

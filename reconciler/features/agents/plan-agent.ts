@@ -77,7 +77,7 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
   if (isSwitching) return undefined;
   if (!record.running || (record.wake && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
     return adopt(agent);
-  const isDue = message?.state === 'pending' && agent.errand?.state !== 'held' && !messageWait(agent, now);
+  const isDue = message?.state === 'pending' && agent.errand?.state !== 'held' && !messageWait(agent, fleet, now);
   return isDue && isListening(agent, now) && !isAboutToBegin(agent, now) ? deliver(agent, message) : undefined;
 }
 

@@ -22,7 +22,6 @@ import { start } from './steps/start.ts';
 import { suspendStep } from './steps/stop.ts';
 
 const NEAR_CAP = 0.8;
-const HELD_UP_POLL_MS = 3000;
 const SOON_MS = 500;
 const MOVE_POLL_MS = 200;
 const PRECEDENCE: Demand[] = ['attach', 'wake', 'message', 'always'];
@@ -94,11 +93,14 @@ function nextLook(agent: ObservedAgent, fleet: Fleet, now: number): number {
   if (!hasProcess(agent)) {
     const wait = demandOf(agent, fleet) && startWait(agent, fleet, now);
     // The end of a rebase touches no file that is watched.
-    return wait ? ((agent.refusal ? undefined : wait.until) ?? now + HELD_UP_POLL_MS) : Infinity;
+    return wait ? ((agent.refusal ? undefined : wait.until) ?? now + fleet.timings.pollMs) : Infinity;
   }
 
   if (agent.errand?.state === 'held' || isRequestInFlux(agent, now)) return now + SOON_MS;
-  return Math.min(now + pollDelay(agent, now), agent.refusal ? Infinity : (messageWait(agent, now)?.until ?? Infinity));
+  return Math.min(
+    now + pollDelay(agent, now),
+    agent.refusal ? Infinity : (messageWait(agent, fleet, now)?.until ?? Infinity),
+  );
 }
 
 function capWarning({ agents, settings }: Fleet): Problem[] {

@@ -7,9 +7,6 @@ import { REQUEST_LAG_MS } from './asking.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import { isUnderWay, type Message } from './messages/inbox.ts';
 
-/** How soon a message that did not go in is tried again. */
-export const RETRY_MS = 5000;
-const FIRST_BACKOFF_MS = 2000;
 const MAX_BACKOFF_MS = 5 * 60_000;
 const ACTIVITY_LAG_MS = 5000;
 const USUAL_START_MS = 1500;
@@ -126,11 +123,12 @@ export function causeOf(agent: ObservedAgent, fleet: Fleet): Cause | undefined {
 const FAILS_THE_START: Hold['code'][] = ['untrusted', 'path_missing', 'no_account'];
 
 /** What keeps the agent's next message from going in. */
-export function messageWait({ message, hold, project }: ObservedAgent, now: number): Wait | undefined {
+export function messageWait({ message, hold, project }: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
   if (message?.state !== 'pending') return undefined;
   if (isRefusal(hold)) return hold;
   // Any longer wait comes of a clock that was set back.
-  const longest = message.obstacle ? RETRY_MS : message.origin === 'recovery' ? (project?.recovery.debounceMs ?? 0) : 0;
+  const debounceMs = message.origin === 'recovery' ? (project?.recovery.debounceMs ?? 0) : 0;
+  const longest = message.obstacle ? fleet.timings.redeliverMs : debounceMs;
   if (message.notBefore > now && message.notBefore <= now + longest)
     return { reason: message.obstacle ?? 'about to be asked to go on', until: message.notBefore };
   if (hold?.code === 'paused') return { reason: 'a message waits for "croft resume"' };
@@ -140,20 +138,21 @@ export function messageWait({ message, hold, project }: ObservedAgent, now: numb
 /** What keeps a wanted agent from starting, the cap aside. */
 export function startWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
   const { record, hold } = agent;
-  if (hold && !FAILS_THE_START.includes(hold.code)) return (hold.code === 'paused' && messageWait(agent, now)) || hold;
+  if (hold && !FAILS_THE_START.includes(hold.code))
+    return (hold.code === 'paused' && messageWait(agent, fleet, now)) || hold;
   const moved = fleet.agents.find((other) => other.record.movedTo === agent.key && other.name === agent.name);
   if (moved) return { reason: `it is still at work as ${moved.id}, from before the move` };
-  const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** ((record.failures ?? 1) - 1), MAX_BACKOFF_MS);
+  const backoff = Math.min(fleet.timings.backoffMs * 2 ** ((record.failures ?? 1) - 1), MAX_BACKOFF_MS);
   if (record.failure && record.failure.at <= now && now < record.failure.at + backoff) {
     return { reason: record.failure.reason, until: record.failure.at + backoff };
   }
-  return demandOf(agent, fleet) === 'message' && !isAlwaysOn(agent, fleet) ? messageWait(agent, now) : undefined;
+  return demandOf(agent, fleet) === 'message' && !isAlwaysOn(agent, fleet) ? messageWait(agent, fleet, now) : undefined;
 }
 
 /** Whether idle time or the cap may suspend it. */
 export function isExpendable(agent: RunningAgent, fleet: Fleet, now: number): boolean {
   const { pane, signals, record, message, project } = agent;
-  const hasWork = record.wake !== undefined || (message !== undefined && !messageWait(agent, now));
+  const hasWork = record.wake !== undefined || (message !== undefined && !messageWait(agent, fleet, now));
   const isKept = pane.attached || signals.hasTimers || isAlwaysOn(agent, fleet) || project?.held !== undefined;
   return phaseOf(agent, now) === 'idle' && !hasWork && !isKept && !agent.fault;
 }

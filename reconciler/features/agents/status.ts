@@ -38,12 +38,12 @@ function blockedStanding({ key, id, question, pane, screen }: RunningAgent): Sta
   };
 }
 
-function restingStanding(agent: RunningAgent, now: number): Standing {
+function restingStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
   const { signals, record, activity } = agent;
   const { end, prompt } = signals;
   if (end?.failed && !(end.refusal && agent.message)) return { status: 'failed', reason: end.text, since: end.at };
   const reason =
-    messageWait(agent, now)?.reason ??
+    messageWait(agent, fleet, now)?.reason ??
     (activity?.phase === 'background' ? 'a background command is running' : undefined) ??
     (record.interruptedAt && !prompt ? `${INTERRUPTED}, and was started again` : undefined) ??
     (agent.pane.label.repaired ? 'part of its chat was lost, and it goes on from what is left' : undefined);
@@ -80,7 +80,7 @@ function askingStanding(agent: RunningAgent, now: number): Standing {
   return { status: 'waiting', reason, since: first?.since ?? activity?.since, screen, requests };
 }
 
-function runningStanding(agent: RunningAgent, now: number): Standing {
+function runningStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
   const { signals, pane } = agent;
   switch (phaseOf(agent, now)) {
     case 'starting':
@@ -96,7 +96,7 @@ function runningStanding(agent: RunningAgent, now: number): Standing {
     case 'asking':
       return askingStanding(agent, now);
     default:
-      return restingStanding(agent, now);
+      return restingStanding(agent, fleet, now);
   }
 }
 
@@ -110,7 +110,7 @@ export function standingOf(agent: ObservedAgent, fleet: Fleet, now: number): Sta
   if (agent.fault) return { status: 'failed', reason: agent.fault };
   const refused = refusedStanding(agent, now);
   if (refused) return refused;
-  if (hasProcess(agent)) return runningStanding(agent, now);
+  if (hasProcess(agent)) return runningStanding(agent, fleet, now);
   if (record.failure) {
     const { at, ...failure } = record.failure;
     return { status: 'failed', ...failure, since: at };

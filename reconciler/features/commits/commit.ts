@@ -14,10 +14,7 @@ import { commitEntries } from './written.ts';
 /** `git commit --amend` soon after a commit must find that commit on top, and not one of Croft's. */
 export const AMEND_MS = 5 * 60_000;
 const MAX_BATCH_MS = 60_000;
-const BURST_GAP_MS = 400;
 const SECOND_LOOK_MS = 30_000;
-/** The action that wrote a file commits it. This is for one that was held, or was killed first. */
-const ACTION_GRACE_MS = 1000;
 
 export interface Uncommitted {
   entries: Entry[];
@@ -51,17 +48,19 @@ export function planCommit({ entries, batchMs, graceMs, personCommittedAt }: Unc
 
 /** Adopting a thousand folders writes a thousand sidecars, one after another. They belong in one commit. */
 async function burstOver(croft: Croft): Promise<void> {
+  const { gatherMs } = croft.timings;
   const stamp = (): string => stampOf([ledgerDir(croft)]);
-  for (let waited = 0, seen = ''; seen !== stamp() && waited < MAX_BATCH_MS; waited += BURST_GAP_MS) {
+  for (let waited = 0, seen = ''; seen !== stamp() && waited < MAX_BATCH_MS; waited += gatherMs) {
     seen = stamp();
-    await delay(BURST_GAP_MS, undefined, { signal: croft.stopping });
+    await delay(gatherMs, undefined, { signal: croft.stopping });
   }
 }
 
 async function observe(croft: Croft, { isLast }: Pass): Promise<Uncommitted> {
   const { autoCommit, sweepMinutes } = croft.tree.settings;
   const batchMs = isLast ? 0 : Math.min(MAX_BATCH_MS, sweepMinutes * 60_000);
-  const graceMs = isLast ? 0 : ACTION_GRACE_MS;
+  // The action that wrote a file commits it. This is for one that was held, or was killed first.
+  const graceMs = isLast ? 0 : croft.timings.commitGraceMs;
   const entries = autoCommit ? readLedger(croft) : [];
   if (entries.length === 0 || (await repoHold(croft.root, croft.env))) return { entries: [], batchMs, graceMs };
   const personCommittedAt = entries.some((entry) => entry.batched) ? await lastCommitByPerson(croft) : undefined;

@@ -20,10 +20,8 @@ const checksSchema = z.object({
 
 /** Its own doctor runs with the environment that ssh gives, as every command from here does. */
 export async function checkPeer(croft: Croft, peer: Peer): Promise<Finding[]> {
-  const { version: theirs, isDown, isOlder, syncFault, tip } = await lookOnce(croft, peer);
-  const { checks } = checksSchema.parse(
-    await ask(croft, peer, ['doctor', '--json', ...(isOlder ? [] : ['--here'])], { timeout: 90_000 }),
-  );
+  const { version: theirs, isDown, syncFault, tip } = await lookOnce(croft, peer);
+  const { checks } = checksSchema.parse(await ask(croft, peer, ['doctor', '--json', '--here'], { timeout: 90_000 }));
   const there = (words: string): string => `"croft on ${peer.name} ${words}"`;
   const findings = [
     isDown === true && warning('Croft is down there, so it takes no tasks', `${there('up --background')} starts it.`),

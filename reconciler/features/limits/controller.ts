@@ -1,21 +1,21 @@
 /** Finds out that a limit is over, with one probe at a time for each account. */
 
 import { type Problem, problemIn } from '../../../schema/problem.ts';
+import type { Timings } from '../../../schema/timings.ts';
 import { SETTINGS_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Plan, rootController, type Step } from '../../loop/controller.ts';
 import { describeLimit, type Limit, limits, limitsDir } from './limit.ts';
 
-const FIRST_WAIT_MS = 10_000;
 /** A reset that is days away is still probed for: the person may upgrade, or log in as another. */
 const LONGEST_WAIT_MS = { limit: 15 * 60_000, outage: 2 * 60_000, login: 60_000 };
 /** A timer does not count the time for which the machine sleeps. */
 const LONGEST_TIMER_MS = 60_000;
 
 /** The first is at once. It tells when a limit ends, and whether the fault is the account's at all. */
-export function probeDue({ kind, until = 0, probes, probedAt }: Limit, now: number): number {
+export function probeDue({ kind, until = 0, probes, probedAt }: Limit, now: number, { probeMs }: Timings): number {
   if (probes === 0 || probedAt > now) return now;
-  const afterWait = probedAt + Math.min(FIRST_WAIT_MS * 2 ** (probes - 1), LONGEST_WAIT_MS[kind]);
+  const afterWait = probedAt + Math.min(probeMs * 2 ** (probes - 1), LONGEST_WAIT_MS[kind]);
   return until > probedAt ? Math.min(afterWait, until) : afterWait;
 }
 
@@ -47,9 +47,9 @@ function observe(croft: Croft): Observed[] {
   });
 }
 
-function plan(observed: Observed[], now: number): Plan {
+function plan(observed: Observed[], now: number, timings: Timings): Plan {
   const steps = observed
-    .filter(({ limit }) => probeDue(limit, now) <= now)
+    .filter(({ limit }) => probeDue(limit, now, timings) <= now)
     .map(({ name, limit }): Step => ({
       kind: 'probe',
       subject: name,
@@ -58,7 +58,7 @@ function plan(observed: Observed[], now: number): Plan {
       lane: 'probes',
       run: (croft) => runProbe(croft, name, limit),
     }));
-  const later = observed.map(({ limit }) => probeDue(limit, now)).filter((at) => at > now);
+  const later = observed.map(({ limit }) => probeDue(limit, now, timings)).filter((at) => at > now);
   return {
     steps,
     problems: observed.map(({ problem }) => problem),

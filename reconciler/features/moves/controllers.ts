@@ -2,12 +2,10 @@ import { repoHold } from '../../adapters/git/hold.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, projectController, rootController, type Step } from '../../loop/controller.ts';
-import { GRACE_MS, identityOf, isFollowed, isNewcomer, readFolders } from './folders.ts';
+import { identityOf, isFollowed, isNewcomer, readFolders } from './folders.ts';
 import { followMoves, followRename, type Keeper } from './follow.ts';
 import { leftBehindController } from './left-behind.ts';
 import { renamedTo } from './renames.ts';
-
-const RECHECK_MS = 1000;
 
 interface Observed {
   /** A folder has gone unnoticed. */
@@ -31,7 +29,7 @@ async function observe(croft: Croft, keepers: Keeper[]): Promise<Observed> {
   return {
     isBehind: left.some(({ key, goneAt }) => goneAt === undefined && identityOf(croft, key) === undefined),
     renames,
-    isEarly: stranded.some(({ goneAt = -Infinity }) => Math.abs(croft.now() - goneAt) < GRACE_MS),
+    isEarly: stranded.some(({ goneAt = -Infinity }) => Math.abs(croft.now() - goneAt) < croft.timings.moveGraceMs),
   };
 }
 
@@ -69,9 +67,9 @@ export function moveControllers(keepers: Keeper[]): Controllers {
   const departures = rootController({
     name: 'moves',
     observe: (croft) => observe(croft, keepers),
-    plan: ({ isBehind, renames, isEarly }, now) => ({
+    plan: ({ isBehind, renames, isEarly }, now, { pollMs }) => ({
       steps: isBehind ? [follow] : renames.map(carry),
-      recheckAt: isEarly ? now + RECHECK_MS : undefined,
+      recheckAt: isEarly ? now + pollMs / 2 : undefined,
     }),
     watch: ({ root }) => [gitPath(root)],
   });

@@ -85,15 +85,13 @@ export function listIdentities(croft: Croft): Map<string, string> {
   );
 }
 
-/** A pull removes a renamed project's files a moment before it moves HEAD, which tells where they went. */
-export const GRACE_MS = 3000;
-
 /** Whether the state under a key is known to be its own. Until it is, nothing should act on that state. */
 export function isFollowed(croft: Croft, known: KnownFolders, key: string): boolean {
   const [folder, identity] = [known.get(key), identityOf(croft, key)];
   if (folder?.identity === identity || known.get(ROOT_KEY)?.identity !== identityOf(croft, ROOT_KEY)) return true;
   if (folder === undefined) return ![...known.values()].some((other) => other.identity === identity);
-  return identity === undefined && folder.goneAt !== undefined && Math.abs(croft.now() - folder.goneAt) > GRACE_MS;
+  if (identity !== undefined || folder.goneAt === undefined) return false;
+  return Math.abs(croft.now() - folder.goneAt) > croft.timings.moveGraceMs;
 }
 
 export function amendFolders(croft: Croft, keys: string[], change: Partial<KnownFolder>): Promise<void> {

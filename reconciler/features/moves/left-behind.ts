@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, stat
 import { dirname, join } from 'node:path';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
+import type { Timings } from '../../../schema/timings.ts';
 import { repoHold } from '../../adapters/git/hold.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import { repairWorktrees } from '../../adapters/git/worktrees.ts';
@@ -14,7 +15,6 @@ import { isInUse, mergeChats, RECEIPT_FILE } from '../chats/index.ts';
 import { mirrorExcludes } from '../commits/index.ts';
 import { renamedTo } from './renames.ts';
 
-const RECHECK_MS = 1000;
 const JUST_NOW_MS = 15_000;
 
 interface LeftBehind {
@@ -85,10 +85,16 @@ export function moveOutTo(croft: Croft, project: Project, key: string): Promise<
   return moveLeftBehind(croft, project, target, names);
 }
 
-function planRenamed(orphan: Project, left: LeftBehind | 'just orphaned' | undefined, now: number): Plan {
+function planRenamed(
+  orphan: Project,
+  left: LeftBehind | 'just orphaned' | undefined,
+  now: number,
+  { pollMs }: Timings,
+): Plan {
   if (left === undefined) return { steps: [] };
+  const recheckAt = now + pollMs / 2;
   // A pull writes the files first and moves HEAD afterwards, and nothing in the orphan's folder changes then.
-  if (left === 'just orphaned') return { steps: [], recheckAt: now + RECHECK_MS };
+  if (left === 'just orphaned') return { steps: [], recheckAt };
   const { key } = left.target;
   const warn = (message: string, hint: string): Problem[] => [
     problemIn(fileIn(orphan.key), 'warning', 'renamed', message, hint),
@@ -105,7 +111,7 @@ function planRenamed(orphan: Project, left: LeftBehind | 'just orphaned' | undef
       `it was renamed to ${key}`,
       'Its chats and checkout move there once its agents have stopped.',
     );
-    return { steps: [], problems, recheckAt: now + RECHECK_MS };
+    return { steps: [], problems, recheckAt };
   }
   const description = `Move ${left.movable.join(', ')} from ${orphan.key} to ${key}, its new name`;
   return {

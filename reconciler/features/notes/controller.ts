@@ -31,7 +31,7 @@ async function observe(croft: Croft, project: Project): Promise<ObservedSweep | 
 async function sweepIfDue(croft: Croft, key: string): Promise<void> {
   const project = croft.tree.read(key);
   const observed = project && (await observe(croft, project));
-  const reason = observed && decideSweep(project, observed, croft.now()).start;
+  const reason = observed && decideSweep(project, observed, croft.now(), croft.timings).start;
   if (!reason || (reason === 'due' && !(await admitAndCount(croft, project, BY_ITSELF)))) return;
   const before = observed.state.failure?.count;
   await sweep(croft, project, { byHand: reason === 'asked' }).catch(async (error: unknown) => {
@@ -56,9 +56,9 @@ function sweepStep(key: string, reason: Reason): Step {
 const sweepController = projectController({
   name: 'sweep',
   observe,
-  plan(project, observed, now) {
+  plan(project, observed, now, timings) {
     if (!observed) return { steps: [] };
-    const { start, ...rest } = decideSweep(project, observed, now);
+    const { start, ...rest } = decideSweep(project, observed, now, timings);
     return { ...rest, steps: start ? [sweepStep(project.key, start)] : [] };
   },
 });

@@ -10,7 +10,7 @@ import type { Croft } from '../../croft.ts';
 import { configDirOf, type Peer } from '../machines/index.ts';
 
 const PATIENCE_MS = 30_000;
-const [WRONG_USAGE, NOT_FOUND] = [2, 127];
+const NOT_FOUND = 127;
 
 /** `words` follow the command. Only `command` is for the shell there to read. */
 export function runOn(croft: Croft, peer: Peer, words: string[], options?: SshOptions): ReturnType<typeof ssh> {
@@ -23,8 +23,8 @@ export function runOn(croft: Croft, peer: Peer, words: string[], options?: SshOp
 export class PeerError extends CroftError {
   /** The rest of a sentence that begins with the machine's name. */
   readonly reason: string;
-  /** `refused`: ssh is not let in. `older`: its Croft lacks the command. */
-  readonly kind: 'unreachable' | 'refused' | 'older' | 'failed';
+  /** `refused`: ssh is not let in. */
+  readonly kind: 'unreachable' | 'refused' | 'failed';
 
   constructor({ name }: Peer, kind: PeerError['kind'], reason: string, hint?: string) {
     super('unavailable', `${name} ${reason}`, hint);
@@ -54,8 +54,6 @@ export function failureOf(peer: Peer, { exitCode, stderr, code }: Ended): PeerEr
     const hint = `Its PATH over ssh may be shorter than at a login. Give the whole path as machines.${peer.name}.command.`;
     return new PeerError(peer, 'failed', `cannot run "${peer.command}": ${last}`, hint);
   }
-  if (exitCode === WRONG_USAGE && /unknown (command|option)/.test(said))
-    return new PeerError(peer, 'older', 'runs an older Croft, which cannot do that', 'Upgrade it.');
   const [, cause = last, hint] = /^error: (.*)(?:\n {2}(.*))?/m.exec(said) ?? [];
   return new PeerError(peer, 'failed', `says: ${cause}`, hint);
 }

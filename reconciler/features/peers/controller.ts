@@ -68,7 +68,7 @@ function planSyncs({ peer, look, isAhead, isBehind }: ObservedPeer, tip: string 
     quiet: true,
     lane: 'peers',
     async run(croft) {
-      await ask(croft, peer, look?.isOlder ? ['sync', '--json'] : ['peer', 'sync']);
+      await ask(croft, peer, ['peer', 'sync']);
       await remember(croft, peer, { told: tip });
     },
   };

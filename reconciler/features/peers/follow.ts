@@ -3,36 +3,22 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { findOwner } from '../../adapters/state/owner.ts';
 import type { Croft } from '../../croft.ts';
 import { cliScript } from '../../package.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
-import { ask, failureOf, PeerError, readAnswer, runOn } from './connect.ts';
-import { HEARTBEAT_MS, type Look, lookSchema } from './look.ts';
+import { ask, failureOf, readAnswer, runOn } from './connect.ts';
+import { type Look, lookSchema } from './look.ts';
 import { noteFault, noteLook, readSightings } from './seen.ts';
 
-const SILENCE_MS = 2.5 * HEARTBEAT_MS;
+const PATIENCE_MS = 25_000;
 const COMMAND_PATIENCE_MS = 3000;
 
-/** All that Croft 0.1 can tell. */
-async function lookAtOlder(croft: Croft, peer: Peer, timeout?: number): Promise<Look> {
-  const status = (await ask(croft, peer, ['status', '--json'], timeout ? { timeout } : {})) as { url: unknown };
-  const look = lookSchema.parse({ ...status, version: '0.1.0', isOlder: true, isDown: status.url === null });
-  return { ...look, sessions: look.sessions.filter((session) => session.status !== 'stopped') };
-}
-
 /** Notes one look, or why there is none. Throws that too. */
-export async function lookOnce(croft: Croft, peer: Peer, timeout = SILENCE_MS): Promise<Look> {
+export async function lookOnce(croft: Croft, peer: Peer, timeout = PATIENCE_MS): Promise<Look> {
   try {
-    const look = await ask(croft, peer, ['peer', 'look'], { timeout }).then(
-      (answer) => lookSchema.parse(answer),
-      (error: unknown) => {
-        if (error instanceof PeerError && error.kind === 'older') return lookAtOlder(croft, peer, timeout);
-        throw error;
-      },
-    );
+    const look = lookSchema.parse(await ask(croft, peer, ['peer', 'look'], { timeout }));
     await noteLook(croft, peer, look);
     return look;
   } catch (error) {
@@ -45,7 +31,7 @@ export async function lookOnce(croft: Croft, peer: Peer, timeout = SILENCE_MS): 
 async function stream(croft: Croft, peer: Peer): Promise<void> {
   const options = { buffer: { stdout: false }, stdin: 'pipe', cancelSignal: croft.stopping } as const;
   const child = runOn(croft, peer, ['peer', 'look', '--follow'], options);
-  const watchdog = setTimeout(() => child.kill('SIGKILL'), SILENCE_MS);
+  const watchdog = setTimeout(() => child.kill('SIGKILL'), 2.5 * croft.timings.heartbeatMs);
   try {
     for await (const line of createInterface(child.stdout ?? Readable.from([]))) {
       if (!isDeepStrictEqual(findPeer(croft, peer.name), peer)) return;
@@ -65,11 +51,7 @@ export async function follow(croft: Croft, peer: Peer): Promise<void> {
   try {
     await stream(croft, peer);
   } catch (error) {
-    if (croft.stopping.aborted) return;
-    if (!(error instanceof PeerError && error.kind === 'older')) return noteFault(croft, peer, error);
-    await lookOnce(croft, peer)
-      .then(() => sleep(HEARTBEAT_MS, undefined, { signal: croft.stopping }))
-      .catch(() => {});
+    if (!croft.stopping.aborted) await noteFault(croft, peer, error);
   }
 }
 

@@ -2,8 +2,8 @@
 export { ask, callPeer, failureOf, lastAnswer, relay, runOn } from './connect.ts';
 export { peerControllers } from './controller.ts';
 export { lookOnce, refreshLooks } from './follow.ts';
-export { HEARTBEAT_MS, type Look, takeLook, upstreamTip } from './look.ts';
-export { findSubject, isOlderPeer, isPeerUp, machineOfTask, placeAddress, placeTask, requireUp } from './place.ts';
+export { type Look, takeLook, upstreamTip } from './look.ts';
+export { findSubject, isPeerUp, machineOfTask, placeAddress, placeTask, requireUp } from './place.ts';
 export { listMachines } from './seen.ts';
 export {
   countAllFailed,

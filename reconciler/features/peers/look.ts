@@ -14,20 +14,16 @@ import { syncFault } from '../backup/index.ts';
 import { listRequests } from '../requests/index.ts';
 import { type Task, TaskBoard } from '../tasks/index.ts';
 
-/** A look comes at least this often, so that silence means something. */
-export const HEARTBEAT_MS = 10_000;
 const MAX_WORDS = 2000;
 
 const listed = <Item>(): z.ZodType<Item[]> => z.array(z.custom<Item>(isMap)).catch([]);
 
-// A later release may add to it, and an earlier one has only some of it.
+// A later release may add to it, and a machine whose Croft is down tells only some of it.
 export const lookSchema = z.object({
   machine: z.string(),
   version: z.string(),
   /** Croft is not running there, so nothing else is told. */
   isDown: z.boolean().optional(),
-  /** It is from a release that knows of no other machines. */
-  isOlder: z.boolean().optional(),
   sessions: listed<Session>(),
   requests: listed<AgentRequest>(),
   messages: listed<ListedMessage>(),

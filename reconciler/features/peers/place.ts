@@ -8,7 +8,7 @@ import type { Croft } from '../../croft.ts';
 import { readSession, Sessions, splitAddress } from '../agents/index.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
 import { observeTask, readTaskFolder } from '../tasks/index.ts';
-import { isUp, readSightings, seenFile } from './seen.ts';
+import { isUp, readSightings } from './seen.ts';
 import { chooseSession, isLive, otherSessionsOf } from './view.ts';
 
 export interface Placed {
@@ -82,9 +82,5 @@ export function requireUp(croft: Croft, peer: Peer): void {
 
 /** Whether its API can be asked. */
 export function isPeerUp(croft: Croft, peer: Peer): boolean {
-  return readSightings(croft).some((each) => each.peer.name === peer.name && isUp(each) && !each.look?.isOlder);
-}
-
-export function isOlderPeer(croft: Croft, peer: Peer): boolean {
-  return seenFile(croft, peer).read()?.look?.isOlder === true;
+  return readSightings(croft).some((each) => each.peer.name === peer.name && isUp(each));
 }

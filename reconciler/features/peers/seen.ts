@@ -10,9 +10,7 @@ import type { Croft } from '../../croft.ts';
 import { version } from '../../package.ts';
 import { listPeers, type Peer } from '../machines/index.ts';
 import { PeerError } from './connect.ts';
-import { HEARTBEAT_MS, type Look, lookSchema } from './look.ts';
-
-const FRESH_MS = 3 * HEARTBEAT_MS;
+import { type Look, lookSchema } from './look.ts';
 
 const seenSchema = z.object({
   look: lookSchema.optional(),
@@ -41,23 +39,23 @@ export interface Sighting extends Partial<Seen> {
 
 export const isUp = ({ status }: Sighting): boolean => status.state === 'up';
 
-function remarkOn({ version: theirs, isOlder, syncFault }: Look): string | null {
-  if (isOlder) return `runs Croft ${theirs}, which tells only of its agents. Upgrade it to ${version}`;
+function remarkOn({ version: theirs, syncFault }: Look): string | null {
   if (syncFault !== undefined) return `cannot sync: ${syncFault}`;
   return theirs === version ? null : `runs Croft ${theirs}, and this machine ${version}`;
 }
 
-function statusOf({ name }: Peer, { look, seenAt, fault }: Partial<Seen>, now: number): MachineStatus {
+function statusOf(croft: Croft, { name }: Peer, { look, seenAt, fault }: Partial<Seen>): MachineStatus {
   const facts = { name, version: look?.version ?? null, lastSeen: seenAt ?? null };
   if (fault) return { ...facts, state: fault.state, reason: fault.reason };
-  if (look && Math.abs(now - (seenAt ?? 0)) < FRESH_MS) return { ...facts, state: 'up', reason: remarkOn(look) };
+  const isFresh = Math.abs(croft.now() - (seenAt ?? 0)) < 3 * croft.timings.heartbeatMs;
+  if (look && isFresh) return { ...facts, state: 'up', reason: remarkOn(look) };
   return { ...facts, state: 'unknown', reason: look ? 'has not been heard from lately' : 'has not answered yet' };
 }
 
 export function readSightings(croft: Croft): Sighting[] {
   return listPeers(croft).map((peer) => {
     const seen = seenFile(croft, peer).read() ?? {};
-    return { ...seen, peer, status: statusOf(peer, seen, croft.now()) };
+    return { ...seen, peer, status: statusOf(croft, peer, seen) };
   });
 }
 
@@ -69,7 +67,7 @@ async function note(croft: Croft, peer: Peer, change: (before: Partial<Seen>) =>
     before = seen ?? {};
     return { ...seen, ...change(before), askedAt: croft.now() };
   });
-  const shown = (seen: Partial<Seen>): string => fingerprint([seen.look, statusOf(peer, seen, croft.now()).reason]);
+  const shown = (seen: Partial<Seen>): string => fingerprint([seen.look, statusOf(croft, peer, seen).reason]);
   if (shown(before) === shown(after)) return;
   const tasks = [before, after].flatMap(({ look }) => look?.tasks ?? []);
   croft.events.emit('peers', [...new Set(tasks.map(({ project }) => keyOf(project)))]);
@@ -92,7 +90,7 @@ export function noteFault(croft: Croft, peer: Peer, error: unknown): Promise<voi
     .filter(Boolean)
     .join('. ');
   return note(croft, peer, ({ fault: { tries = 0 } = {} }) => {
-    const wait = known?.kind === 'refused' ? LONGEST_RETRY_MS : Math.min(1000 * 1.5 ** tries, 20_000);
+    const wait = known?.kind === 'refused' ? LONGEST_RETRY_MS : Math.min(croft.timings.retryMs * 1.5 ** tries, 20_000);
     return { fault: { state: 'unreachable', reason, tries: tries + 1, retryAt: croft.now() + wait } };
   });
 }

@@ -3,9 +3,10 @@
  * time, and removed again if the file ends up asking for something else. No command of the person's runs that early.
  */
 import { slugOf, TASK_BRANCHES } from '../../../schema/names.ts';
+import { DEFAULT_TIMINGS } from '../../../schema/timings.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
-import { SETTLE_MS, type Step } from '../../loop/controller.ts';
+import type { Step } from '../../loop/controller.ts';
 import {
   discardWorktree,
   isIsolated,
@@ -89,7 +90,7 @@ export function planHeadStart(
     return task.headStart.terms === terms && isRecent(task.headStart, now)
       ? undefined
       : step('take-back', 'Remove', (croft) => takeBack(croft, task));
-  const isSettling = !isLast && Math.abs(now - task.savedAt) < SETTLE_MS / 2;
+  const isSettling = !isLast && Math.abs(now - task.savedAt) < DEFAULT_TIMINGS.settleMs / 2;
   return terms !== undefined && isSettling && !task.hasWorktree
     ? step('head-start', 'Make', (croft) => begin(croft, task, terms))
     : undefined;

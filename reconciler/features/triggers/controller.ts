@@ -1,8 +1,9 @@
 import { slugOf } from '../../../schema/names.ts';
 import type { Problem } from '../../../schema/problem.ts';
 import { mayStart, type Project } from '../../../schema/project.ts';
+import type { Timings } from '../../../schema/timings.ts';
 import { type Controllers, type Plan, projectController } from '../../loop/controller.ts';
-import { isRefusal, LEASE_POLL_MS, planHeld } from '../runs/index.ts';
+import { isRefusal, planHeld } from '../runs/index.ts';
 import { findDue, isSwitchedOff, MAX_FAILURES, needsArming, sourceToArm } from './due.ts';
 import { type ObservedTrigger, type ObservedTriggers, observeTriggers } from './observe.ts';
 import { armStep, closeStep, forgiveStep, runStep } from './steps.ts';
@@ -28,10 +29,11 @@ function planOne(
   observed: ObservedTrigger,
   { firesHere, hold }: ObservedTriggers,
   now: number,
+  { pollMs }: Timings,
 ): Plan {
   const { key } = project;
   const { name, state } = observed;
-  if (observed.running) return { steps: [], recheckAt: now + LEASE_POLL_MS };
+  if (observed.running) return { steps: [], recheckAt: now + pollMs };
   if (state.claim) return { steps: [closeStep(project, state)] };
   // The values of a broken file are partly defaults, so nothing is concluded from them.
   if (project.held !== undefined || project.orphaned) return { steps: [] };
@@ -46,9 +48,9 @@ function planOne(
     : { steps: [runStep(key, name, firing)] };
 }
 
-function plan(project: Project, observed: ObservedTriggers | undefined, now: number): Plan {
+function plan(project: Project, observed: ObservedTriggers | undefined, now: number, timings: Timings): Plan {
   if (!observed) return { steps: [] };
-  const plans = observed.triggers.map((one) => planOne(project, one, observed, now));
+  const plans = observed.triggers.map((one) => planOne(project, one, observed, now, timings));
   const rechecks = plans.flatMap(({ recheckAt }) => recheckAt ?? []);
   return {
     steps: plans.flatMap(({ steps }) => steps),

@@ -4,6 +4,7 @@ import type { Fleet, ObservedAgent } from '../../../reconciler/features/agents/f
 import { planFleet } from '../../../reconciler/features/agents/plan.ts';
 import { causeOf } from '../../../reconciler/features/agents/rules.ts';
 import { sessionOf } from '../../../reconciler/features/agents/status.ts';
+import { DEFAULT_TIMINGS } from '../../../schema/timings.ts';
 
 const MINUTE = 60_000;
 const NOW = 1000 * MINUTE;
@@ -34,7 +35,8 @@ function running(name: string, phase: string, minutes: number, { pane, label, re
 }
 
 function fleetOf(agents: ObservedAgent[], more: object = {}) {
-  return { agents, settings: { maxRunning: 2, idleMinutes: 30 }, machine: 'here', paused: false, ...more } as Fleet;
+  const settings = { maxRunning: 2, idleMinutes: 30 };
+  return { agents, settings, timings: DEFAULT_TIMINGS, machine: 'here', paused: false, ...more } as Fleet;
 }
 
 const always = { config: { run: 'always' } };

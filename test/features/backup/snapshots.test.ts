@@ -7,6 +7,7 @@ import { KEEPERS } from '../../../reconciler/doors/keepers.ts';
 import { snapshotDue } from '../../../reconciler/features/backup/snapshots/snapshot.ts';
 import { readChatIndex, updateChatIndex } from '../../../reconciler/features/chats/chat-index.ts';
 import { deleteProject } from '../../../reconciler/features/projects/delete.ts';
+import { DEFAULT_TIMINGS } from '../../../schema/timings.ts';
 import { line, machine, workspace } from '../../support/backup.ts';
 
 const CHAT = 'garden/.chats/a.jsonl';
@@ -18,7 +19,7 @@ describe('a snapshot', () => {
     ['every minute in a long turn', { agents: 'working' }, 60_000],
     ['soon after a suspend, whatever the size', { agents: 'none', bytes: 1e9 }, 11_500],
   ] as const)('is due %s', (_name, state, due) => {
-    expect(snapshotDue({ changedAt: 10_000, savedAt: 0, bytes: 1000, ...state })).toBe(due);
+    expect(snapshotDue({ changedAt: 10_000, savedAt: 0, bytes: 1000, ...state }, DEFAULT_TIMINGS)).toBe(due);
   });
 
   it('holds the chats that are backed up, byte for byte, and touches neither branch nor index', async () => {

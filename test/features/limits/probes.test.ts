@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { probeDue } from '../../../reconciler/features/limits/controller.ts';
+import { DEFAULT_TIMINGS } from '../../../schema/timings.ts';
 
 const NOW = 1_000_000_000;
 
@@ -11,5 +12,5 @@ it.each([
   ['after a wait where the reset has passed in vain', { probes: 1, probedAt: NOW, until: NOW - 1 }, 10_000],
   ['at once when the clock has been set back', { probes: 9, probedAt: NOW + 3_600_000 }, 0],
 ])('probes %s', (_, limit, wait) => {
-  expect(probeDue({ kind: 'limit', text: '', asker: { env: {} }, ...limit }, NOW) - NOW).toBe(wait);
+  expect(probeDue({ kind: 'limit', text: '', asker: { env: {} }, ...limit }, NOW, DEFAULT_TIMINGS) - NOW).toBe(wait);
 });

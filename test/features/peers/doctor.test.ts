@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parseSettings } from '../../../schema/parse.ts';
 import type { Member } from '../../support/machines.ts';
-import { machines, sees } from './support.ts';
+import { machines } from './support.ts';
 
 const serverChecks = async (box: Member) => (await box.json('doctor')).checks.filter(({ name }) => name === 'server');
 
@@ -34,26 +34,13 @@ it('says what keeps it from each machine, with Croft down on both', async () => 
   await expect.poll(async () => (await laptop.json('status')).machines[0].state).toBe('up');
 });
 
-it('shows the agents of a machine with the first release, and says that it is older', async () => {
+it("reads past a shell's greeting, and repeats what a Croft says that lacks the command", async () => {
   const { laptop, server } = await machines();
-  const session = {
-    session_id: 'app-sky',
-    project: 'app',
-    voice: 'sky',
-    status: 'idle',
-    reason: null,
-    chat: null,
-    pid: 1,
-  };
-  const status = JSON.stringify({ machine: 'server', url: 'http://127.0.0.1:1', sessions: [session] });
-  server.write(
-    join(server.dir, 'bin/croft'),
-    `#!/bin/sh\nshift 2\necho Welcome\ncase $1 in peer) echo "error: unknown command 'peer'" >&2; exit 2;; status) echo '${status}';; sync) echo {};; *) echo "$*";; esac\n`,
-  );
-  await laptop.up();
-  await sees(laptop, 'up');
-  expect(await laptop.croft('status')).toMatch(/server runs Croft 0\.1\.0[^]*app\/sky +server +idle/);
-  expect(await laptop.croft('suspend', 'app')).toContain('suspend -- app/sky');
+  const program = join(server.dir, 'bin/croft');
+  server.write(program, server.read(program).replace('exec', 'echo Welcome\nexec'));
+  expect(await laptop.croft('status')).toContain('server answers, but Croft is down there.');
+  server.write(program, `#!/bin/sh\necho "error: unknown command 'peer'" >&2\nexit 2\n`);
+  expect(await laptop.croft('status')).toContain("server says: unknown command 'peer'");
 });
 
 it.each([

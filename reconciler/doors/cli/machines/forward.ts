@@ -10,7 +10,6 @@ import { findPeer, type Peer, requireMachine } from '../../../features/machines/
 import {
   ask,
   failureOf,
-  isOlderPeer,
   listMachines,
   placeAddress,
   refreshLooks,
@@ -68,9 +67,8 @@ export async function forwardTo(
   flags: string[],
   args: string[],
 ): Promise<number> {
-  const here = isOlderPeer(croft, peer) ? [] : ['--here'];
   const wasAway = listMachines(croft).some((each) => each.name === peer.name && each.state === 'unreachable');
-  const exitCode = await runThere(croft, peer, [name, ...here, ...flags, '--', ...args]);
+  const exitCode = await runThere(croft, peer, [name, '--here', ...flags, '--', ...args]);
   if (exitCode !== SSH_FAILED) return exitCode;
   if (!wasAway)
     throw new CroftError(

@@ -56,7 +56,7 @@ export async function lookCommand({ follow, ...options }: RootOptions & { follow
         cookie: await logIn(url, stateDir),
       });
       if (looks.statusCode !== 200)
-        throw new CroftError('conflict', 'The Croft that runs is older than its command', 'Restart it.');
+        throw new CroftError('unavailable', `Croft answers with the status ${looks.statusCode}`, 'Restart it.');
       await pipeline(looks, process.stdout, { end: false });
     } catch (error) {
       if (error instanceof CroftError) throw error;

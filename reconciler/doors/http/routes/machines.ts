@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stream } from 'hono/streaming';
-import { HEARTBEAT_MS, listMachines, type Look, takeLook } from '../../../features/peers/index.ts';
+import { listMachines, type Look, takeLook } from '../../../features/peers/index.ts';
 import type { Api } from '../api.ts';
 
 /** Gathers a burst of changes into one look. */
@@ -29,13 +29,13 @@ export function machineRoutes({ croft, sessions, tasks, app }: Api): void {
       };
       const events = ['sessions', 'tasks', 'upstream'] as const;
       for (const event of events) croft.events.on(event, wake);
-      const heartbeat = setInterval(wake, HEARTBEAT_MS / 2);
+      const heartbeat = setInterval(wake, croft.timings.heartbeatMs / 2);
       lines.onAbort(wake);
       try {
         while (!lines.aborted && !croft.stopping.aborted) {
           isStale = false;
           const line = JSON.stringify(await look());
-          if (line !== sent || performance.now() - sentAt > HEARTBEAT_MS / 2) {
+          if (line !== sent || performance.now() - sentAt > croft.timings.heartbeatMs / 2) {
             [sent, sentAt] = [line, performance.now()];
             await lines.writeln(line);
           }

@@ -18,7 +18,6 @@ import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { aimAt, transcriptFor } from '../messages/arrival.ts';
 import { closeMessage, MAX_ATTEMPTS, type Message, saveMessage, wordsOf } from '../messages/inbox.ts';
 import { runDir, updateRecord } from '../records.ts';
-import { RETRY_MS } from '../rules.ts';
 import { terminalOf } from '../terminal.ts';
 import { stepOf } from './step.ts';
 
@@ -46,7 +45,11 @@ async function type(croft: Croft, agent: RunningAgent, attempt: Message): Promis
   const before = attempt.attempts - 1;
   revive(agent.pane);
   const outcome = await submit(terminalOf(croft, agent), wordsOf(attempt), before > 0);
-  const later = (obstacle: string): Message => ({ ...attempt, obstacle, notBefore: croft.now() + RETRY_MS });
+  const later = (obstacle: string): Message => ({
+    ...attempt,
+    obstacle,
+    notBefore: croft.now() + croft.timings.redeliverMs,
+  });
   switch (outcome) {
     case 'accepted':
       return saveMessage(stateDir, { ...attempt, state: 'delivered' });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { slugOf } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
+import type { Timings } from '../../../../schema/timings.ts';
 import { hasTurnEnded } from '../../../adapters/claude/index.ts';
 import { chatIdOf } from '../../../adapters/engine/chat-files.ts';
 import { packIfLarge } from '../../../adapters/git/objects.ts';
@@ -16,13 +17,10 @@ import { readSources } from './sources.ts';
 import { chatStanding } from './standing.ts';
 import { snapshotChats } from './store.ts';
 
-const QUIET_MS = 1500;
 /** A turn that goes on and on is still saved this often. */
 const LONG_TURN_MS = 60_000;
 /** A changed file is read whole, so a 100 MB chat is saved at most every 10 s while its agent runs. */
 const BYTES_PER_MS = 10_000;
-/** How soon an agent's exit is noticed, which writes nothing to its transcript. */
-const RECHECK_MS = 5000;
 const MAX_LOOSE_BYTES = 64 * 1024 * 1024;
 
 export interface Unsaved {
@@ -35,18 +33,20 @@ export interface Unsaved {
   agents: 'none' | 'idle' | 'working';
 }
 
-export function snapshotDue({ changedAt, bytes, savedAt, agents }: Unsaved): number {
-  const quiet = changedAt + QUIET_MS;
+export function snapshotDue({ changedAt, bytes, savedAt, agents }: Unsaved, { snapshotQuietMs }: Timings): number {
+  const quiet = changedAt + snapshotQuietMs;
   if (savedAt === undefined || agents === 'none') return quiet;
   const affordable = savedAt + bytes / BYTES_PER_MS;
   return Math.max(affordable, agents === 'working' ? savedAt + LONG_TURN_MS : quiet);
 }
 
-function plan(project: Project, unsaved: Unsaved | undefined, now: number): Plan {
+function plan(project: Project, unsaved: Unsaved | undefined, now: number, timings: Timings): Plan {
   if (unsaved === undefined) return { steps: [] };
-  const due = snapshotDue(unsaved);
+  const due = snapshotDue(unsaved, timings);
   // A time in the future was taken before the clock was set back.
-  if (now < due && unsaved.changedAt < now + QUIET_MS) return { steps: [], recheckAt: Math.min(due, now + RECHECK_MS) };
+  const isEarly = now < due && unsaved.changedAt < now + timings.snapshotQuietMs;
+  // An agent's exit makes it due sooner, and writes nothing to its transcript.
+  if (isEarly) return { steps: [], recheckAt: Math.min(due, now + 2 * timings.pollMs) };
   const run = async (croft: Croft): Promise<void> => {
     // First snapshots come in thousands, after a clone or a new default. The first step does them all in one commit.
     const first = unsaved.savedAt === undefined && (await observe(croft, project, { isLast: true })) !== undefined;

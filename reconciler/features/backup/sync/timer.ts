@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { CroftError } from '../../../../schema/error.ts';
 import { ROOT_KEY } from '../../../../schema/names.ts';
 import { problemIn } from '../../../../schema/problem.ts';
+import type { Timings } from '../../../../schema/timings.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import { gitPath } from '../../../adapters/git/paths.ts';
 import type { NetworkOptions } from '../../../adapters/git/remote.ts';
@@ -15,8 +16,6 @@ import { hasMachines, isListed, isPaused } from '../../machines/index.ts';
 import { readFailures } from '../failures.ts';
 import { type Exchange, exchange } from './exchange.ts';
 
-/** With less, a sync would be due again before the pass that follows it. */
-const MIN_INTERVAL_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
 /** A listed machine hears of a push only from a Croft that is up and can reach it, so it also looks by itself. */
 const UNTOLD_MINUTES = 1;
@@ -85,22 +84,22 @@ interface SyncState {
   last?: LastSync;
 }
 
-function dueAt({ minutes, isShared, wish, last }: SyncState, now: number): number {
+function dueAt({ minutes, isShared, wish, last }: SyncState, now: number, timings: Timings): number {
   if (last === undefined || last.at > now) return now;
   const waits = [minutes * 60_000 || Infinity];
-  if (isShared && last.failures) waits.push(Math.min(MIN_INTERVAL_MS * 1.5 ** last.failures, LONGEST_RETRY_MS));
+  if (isShared && last.failures) waits.push(Math.min(timings.retryMs * 1.5 ** last.failures, LONGEST_RETRY_MS));
   if (isShared && wish !== last.wish) waits.push(0);
-  return last.at + Math.max(MIN_INTERVAL_MS, Math.min(...waits));
+  return last.at + Math.max(timings.syncGapMs, Math.min(...waits));
 }
 
-function planSync(state: SyncState, now: number): Plan {
+function planSync(state: SyncState, now: number, timings: Timings): Plan {
   const { minutes, isShared, held, last } = state;
   if (minutes === 0 && !isShared) return { steps: [] };
   const problems = last?.failure
     ? [problemIn(SETTINGS_FILE, 'warning', 'sync_failed', last.failure.message, last.failure.hint)]
     : [];
   if (held) return { steps: [], problems };
-  const due = dueAt(state, now);
+  const due = dueAt(state, now, timings);
   if (now < due) return { steps: [], problems, recheckAt: Number.isFinite(due) ? due : undefined };
   const run = async (croft: Croft): Promise<void> => {
     await syncNow(croft, { signal: croft.stopping });
