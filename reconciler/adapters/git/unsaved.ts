@@ -3,30 +3,53 @@ import path from 'node:path';
 import { hasCode } from '../../../schema/error.ts';
 import { gitPath, sharedPath } from './paths.ts';
 import { isRepo } from './repos.ts';
-import { type Env, git } from './run.ts';
+import { type Env, git, type Repo } from './run.ts';
 import { readTreeStatus } from './status.ts';
+import { confirmPushed, countLocalCommits, countOnlyTagged, isShallow } from './unpushed.ts';
+
+export interface UnsavedOptions {
+  /** Whether the remotes may be asked about tags and shallow clones, where git has no record of what is pushed. */
+  mayAsk?: boolean;
+  /** Branches that the caller reports by itself. */
+  except?: string[];
+}
 
 /**
  * What exists only in this checkout or worktree, as phrases such as "2 uncommitted files".
- * Branches and stashes are shared, so they are counted for the checkout alone.
+ * Branches, tags and stashes are shared, so they are counted for the checkout alone.
  */
-export async function unsavedWork(dir: string, env: Env = process.env): Promise<string[]> {
+export async function unsavedWork(
+  dir: string,
+  env: Env = process.env,
+  { mayAsk = true, except = [] }: UnsavedOptions = {},
+): Promise<string[]> {
   if (!isRepo(dir)) return [];
   const repo = { root: dir, env };
   // A submodule's .git is a file, as a worktree's is, but its branches are its own.
   const isMain = sharedPath(dir) === gitPath(dir);
-  const tips = isMain ? ['--branches', '--not', '--remotes'] : ['--not', '--branches', '--remotes'];
-  const [{ changes, unreadable }, commits, stashes] = await Promise.all([
+  const revisions = isMain
+    ? ['HEAD', ...except.map((branch) => `--exclude=${branch}`), '--branches', '--not', '--remotes']
+    : ['HEAD', '--not', '--branches', '--remotes'];
+  const [{ changes, unreadable }, commits, tagged, stashes] = await Promise.all([
     readTreeStatus(repo),
-    git(repo, ['rev-list', '--count', '--ignore-missing', 'HEAD', ...tips, '--']),
+    countUnpushed(repo, revisions, mayAsk),
+    isMain ? countOnlyTagged(repo, mayAsk) : 0,
     isMain ? git(repo, ['stash', 'list', '--format=%H']) : '',
   ]);
   return [
     counted(changes.length, 'uncommitted file', 'uncommitted files'),
     counted(unreadable.length, 'unreadable folder', 'unreadable folders'),
-    counted(Number(commits), 'unpushed commit', 'unpushed commits'),
+    counted(commits, 'unpushed commit', 'unpushed commits'),
+    counted(tagged, 'commit that only a tag holds', 'commits that only tags hold'),
     counted(stashes === '' ? 0 : stashes.split('\n').length, 'stash', 'stashes'),
   ].flat();
+}
+
+/** A shallow clone tracks one branch at most, so it has no record of what it took from, or pushed to, any other. */
+async function countUnpushed(repo: Repo, revisions: string[], mayAsk: boolean): Promise<number> {
+  const count = await countLocalCommits(repo, revisions);
+  const isInDoubt = count > 0 && isShallow(repo);
+  return isInDoubt && mayAsk && (await confirmPushed(repo)) ? countLocalCommits(repo, revisions) : count;
 }
 
 /** Every checkout, worktree and submodule in or below `dir`, also inside one another. No symlink is followed. */
