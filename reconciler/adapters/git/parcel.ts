@@ -1,6 +1,7 @@
 /** Carries branches, and files that are not committed, from one clone of a repository to another. */
 import { fingerprint } from '../state/stamp.ts';
 import { branchTip, hasCommit, readBranches, treeOf } from './branches.ts';
+import { exportLfsFiles, importLfsFiles } from './lfs.ts';
 import { commitTree } from './objects.ts';
 import { isAncestor } from './refs.ts';
 import { git, NO_HOOKS, type Repo } from './run.ts';
@@ -31,15 +32,21 @@ export async function readTreeState(repo: Repo, detached: string): Promise<TreeS
   return { branch, head, draft };
 }
 
+/** A bundle holds only the pointers of LFS files, so their content goes in a folder beside it. */
+const lfsFolderOf = (bundle: string): string => `${bundle}.lfs`;
+
 /** Leaves out what the repository's remotes have. */
 export async function writeBundle(repo: Repo, commits: string[], file: string): Promise<void> {
   const top = await commitTree(repo, await treeOf(repo, commits[0] ?? 'HEAD'), [...new Set(commits)], 'Parcel');
   await git(repo, ['update-ref', PARCEL_REF, top], { config: NO_HOOKS });
-  await git(repo, ['bundle', 'create', '--quiet', file, PARCEL_REF, '--not', '--remotes'], { patience: 10 });
+  const revisions = [PARCEL_REF, '--not', '--remotes'];
+  await git(repo, ['bundle', 'create', '--quiet', file, ...revisions], { patience: 10 });
+  await exportLfsFiles(repo, revisions, lfsFolderOf(file));
 }
 
 export async function readBundle(repo: Repo, file: string): Promise<void> {
   const flags = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  await importLfsFiles(repo, lfsFolderOf(file));
   // If that fails and the bundle needs it, the next command says which commits are missing.
   await git(repo, ['fetch', '--all', ...flags], { patience: 5 }).catch(() => {});
   await git(repo, ['fetch', ...flags, '--', file, `+${PARCEL_REF}:${PARCEL_REF}`], { patience: 10 });
