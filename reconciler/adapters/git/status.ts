@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listNames } from '../state/disk.ts';
 import { stampedCache, stampOf } from '../state/stamp.ts';
@@ -22,10 +23,24 @@ export interface TreeStatus {
 }
 
 /** Looks within `pathspecs`, if any are given. Never takes the index lock. */
-export async function readTreeStatus(repo: Repo, pathspecs: string[] = []): Promise<TreeStatus> {
-  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', ...pathspecs];
+export function readTreeStatus(repo: Repo, pathspecs: string[] = []): Promise<TreeStatus> {
+  return runStatus(repo, ['--', ...pathspecs]);
+}
+
+export interface FullStatus extends TreeStatus {
+  /** What is untracked and matches an ignore rule. A folder ends in "/", and stands for all that is in it. */
+  ignored: string[];
+}
+
+export function readFullStatus(repo: Repo): Promise<FullStatus> {
+  return runStatus(repo, ['--ignored=matching']);
+}
+
+async function runStatus(repo: Repo, more: string[]): Promise<FullStatus> {
+  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', ...more];
   const { stdout, stderr } = await runGit(repo, args);
-  const records = stdout.split('\0').filter((record) => record !== '');
+  const all = stdout.split('\0').filter((record) => record !== '');
+  const records = all.filter((record) => !record.startsWith('!!'));
   const refused = stderr.matchAll(/^warning: could not open directory '(.+)': (?!No such file)/gm);
   return {
     changes: records.map((record) => ({
@@ -34,6 +49,7 @@ export async function readTreeStatus(repo: Repo, pathspecs: string[] = []): Prom
       staged: !' ?'.includes(record.charAt(0)),
     })),
     unreadable: [...refused].flatMap(([, path]) => path ?? []),
+    ignored: all.filter((record) => record.startsWith('!!')).map((record) => record.slice(3)),
   };
 }
 
@@ -58,9 +74,15 @@ export function listLinks(repo: Repo): Promise<string[]> {
 export async function listEmbedded(repo: Repo): Promise<string[]> {
   const filled = (await listByMode(repo, '160000')).filter((path) => listNames(join(repo.root, path)).length > 0);
   if (filled.length === 0) return [];
-  const args = ['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
-  const declared = (await gitRecords(repo, args, { accept: [1] })).map((entry) => entry.slice(entry.indexOf('\n') + 1));
+  const declared = await listSubmodules(repo);
   return filled.filter((path) => !declared.includes(path));
+}
+
+/** The paths that .gitmodules declares, whether or not they are checked out. */
+export async function listSubmodules(repo: Repo): Promise<string[]> {
+  if (!existsSync(join(repo.root, '.gitmodules'))) return [];
+  const args = ['config', '--file', '.gitmodules', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
+  return (await gitRecords(repo, args, { accept: [1] })).map((entry) => entry.slice(entry.indexOf('\n') + 1));
 }
 
 function kindOf(code: string): ChangeKind {

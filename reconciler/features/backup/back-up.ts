@@ -34,7 +34,7 @@ export interface BackupResult {
 
 function commitAll(croft: Croft, message: string, interactive: boolean): Promise<boolean> {
   return withIndex(croft, async () => {
-    const leaveOut = leftOut(croft, await readStatus(croft)).map(({ path }) => path);
+    const leaveOut = await leftOut(croft, await readStatus(croft));
     return commitEverything(croft, message, { leaveOut, interactive });
   });
 }
@@ -44,7 +44,7 @@ export function commitFolder(croft: Croft, key: string, message: string): Promis
   return withIndex(croft, async () => {
     await refuseIfHeld(croft);
     const changes = (await readStatus(croft)).filter(({ path }) => croft.tree.keyOfPath(path) === key);
-    const left = new Set(leftOut(croft, changes).map(({ path }) => path));
+    const left = new Set(await leftOut(croft, changes));
     const wanted = changes.filter(({ path }) => !left.has(path));
     if (wanted.length > 0) await retryLocked(() => commitOnly(croft, wanted, message));
   });

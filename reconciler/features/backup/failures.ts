@@ -3,7 +3,11 @@
 import * as z from 'zod';
 import { hintOf, messageOf } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
+import { readConfig } from '../../adapters/git/config.ts';
 import { GitError } from '../../adapters/git/errors.ts';
+import { resolveRef } from '../../adapters/git/refs.ts';
+import { upstreamOf } from '../../adapters/git/remote.ts';
+import { pushedChatsRef } from '../../adapters/git/snapshots.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import type { Croft } from '../../croft.ts';
 
@@ -16,7 +20,11 @@ export type Part = (typeof PARTS)[number];
 const failures = defineStore({
   path: 'backup/failures.json',
   version: 1,
-  schema: z.object({ parts: z.partialRecord(z.enum(PARTS), failureSchema) }),
+  schema: z.object({
+    parts: z.partialRecord(z.enum(PARTS), failureSchema),
+    /** What `readTracking` gave when the push last failed. */
+    tracking: z.string().optional(),
+  }),
   onDamage: 'rebuild',
 });
 
@@ -49,8 +57,30 @@ export function readFailures({ stateDir }: Croft): Partial<Record<Part, BackupFa
   return failures.at(stateDir).read()?.parts ?? {};
 }
 
-async function note({ stateDir }: Croft, part: Part, failure: BackupFailure | undefined): Promise<void> {
-  await failures.at(stateDir).update((saved) => (failure ?? saved) && { parts: { ...saved?.parts, [part]: failure } });
+/** Where git last saw the remote's copies of the branch and of the chats. Any push that sends something changes this. */
+async function readTracking(croft: Croft): Promise<string | undefined> {
+  const upstream = upstreamOf(await readConfig(croft));
+  if (upstream === undefined) return undefined;
+  const refs = [upstream.tracking, pushedChatsRef(upstream.remote, croft.machine)];
+  return (await Promise.all(refs.map((ref) => resolveRef(croft, ref)))).join(' ');
+}
+
+/** Whether the last push failed, and git has no sign that the remote has answered since, as to a plain `git push`. */
+export async function isRemoteInDoubt(croft: Croft): Promise<boolean> {
+  const { parts, tracking } = failures.at(croft.stateDir).read() ?? {};
+  return parts?.push !== undefined && tracking !== undefined && tracking === (await readTracking(croft));
+}
+
+async function note(croft: Croft, part: Part, failure: BackupFailure | undefined): Promise<void> {
+  // Git itself may be what has failed, which must not keep the failure from being noted.
+  const tracking = part === 'push' && failure ? await readTracking(croft).catch(() => undefined) : undefined;
+  await failures.at(croft.stateDir).update(
+    (saved) =>
+      (failure ?? saved) && {
+        parts: { ...saved?.parts, [part]: failure },
+        tracking: part === 'push' ? tracking : saved?.tracking,
+      },
+  );
 }
 
 /** Runs a part that the rest cannot do without. Its failure is noted, and thrown. */

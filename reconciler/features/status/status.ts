@@ -5,7 +5,7 @@ import { isRepo } from '../../adapters/git/repos.ts';
 import { findOwner } from '../../adapters/state/owner.ts';
 import type { Croft } from '../../croft.ts';
 import { Sessions } from '../agents/index.ts';
-import { backupStatus, type BackupStatus, type CheckoutLooks } from '../backup/index.ts';
+import { backupStatus, type BackupStatus, type CheckoutLooks, rememberLooks } from '../backup/index.ts';
 import { isPaused } from '../machines/index.ts';
 import { listMachines, refreshLooks, withOtherSessions, withOtherTasks } from '../peers/index.ts';
 import { checkedAfresh, listProjects, type ProjectList } from '../projects/index.ts';
@@ -25,7 +25,7 @@ export interface Status extends ProjectList {
   backup: BackupStatus | { error: string };
 }
 
-async function readBackup(croft: Croft, looks?: CheckoutLooks): Promise<Status['backup']> {
+async function readBackup(croft: Croft, looks: CheckoutLooks): Promise<Status['backup']> {
   if (!isRepo(croft.root)) return { error: 'the folder is not a git repository; "croft init" adopts it' };
   // Trouble with git must not hide the agents.
   return backupStatus(croft, looks).catch((error: unknown) => ({ error: messageOf(error) }));
@@ -41,7 +41,7 @@ function readProjects(croft: Croft): ProjectList {
 export async function readStatus(
   croft: Croft,
   sessions = new Sessions(croft),
-  looks?: CheckoutLooks,
+  looks = rememberLooks(),
   tasks = new TaskBoard(croft, sessions),
 ): Promise<Status> {
   const backup = readBackup(croft, looks);

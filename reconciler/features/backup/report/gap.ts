@@ -4,6 +4,7 @@ export interface Gap {
     | 'no-remote'
     | 'new-remote'
     | 'uncommitted'
+    | 'ignored'
     | 'too-large'
     | 'nested-repo'
     | 'unreadable'
@@ -13,8 +14,10 @@ export interface Gap {
     | 'chats-skipped'
     | 'stash'
     | 'branch'
+    | 'tag'
     | 'failed'
     | 'checkout'
+    | 'task'
     | 'outside';
   /** The slugs that it concerns; "default" is the root. Empty for the workspace as a whole. */
   projects: string[];

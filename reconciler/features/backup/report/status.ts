@@ -4,8 +4,9 @@ import { type Config, readConfig } from '../../../adapters/git/config.ts';
 import { carriesChats } from '../../../adapters/git/push-setup.ts';
 import { countStashes, countUnpushed, countUnpushedElsewhere, pushRemote } from '../../../adapters/git/remote.ts';
 import { chatsRefspec, pushedChatsRef } from '../../../adapters/git/snapshots.ts';
+import { countOnlyTagged } from '../../../adapters/git/unpushed.ts';
 import type { Croft } from '../../../croft.ts';
-import { type Part, readFailures } from '../failures.ts';
+import { isRemoteInDoubt, type Part, readFailures } from '../failures.ts';
 import { hasRemoteChanged } from '../remote-seen.ts';
 import { readSources } from '../snapshots/sources.ts';
 import { ADD_REMOTE } from '../sync/exchange.ts';
@@ -24,7 +25,10 @@ export interface BackupStatus {
   unprotected: Gap[];
 }
 
-/** With `looks`, what was found in long-unused checkouts within the last minute is believed. */
+/**
+ * With `looks`, what was found in long-unused checkouts within the last minute is believed, and the network is not used.
+ * Without it, a remote is asked about tags where git's own records leave a doubt.
+ */
 export async function backupStatus(croft: Croft, looks?: CheckoutLooks): Promise<BackupStatus> {
   const config = await readConfig(croft);
   const remote = pushRemote(config);
@@ -32,21 +36,22 @@ export async function backupStatus(croft: Croft, looks?: CheckoutLooks): Promise
     fileGaps(croft),
     linkGaps(croft),
     readUnpushed(croft, remote),
-    asideGaps(croft, remote),
+    asideGaps(croft, remote, looks === undefined),
     checkoutGaps(croft, looks),
     chatGaps(croft),
   ]);
   const gaps = [...(await remoteGaps(croft, config)), ...files, ...links, ...aside, ...chats, ...checkouts];
-  return { remote, unpushed, unprotected: [...failureGaps(croft, unpushed, gaps), ...gaps] };
+  return { remote, unpushed, unprotected: [...(await failureGaps(croft, unpushed, gaps)), ...gaps] };
 }
 
 /** A failure is shown for as long as what it failed to save is unsaved, however that is then mended. */
-function failureGaps(croft: Croft, unpushed: BackupStatus['unpushed'], gaps: Gap[]): Gap[] {
+async function failureGaps(croft: Croft, unpushed: BackupStatus['unpushed'], gaps: Gap[]): Promise<Gap[]> {
   const has = (kind: Gap['kind']): boolean => gaps.some((gap) => gap.kind === kind);
   const stands: Record<Part, boolean> = {
     commit: has('uncommitted'),
     snapshot: has('chats-pending'),
-    push: unpushed.commits > 0 || unpushed.chats,
+    // With nothing to push, the remote may still be gone with all that it held.
+    push: unpushed.commits > 0 || unpushed.chats || (await isRemoteInDoubt(croft)),
     'push-chats': unpushed.chats,
     erase: true,
   };
@@ -56,9 +61,13 @@ function failureGaps(croft: Croft, unpushed: BackupStatus['unpushed'], gaps: Gap
 }
 
 /** What the person has put aside in the workspace's own repository, which a push of the branch leaves behind. */
-async function asideGaps(croft: Croft, remote: string | undefined): Promise<Gap[]> {
+async function asideGaps(croft: Croft, remote: string | undefined, mayAsk: boolean): Promise<Gap[]> {
   if (remote === undefined) return [];
-  const [stashes, commits] = await Promise.all([countStashes(croft), countUnpushedElsewhere(croft, remote)]);
+  const [stashes, commits, tagged] = await Promise.all([
+    countStashes(croft),
+    countUnpushedElsewhere(croft, remote),
+    countOnlyTagged(croft, mayAsk),
+  ]);
   const gaps: [count: number, Gap][] = [
     [
       stashes,
@@ -76,6 +85,15 @@ async function asideGaps(croft: Croft, remote: string | undefined): Promise<Gap[
         projects: [],
         message: `${plural(commits, 'commit')} on other branches`,
         hint: 'Push or merge them: see "git branch -v".',
+      },
+    ],
+    [
+      tagged,
+      {
+        kind: 'tag',
+        projects: [],
+        message: `${plural(tagged, 'commit')} held only by tags`,
+        hint: 'Run "git push --tags", and then "croft backup".',
       },
     ],
   ];

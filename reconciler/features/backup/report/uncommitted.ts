@@ -3,17 +3,22 @@ import { accessSync, constants, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { slugOf } from '../../../../schema/names.ts';
 import { namesOf, plural } from '../../../../schema/words.ts';
-import { type Change, readTreeStatus } from '../../../adapters/git/status.ts';
+import { findLfsPaths } from '../../../adapters/git/lfs.ts';
+import { type Change, readFullStatus } from '../../../adapters/git/status.ts';
 import { unlessMissing } from '../../../adapters/state/disk.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Gap } from './gap.ts';
+import { ignoredGaps } from './ignored.ts';
 
 /** GitHub refuses a push that has a file over 100 MiB anywhere in its history. */
 const MAX_FILE_BYTES = 95 * 1024 * 1024;
 
 const OBSTACLES = {
   'nested-repo': ['a repository of its own', 'Push it to a remote of its own, and add it to .gitignore.'],
-  'too-large': [`over ${MAX_FILE_BYTES / 2 ** 20} MiB`, 'Hosts refuse such a file. Keep it elsewhere, or use Git LFS.'],
+  'too-large': [
+    `over ${MAX_FILE_BYTES / 2 ** 20} MiB`,
+    'Hosts refuse such a file. Keep it elsewhere, or run "git lfs install" and then "git lfs track" for it.',
+  ],
   unreadable: ['it cannot be read', 'Check its permissions, or add it to .gitignore.'],
 } as const;
 
@@ -35,24 +40,38 @@ function obstacleTo(croft: Croft, { path, kind }: Change): Obstacle | undefined 
   }
 }
 
-export function leftOut(croft: Croft, changes: Change[]): Change[] {
-  return changes.filter((change) => obstacleTo(croft, change) !== undefined);
+/** By path. */
+async function findObstacles(croft: Croft, changes: Change[]): Promise<Map<string, Obstacle>> {
+  const obstacles = new Map<string, Obstacle>();
+  for (const change of changes) {
+    const obstacle = obstacleTo(croft, change);
+    if (obstacle !== undefined) obstacles.set(change.path, obstacle);
+  }
+  // Of a file that LFS tracks, a commit holds only a small pointer.
+  const large = [...obstacles.keys()].filter((path) => obstacles.get(path) === 'too-large');
+  for (const path of await findLfsPaths(croft, large)) obstacles.delete(path);
+  return obstacles;
+}
+
+/** The paths of those changes that no backup can commit. */
+export async function leftOut(croft: Croft, changes: Change[]): Promise<string[]> {
+  return [...(await findObstacles(croft, changes)).keys()];
 }
 
 export async function fileGaps(croft: Croft): Promise<Gap[]> {
-  const { changes, unreadable } = await readTreeStatus(croft);
+  const { changes, unreadable, ignored } = await readFullStatus(croft);
   const ownerOf = (path: string): string => slugOf(croft.tree.keyOfPath(path));
   const gapAt = (path: string, kind: Obstacle): Gap => {
     const [what, hint] = OBSTACLES[kind];
     return { kind, projects: [ownerOf(path)], message: `${path}: ${what}`, hint };
   };
-  const gaps = unreadable.map((path) => gapAt(path, 'unreadable'));
-  const plain: string[] = [];
-  for (const change of changes) {
-    const obstacle = obstacleTo(croft, change);
-    if (obstacle === undefined) plain.push(change.path);
-    else gaps.push(gapAt(change.path, obstacle));
-  }
+  const obstacles = await findObstacles(croft, changes);
+  const gaps = [
+    ...(await ignoredGaps(croft, ignored)),
+    ...unreadable.map((path) => gapAt(path, 'unreadable')),
+    ...[...obstacles].map(([path, obstacle]) => gapAt(path, obstacle)),
+  ];
+  const plain = changes.map(({ path }) => path).filter((path) => !obstacles.has(path));
   if (plain.length === 0) return gaps;
   const message = `${plural(plain.length, 'uncommitted file')}: ${namesOf(plain)}`;
   const hint = 'Commit, or run "croft backup".';

@@ -6,6 +6,7 @@ import { namesOf } from '../../../../schema/words.ts';
 import { editConfig, readConfig } from '../../../adapters/git/config.ts';
 import { filesInTheWay, isGitFault, isOutrun, retryLocked } from '../../../adapters/git/errors.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
+import { pushLfsFiles } from '../../../adapters/git/lfs.ts';
 import { fastForward } from '../../../adapters/git/merge.ts';
 import { isAncestor, resolveRef } from '../../../adapters/git/refs.ts';
 import { fetchAll, type NetworkOptions, push, type Upstream, upstreamOf } from '../../../adapters/git/remote.ts';
@@ -100,6 +101,7 @@ export async function pushBranch(croft: Croft, upstream: Upstream, options: Netw
   const isAhead = ours !== undefined && (theirs === undefined || !(await isAncestor(croft, ours, theirs)));
   if (isAhead) {
     await requireUnmoved(croft, upstream);
+    await pushLfsFiles(croft, upstream.remote, ours, options);
     await push(croft, upstream.remote, [`${ours}:refs/heads/${upstream.branch}`], options);
   }
   if (!upstream.configured && ours !== undefined) {
