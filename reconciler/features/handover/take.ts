@@ -18,6 +18,7 @@ import { admit, type Hold, prepareAssignment, refuseIf } from '../runs/index.ts'
 import { awaitLetGo, listHeldBy, receiveTask, requireClaudeFor, salvageTask, setTaskHost } from '../tasks/index.ts';
 import { isIsolated, requireRepo, rosterAssignment, topOf } from '../worktrees/index.ts';
 import { bundleIn, type Cargo, type Manifest, manifests, tar } from './parcel.ts';
+import { describeSalvage } from './salvaged.ts';
 
 const CLONE_MS = 5 * 60_000;
 
@@ -94,8 +95,9 @@ async function takeParcel(croft: Croft, project: Project, cargo: Cargo, dir: str
 async function seize(croft: Croft, project: Project, { task }: Cargo, from: string): Promise<string[]> {
   const remarks: string[] = [];
   for (const name of task === undefined ? await listHeldBy(croft, project, from) : [task]) {
-    await receiveTask(croft, project, name, await salvageTask(croft, project, name));
-    remarks.push(`${name} goes on from what ${from} had pushed. Any later work stays on its branch there.`);
+    const salvaged = await salvageTask(croft, project, name);
+    remarks.push(await describeSalvage(croft, project, name, from));
+    await receiveTask(croft, project, name, salvaged);
   }
   return remarks;
 }
