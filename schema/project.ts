@@ -1,5 +1,6 @@
 /** A workspace with every key resolved: what the reconciler, the API and the site work from. */
 import { type EFFORTS, LANDINGS, type PermissionMode } from './inheritable.ts';
+import { isSameMachine } from './machine-status.ts';
 import { isError, type Problem } from './problem.ts';
 import type { Status } from './project-file.ts';
 import type { Trigger } from './trigger.ts';
@@ -34,6 +35,8 @@ export interface Project {
   managed: boolean;
 
   host?: string;
+  /** The listed machines that take its tasks beside `host`. There are none where the project names a host of its own. */
+  otherTaskHosts: string[];
   /** In roster order: the first is the lead. */
   agents: Record<string, Agent>;
   model?: string;
@@ -86,6 +89,14 @@ export function mayStart(project: Project): boolean {
 /** Whether a `host` lets things start on this machine. */
 export function isHost(host: string | undefined, machine: string): boolean {
   return host === undefined || ['any', machine.toLowerCase()].includes(host.toLowerCase());
+}
+
+/**
+ * The one machine on which the project's tasks start, if there is only one. A given `machine` that may not take them gets
+ * `host` in any case, as the machine that they wait for.
+ */
+export function taskHostOf({ host, otherTaskHosts }: Project, machine?: string): string | undefined {
+  return otherTaskHosts.some((other) => machine === undefined || isSameMachine(other, machine)) ? undefined : host;
 }
 
 /** Whether `always` agents and triggers start on this machine. */

@@ -1,6 +1,7 @@
 /** A parsed project.yaml, the instance's settings and a few facts about the disk, to a Project. */
 import { withoutCredentials } from './credentials.ts';
 import { inherit } from './inherit.ts';
+import { isSameMachine } from './machine-status.ts';
 import { ROOT_KEY } from './names.ts';
 import { holdOver, type Parsed, switchOff } from './parse.ts';
 import { formatPlace, isError, type Problem } from './problem.ts';
@@ -50,6 +51,12 @@ function checkModels(project: Project, { value: own, locate }: Parsed<ProjectFil
   }
 }
 
+/** `defaults.host` keeps things from running twice. A task's claim does that already, so listed machines take tasks too. */
+function otherTaskHostsOf(own: ProjectFile, { defaults, machines }: Settings): string[] {
+  if (own.host !== undefined || defaults.host === undefined) return [];
+  return Object.keys(machines).filter((name) => !isSameMachine(defaults.host, name));
+}
+
 export function resolveProject(parsed: Parsed<ProjectFile>, settings: Parsed<Settings>, facts: Facts): Project {
   const own = parsed.value;
   const started = own.started ?? own.updated ?? facts.createdOn;
@@ -70,6 +77,7 @@ export function resolveProject(parsed: Parsed<ProjectFile>, settings: Parsed<Set
     path: facts.isAway ? undefined : own.path,
     managed: isManaged(own),
     ...inherit(own, settings.value.defaults, facts.ownRepo),
+    otherTaskHosts: otherTaskHostsOf(own, settings.value),
     triggers: { ...own.hooks, ...own.schedules, ...own.triggers },
     dir: facts.dir,
     workingDir: facts.workingDir,

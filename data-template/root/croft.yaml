@@ -13,6 +13,7 @@
 # Every project inherits these, unless its project.yaml says otherwise.
 defaults:
   # Agents with "run: always" and triggers start on this machine only.
+  # Tasks also start on those under "machines".
   host: {{host}}
   backup:
     # Whether "git push" includes chats. They can hold secrets: use a private remote.

@@ -1,7 +1,7 @@
 /** What the claim on a task means for this machine. */
 import { join } from 'node:path';
 import { isSameMachine } from '../../../schema/machine-status.ts';
-import { isHost } from '../../../schema/project.ts';
+import { isHost, taskHostOf } from '../../../schema/project.ts';
 import { parseTask, type TaskFile } from '../../../schema/task.ts';
 import { listEdits } from '../../adapters/git/log.ts';
 import { readBlobs } from '../../adapters/git/objects.ts';
@@ -65,7 +65,7 @@ async function isSpent(croft: Croft, claim: TaskClaim, file: FoundFile): Promise
 
 /** Where it is to run. Its branch and its chat are where it began. */
 export function hostOf({ project, file, record }: ObservedTask, machine: string): string | undefined {
-  return file?.host ?? (record ? machine : file?.machine) ?? project.host;
+  return file?.host ?? (record ? machine : file?.machine) ?? taskHostOf(project, machine);
 }
 
 export async function claimStateOf(croft: Croft, task: ObservedTask): Promise<ClaimState | undefined> {

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isSameMachine } from '../../../schema/machine-status.ts';
 import { slugOf } from '../../../schema/names.ts';
-import type { Project } from '../../../schema/project.ts';
+import { type Project, taskHostOf } from '../../../schema/project.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import { TASKS_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
@@ -45,7 +45,7 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
   const { branch = null, head = null, chat = null, machine = null, pr = null } = record?.keys ?? file ?? {};
   const updated =
     /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/.exec((record ?? file)?.entries.at(-1) ?? '')?.[0].replace(' ', 'T') ?? null;
-  const host = file?.host ?? project.host;
+  const host = file?.host ?? taskHostOf(project);
   const title = file?.title || (record?.terms.title ?? name);
   return {
     project: slugOf(project.key),
