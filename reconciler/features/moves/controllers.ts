@@ -2,13 +2,14 @@ import { repoHold } from '../../adapters/git/hold.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, projectController, rootController, type Step } from '../../loop/controller.ts';
+import { areAliasesStale } from './aliases.ts';
 import { identityOf, isFollowed, isNewcomer, readFolders } from './folders.ts';
 import { followMoves, followRename, type Keeper } from './follow.ts';
 import { leftBehindController } from './left-behind.ts';
 import { renamedTo } from './renames.ts';
 
 interface Observed {
-  /** A folder has gone unnoticed. */
+  /** A folder has gone, or a renamed project has changed, unnoticed. */
   isBehind: boolean;
   renames: { from: string; to: string }[];
   /** One has gone so lately that git may yet tell where to. */
@@ -26,8 +27,9 @@ async function observe(croft: Croft, keepers: Keeper[]): Promise<Observed> {
     const target = await renamedTo(croft, key);
     if (target) renames.push({ from: key, to: target.key });
   }
+  const hasGone = left.some(({ key, goneAt }) => goneAt === undefined && identityOf(croft, key) === undefined);
   return {
-    isBehind: left.some(({ key, goneAt }) => goneAt === undefined && identityOf(croft, key) === undefined),
+    isBehind: hasGone || (await areAliasesStale(croft)),
     renames,
     isEarly: stranded.some(({ goneAt = -Infinity }) => Math.abs(croft.now() - goneAt) < croft.timings.moveGraceMs),
   };

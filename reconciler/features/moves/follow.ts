@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { ROOT_KEY } from '../../../schema/names.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import type { Croft } from '../../croft.ts';
+import { areAliasesStale, dropAliases, refreshAliases } from './aliases.ts';
 import { amendFolders, listIdentities, listNewcomers, readFolders, updateFolders } from './folders.ts';
+import { noteRename } from './former.ts';
 import { type Move, nextMove, refreshed } from './plan.ts';
 
 /** A feature's part in that. Each call must be safe to repeat, because a crash may come between two. */
@@ -26,6 +28,7 @@ const exclusively = (croft: Croft, task: () => Promise<void>): Promise<void> =>
   withLock(join(croft.stateDir, 'locks', 'moves'), task);
 
 async function apply(croft: Croft, keepers: Keeper[], { from, to }: Move): Promise<void> {
+  await (to === undefined ? dropAliases(croft, from) : noteRename(croft, from, to));
   for (const keeper of keepers) {
     if (to !== undefined) await keeper.move(croft, from, to);
     else {
@@ -46,6 +49,7 @@ async function welcome(croft: Croft, keepers: GetKeepers, keys: string[], isFirs
 async function follow(croft: Croft, keepers: GetKeepers): Promise<void> {
   if (!(await readFolders(croft)).has(ROOT_KEY)) await welcome(croft, keepers, [...listIdentities(croft).keys()], true);
   await followFolders(croft, keepers);
+  await refreshAliases(croft);
   const newcomers = listNewcomers(croft, await readFolders(croft));
   await welcome(croft, keepers, newcomers);
   if (newcomers.length > 0) await amendFolders(croft, newcomers, { isNew: undefined });
@@ -70,7 +74,8 @@ async function followFolders(croft: Croft, keepers: GetKeepers): Promise<void> {
 /** Brings the state into line with the folders. It asks for the keepers only if one is new or has moved. */
 export async function followMoves(croft: Croft, keepers: GetKeepers): Promise<void> {
   const [known, present, now] = [await readFolders(croft), listIdentities(croft), croft.now()];
-  if (nextMove(known, present, now) || refreshed(known, present, now).length + listNewcomers(croft, known).length > 0)
+  const hasNews = refreshed(known, present, now).length + listNewcomers(croft, known).length > 0;
+  if (nextMove(known, present, now) || hasNews || (await areAliasesStale(croft)))
     await exclusively(croft, () => follow(croft, keepers));
 }
 
@@ -79,7 +84,16 @@ export function followRename(croft: Croft, keepers: Keeper[], from: string, to: 
   return exclusively(croft, async () => {
     await follow(croft, () => keepers);
     await apply(croft, keepers, { from, to });
+    await refreshAliases(croft);
     croft.nudge(to);
+  });
+}
+
+/** For a rename that came by git, of a project that has no state but what is in its folder. */
+export function rememberRename(croft: Croft, from: string, to: string): Promise<void> {
+  return exclusively(croft, async () => {
+    await noteRename(croft, from, to);
+    await refreshAliases(croft);
   });
 }
 

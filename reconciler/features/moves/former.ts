@@ -6,10 +6,11 @@ import type { ProjectFile } from '../../../schema/project-file.ts';
 import { listCommits, listEverDeleted } from '../../adapters/git/log.ts';
 import { listFiles, readBlobs } from '../../adapters/git/objects.ts';
 import { literally } from '../../adapters/git/status.ts';
-import { readText } from '../../adapters/state/disk.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
+import { addAlias } from './aliases.ts';
+import { essenceOf, readEssence } from './essence.ts';
 import { areAlike, renamedTo } from './renames.ts';
 
 export interface Former {
@@ -21,19 +22,6 @@ export interface Former {
   removals?: number;
   /** Its key now. Absent if it was deleted. */
   renamedTo?: string;
-}
-
-const parse = (key: string, text: string): ProjectFile => parseProjectFile(key, fileIn(key), text).value;
-
-/** Tells one project from another. Where a file gives its start, that and its name outlast other edits. */
-export function essenceOf(key: string, text: string): string {
-  const file = parse(key, text);
-  return fingerprint(file.started === undefined ? file : [file.started, file.name]);
-}
-
-/** Of the project that has this name in the working tree. */
-export function readEssence({ root }: Croft, key: string): string {
-  return essenceOf(key, readText(join(root, fileIn(key))) ?? '');
 }
 
 export async function countRemovals(croft: Croft, key: string): Promise<number> {
@@ -71,7 +59,7 @@ async function readFormer(croft: Croft, key: string, committed?: string): Promis
     mark: fingerprint([removals.length + (isRemoved ? 0 : 1), text]),
     renamedTo: isRemoved
       ? (await renamedTo(croft, key))?.key
-      : await findUncommittedRename(croft, key, parse(key, text)),
+      : await findUncommittedRename(croft, key, parseProjectFile(key, fileIn(key), text).value),
   };
 }
 
@@ -79,6 +67,11 @@ async function readFormer(croft: Croft, key: string, committed?: string): Promis
 export async function lastHolder(croft: Croft, key: string): Promise<Former | undefined> {
   const [committed] = await readCommitted(croft, [key]);
   return readFormer(croft, key, committed);
+}
+
+/** Remembers a rename. If git undoes it, the project comes back as git has it, which may not be as it is on disk. */
+export function noteRename(croft: Croft, from: string, to: string): Promise<void> {
+  return addAlias(croft, from, to, async () => (await lastHolder(croft, from))?.essence);
 }
 
 /** A folder that git has made is younger than the commit that it came from. */

@@ -1,4 +1,4 @@
-/** A rename that arrives by pull moves what git tracks, and leaves the chats, the checkout and the worktrees behind. */
+/** When git makes or undoes a rename, it moves what it tracks, and leaves the chats, the checkout and the worktrees behind. */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
@@ -13,6 +13,7 @@ import type { Croft } from '../../croft.ts';
 import { type Plan, projectController } from '../../loop/controller.ts';
 import { isInUse, mergeChats, RECEIPT_FILE } from '../chats/index.ts';
 import { mirrorExcludes } from '../commits/index.ts';
+import { rememberRename } from './follow.ts';
 import { renamedTo } from './renames.ts';
 
 const JUST_NOW_MS = 15_000;
@@ -119,7 +120,10 @@ function planRenamed(
       {
         kind: 'move-left-behind',
         description,
-        run: (croft) => moveLeftBehind(croft, orphan, left.target, left.movable),
+        async run(croft) {
+          await rememberRename(croft, orphan.key, key);
+          await moveLeftBehind(croft, orphan, left.target, left.movable);
+        },
       },
     ],
   };

@@ -1,4 +1,4 @@
-/** Tells from git's history what an orphaned folder is now called. */
+/** Tells what an orphaned folder is now called: from git's history, or else from the renames that Croft has seen. */
 import { join } from 'node:path';
 import { parseProjectFile } from '../../../schema/parse.ts';
 import type { Project } from '../../../schema/project.ts';
@@ -8,18 +8,21 @@ import { findRemoval } from '../../adapters/git/renames.ts';
 import { stampedCache } from '../../adapters/state/stamp.ts';
 import { CHANGELOG_FILE, CLAUDE_FILE, fileIn, IGNORE_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
+import { findAlias } from './aliases.ts';
 
 const MAX_RENAMES = 10;
 const TELLING_KEYS = ['name', 'slug', 'summary', 'repo'] as const;
 
 const cached = stampedCache<string[]>();
 
-/** The project that one became, whose project.yaml has gone because it was renamed. */
+/** The project that one became, whose project.yaml has gone because it was renamed, or a rename was undone. */
 export async function renamedTo(croft: Croft, key: string): Promise<Project | undefined> {
   const names = await cached(join(croft.root, key), (await resolveRef(croft, 'HEAD')) ?? '', () =>
     laterNames(croft, key),
   );
-  return names.map((name) => croft.tree.get(name)).findLast((project) => project?.orphaned === false);
+  const renamed = names.map((name) => croft.tree.get(name)).findLast((project) => project?.orphaned === false);
+  const alias = renamed ? undefined : findAlias(croft, key);
+  return alias === undefined ? renamed : croft.tree.get(alias);
 }
 
 async function laterNames(croft: Croft, key: string): Promise<string[]> {

@@ -47,6 +47,22 @@ it('takes history, suspends, messages and the active project through a git mv, a
   expect((await box.session('wasps-alloy')).status).toBe('stopped');
 });
 
+it('goes on with the chat after a git mv that a reset undoes', async () => {
+  const box = await fleetBox({ projects: { bees: '' } });
+  box.write('bees/.gitignore', '/.chats/\n/.work/\n');
+  await box.git('add', '-A');
+  await box.git('commit', '-m', 'Add bees');
+  await box.up();
+  await box.ask('bees', 'The word is APPLE');
+  await box.written('bees-sky', 'echo: The word is APPLE');
+  await box.git('mv', 'bees', 'hive');
+  await until(() => readRecord(box.path('.git/croft'), 'hive-sky').chat);
+  await box.git('reset', '--hard');
+  await box.croft('send', 'bees', 'Which word?', '--wait');
+  expect(box.lastRequest()).toMatch(/APPLE.*Which word/);
+  expect(box.exists('hive')).toBe(false);
+});
+
 it('lets a message that failed before a move be resent after it', async () => {
   const box = await fleetBox({ projects: { bees: '' } });
   await box.up();
