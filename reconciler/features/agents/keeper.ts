@@ -4,6 +4,7 @@ import { agentId, parseAgentId } from '../../../schema/names.ts';
 import { listPanes, removeSession } from '../../adapters/tmux/panes.ts';
 import type { Croft } from '../../croft.ts';
 import type { Keeper } from '../moves/index.ts';
+import { withChats } from './messages/destination.ts';
 import { eraseMessages, failMessagesTo, listOpen, readdress, readdressFailed } from './messages/inbox.ts';
 import { observeFleet } from './observe.ts';
 import {
@@ -79,6 +80,10 @@ async function forget(croft: Croft, key: string): Promise<void> {
 
 async function erase(croft: Croft, isGone: (chat: string) => boolean): Promise<void> {
   for (const { id, record, chat = record.chat } of (await observeFleet(croft)).agents) {
+    if (Object.values(record.sentTo ?? {}).some(isGone))
+      await updateRecord(croft.stateDir, id, (latest) => ({
+        sentTo: withChats(latest, (each) => (isGone(each) ? undefined : each)),
+      }));
     if (chat === undefined || !isGone(chat)) continue;
     // From here a running Croft takes its end for no crash, and does nothing else to it.
     await updateRecord(croft.stateDir, id, { erasing: chat, running: undefined });

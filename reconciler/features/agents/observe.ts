@@ -85,7 +85,8 @@ async function observeProcess(croft: Croft, agent: RunningAgent): Promise<void> 
   agent.outdated =
     pane.label.fingerprint !==
     fingerprintOf(croft, assignmentOf(project, agent.name, agent.record), outfitOf(croft, agent, config));
-  if (((agent.outdated || agent.missesTurns) && pane.attached) || wasRefused(agent)) {
+  const isSentElsewhere = agent.message !== undefined && agent.record.sentTo?.[agent.message.id] !== undefined;
+  if (((agent.outdated || agent.missesTurns || isSentElsewhere) && pane.attached) || wasRefused(agent)) {
     const screen = await readScreen(croft.tmux, pane);
     agent.hasDraft = Boolean(readInputBox(screen)) || hasStash(screen);
   }

@@ -10,6 +10,7 @@ import {
   messageWait,
   phaseOf,
   waitsInVain,
+  wantedChat,
   wasRefused,
 } from './rules.ts';
 import { fileChat, relink } from './steps/chats.ts';
@@ -35,14 +36,21 @@ function planRecord(agent: ObservedAgent, now: number): Step | undefined {
   return signals.end || isListening(agent, now) ? finish(agent, message) : undefined;
 }
 
+function isInWrongChat(agent: RunningAgent, now: number): boolean {
+  const wanted = wantedChat(agent, now);
+  return wanted !== undefined && wanted !== agent.chat;
+}
+
 function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefined {
   const { project, record } = agent;
   const phase = phaseOf(agent, now);
   const isAtRest = phase === 'idle' || phase === 'blocked';
   const heir = fleet.agents.find(({ key, name }) => key === record.movedTo && name === agent.name);
   if ((heir ?? agent).record.suspended) return suspendStep(agent, 'you asked for it');
-  if (record.wake?.chat && record.wake.chat !== agent.chat && isAtRest)
-    return suspendStep(agent, 'another chat was asked for');
+  if (isInWrongChat(agent, now) && isAtRest) {
+    if (record.wake) return suspendStep(agent, 'another chat was asked for');
+    if (!agent.hasDraft) return suspendStep(agent, 'a message was sent to another chat');
+  }
   if (isAnswered(agent)) return restart(agent, 'its start-up question has been answered');
   if (agent.missesTurns && isAtRest && !agent.hasDraft)
     return restart(agent, 'its chat has gone on on another machine');
@@ -73,9 +81,9 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
   if (waitsInVain(agent, now) && !record.suspended) return callOff(agent);
   const stop = planStop(agent, fleet, now);
   if (stop) return stop;
-  const isSwitching = record.wake?.chat !== undefined && record.wake.chat !== agent.chat;
-  if (isSwitching) return undefined;
-  if (!record.running || (record.wake && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
+  if (isInWrongChat(agent, now)) return undefined;
+  const isWakeMet = record.wake !== undefined && (record.wake.chat ?? agent.chat) === agent.chat;
+  if (!record.running || (isWakeMet && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
     return adopt(agent);
   const isDue = message?.state === 'pending' && agent.errand?.state !== 'held' && !messageWait(agent, fleet, now);
   return isDue && isListening(agent, now) && !isAboutToBegin(agent, now) ? deliver(agent, message) : undefined;

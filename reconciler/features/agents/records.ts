@@ -26,12 +26,16 @@ const recordSchema = z.object({
   post: postSchema.optional(),
   /** A request to run, removed once it is met. `force` is an attach: it passes the cap and the login check. */
   wake: z.object({ at: z.number(), force: z.boolean().optional(), chat: z.string().optional() }).optional(),
+  /** By message id: the chat that an open message was sent to, where another chat has been asked for since. */
+  sentTo: z.record(z.string(), z.string()).optional(),
   /** A person suspended it. */
   suspended: z.boolean().optional(),
   /** It was `croft move` that did, so it may start again once its project stays or comes back. */
   isForMove: z.boolean().optional(),
   /** Croft started it and has not stopped it, so an exit is news. */
   running: z.boolean().optional(),
+  /** The chat that its process was started in, until a chat of that process has been filed in the index. */
+  startedIn: z.string().optional(),
   /** This chat of its own has been forgotten, and what its process left has yet to be erased. */
   erasing: z.string().optional(),
   /** Its project was moved while this process ran, and now has this key. */
@@ -121,7 +125,7 @@ export async function keepWishesOnly(stateDir: string, id: string): Promise<void
   await rm(runDir(stateDir, id), { recursive: true, force: true });
   await records
     .at(stateDir, id)
-    .update(({ wake, suspended, isForMove, post } = {}) =>
-      wake || suspended || post ? { wake, suspended, isForMove, post } : undefined,
+    .update(({ wake, sentTo, suspended, isForMove, post } = {}) =>
+      wake || sentTo || suspended || post ? { wake, sentTo, suspended, isForMove, post } : undefined,
     );
 }

@@ -135,6 +135,15 @@ export function messageWait({ message, hold, project }: ObservedAgent, fleet: Fl
   return hold?.code === 'ceiling' ? hold : undefined;
 }
 
+/**
+ * The chat that the agent must open, where that may not be its current one. A message that can go in comes first, in the
+ * chat that it was sent to. One that is held does not keep a person from the chat that they have asked for.
+ */
+export function wantedChat(agent: ObservedAgent, now: number): string | undefined {
+  const { message, record } = agent;
+  return (message && !messageWait(agent, now) ? record.sentTo?.[message.id] : undefined) ?? record.wake?.chat;
+}
+
 /** What keeps a wanted agent from starting, the cap aside. */
 export function startWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
   const { record, hold } = agent;

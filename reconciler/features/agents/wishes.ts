@@ -1,7 +1,7 @@
 /** Each of these writes down what a person wants. Only the reconciler starts or stops a process. */
 import { randomUUID } from 'node:crypto';
 import { CroftError } from '../../../schema/error.ts';
-import { parseAgentId, slugOf, taskOfAgent } from '../../../schema/names.ts';
+import { agentId, parseAgentId, slugOf, taskOfAgent } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { isRunning, type Session } from '../../../schema/session.ts';
 import { grantTrust } from '../../adapters/claude/index.ts';
@@ -12,6 +12,7 @@ import { completeId, readChatIndex } from '../chats/index.ts';
 import { anchorFolder } from '../moves/index.ts';
 import { accountHold, HoldError, projectHold, refuseIf } from '../runs/index.ts';
 import type { NamedAgent } from './address.ts';
+import { isHeadingFor, sentToOnLeaving } from './messages/destination.ts';
 import { type AgentRecord, listRecordIds, readRecord, updateRecord } from './records.ts';
 
 export interface WakeOptions {
@@ -42,7 +43,8 @@ function requireFreeChat(croft: Croft, { name, project }: NamedAgent, given: str
   // Two processes on one transcript each miss the other's turns.
   const { current } = readChatIndex(project.dir);
   const agents = [...Object.keys(project.agents), ...Object.keys(current).filter(taskOfAgent)];
-  const owner = agents.find((other) => other !== name && current[other] === chat);
+  const others = agents.filter((other) => other !== name);
+  const owner = others.find((other) => current[other] === chat);
   if (owner !== undefined) {
     throw new CroftError(
       'conflict',
@@ -50,6 +52,15 @@ function requireFreeChat(croft: Croft, { name, project }: NamedAgent, given: str
       `Free it with "croft wake ${slug}/${owner} --new".`,
     );
   }
+  const next = others.find((other) =>
+    isHeadingFor(croft, readRecord(croft.stateDir, agentId(project.key, other)), chat),
+  );
+  if (next !== undefined)
+    throw new CroftError(
+      'conflict',
+      `${slug}/${next} is about to go on with that chat`,
+      `See "croft inbox ${slug}/${next}".`,
+    );
   return chat;
 }
 
@@ -64,6 +75,7 @@ export async function wake(croft: Croft, agent: NamedAgent, options: WakeOptions
   const at = croft.now();
   await updateRecord(croft.stateDir, agent.id, (record) => ({
     wake: { at, force: options.force, chat: chat ?? record.wake?.chat },
+    sentTo: chat === undefined ? record.sentTo : sentToOnLeaving(croft, agent, record, options.chat === undefined),
     seenAt: at,
     suspended: undefined,
     failure: undefined,

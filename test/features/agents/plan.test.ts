@@ -168,6 +168,35 @@ describe('a running agent', () => {
     ['takes one beside a background command', 'background', mail(), ['deliver p-a']],
     ['takes one from before the clock was set back', 'idle', mail({ notBefore: NOW + 60 * MINUTE }), ['deliver p-a']],
     ['is not given again what its mod holds', 'idle', { ...mail({ attempts: 1 }), errand: { state: 'held' } }, []],
+    [
+      'takes a message in the chat that it was sent to, before it changes chat',
+      'idle',
+      { ...mail(), chat: 'own', record: { wake: { at: 1, chat: 'other' }, sentTo: { m: 'own' } } },
+      ['deliver p-a'],
+    ],
+    [
+      'leaves its chat for a message that was sent to another',
+      'idle',
+      { ...mail(), chat: 'own', record: { sentTo: { m: 'other' } } },
+      ['suspend p-a'],
+    ],
+    [
+      'does not leave it over a draft',
+      'idle',
+      { ...mail(), chat: 'own', hasDraft: true, record: { sentTo: { m: 'other' } } },
+      [],
+    ],
+    [
+      'changes chat while a message is held',
+      'idle',
+      {
+        ...mail(),
+        hold: { code: 'paused' },
+        chat: 'own',
+        record: { wake: { at: 1, chat: 'b' }, sentTo: { m: 'own' } },
+      },
+      ['suspend p-a'],
+    ],
     ['takes none when busy', 'working', mail(), []],
     ['takes none at a dialog', 'asking', mail(), []],
     [

@@ -5,7 +5,7 @@ import { parseAgentId, ROOT_KEY } from '../../../../schema/names.ts';
 import { carries, readPlainText, readSignals } from '../../../adapters/claude/index.ts';
 import type { Croft } from '../../../croft.ts';
 import { findAgent, type NamedAgent } from '../address.ts';
-import { readRecord, runDir } from '../records.ts';
+import { readRecord, runDir, salvageRecord } from '../records.ts';
 import { Sessions } from '../sessions.ts';
 import { wake, type WakeOptions } from '../wishes.ts';
 import { cancelOpen, dismiss, listFailed, listOpen, type Message, readOpen, readReceipt, wordsOf } from './inbox.ts';
@@ -42,8 +42,13 @@ export async function listMessages(croft: Croft, sessions = new Sessions(croft))
     state,
     reason,
   });
+  const whyWaiting = ({ id, to }: Message): string | undefined => {
+    const chat = salvageRecord(croft.stateDir, to)?.sentTo?.[id];
+    const where = chat && `it goes into the chat ${chat.slice(0, 8)}, to which it was sent`;
+    return [reasons.get(to), where].filter(Boolean).join('; ') || undefined;
+  };
   return [
-    ...open.filter(({ state }) => state === 'pending').map((each) => list(each, 'waiting', reasons.get(each.to))),
+    ...open.filter(({ state }) => state === 'pending').map((each) => list(each, 'waiting', whyWaiting(each))),
     ...listFailed(croft.stateDir).map((each) => list(each, 'failed', each.error)),
   ];
 }

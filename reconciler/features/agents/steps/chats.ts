@@ -27,7 +27,8 @@ export async function recordChat(croft: Croft, agent: ObservedAgent, chat: strin
     if (exists)
       index.chats[chat] = { agent: name, origin: agent.record.depth ? 'agent' : 'human', ...index.chats[chat] };
   });
-  if (exists) await updateRecord(croft.stateDir, agent.id, { chat });
+  if (exists || agent.record.startedIn !== undefined)
+    await updateRecord(croft.stateDir, agent.id, { startedIn: undefined, ...(exists ? { chat } : {}) });
 }
 
 export function fileChat(agent: RunningAgent): Step {

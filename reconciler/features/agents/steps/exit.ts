@@ -14,7 +14,8 @@ import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
 import { chatFile } from '../../chats/index.ts';
 import type { ObservedAgent } from '../fleet.ts';
-import { addMessage, closeMessage, listOpen, readOpen } from '../messages/inbox.ts';
+import { addRecoveryMessage } from '../messages/destination.ts';
+import { closeMessage, listOpen, readOpen } from '../messages/inbox.ts';
 import { activityOf } from '../process.ts';
 import { type AgentRecord, readRecord, runDir, updateRecord } from '../records.ts';
 import { INTERRUPTED } from '../status.ts';
@@ -64,19 +65,19 @@ async function diedMidTurn(croft: Croft, { project, pane, signals, chat }: Obser
   return !existsSync(chatFile(project, chat)) || !(await hasTurnEnded(chatFile(project, chat)));
 }
 
-async function recover(croft: Croft, { id, project, record, message, pane }: ObservedAgent): Promise<void> {
+async function recover(croft: Croft, agent: ObservedAgent): Promise<void> {
+  const { id, project, record, message, pane } = agent;
   if (message?.state === 'delivered') await closeMessage(croft.stateDir, message, { error: INTERRUPTED });
   const { surfaceKilledTask, autoReDrive, debounceMs = 0, maxRetries = 0 } = project?.recovery ?? {};
   const redrives = record.redrives ?? 0;
   if (autoReDrive && redrives < maxRetries) {
     await updateRecord(croft.stateDir, id, { redrives: redrives + 1 });
-    const draft = {
-      to: id,
+    await addRecoveryMessage(croft, agent, {
       text: asPlainText(GO_ON, 'Croft'),
       hops: record.answering?.hops ?? 0,
       depth: record.depth ?? 0,
-    };
-    await addMessage(croft.stateDir, { ...draft, origin: 'recovery', notBefore: croft.now() + debounceMs });
+      notBefore: croft.now() + debounceMs,
+    });
   }
   if (!surfaceKilledTask) return updateRecord(croft.stateDir, id, { running: undefined });
   await updateRecord(croft.stateDir, id, { interruptedAt: croft.now() });

@@ -9,7 +9,8 @@ import { noteLimit } from '../../limits/index.ts';
 import { MAX_REFUSALS } from '../../runs/index.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { goOnText } from '../messages/arrival.ts';
-import { addMessage, saveMessage } from '../messages/inbox.ts';
+import { addRecoveryMessage } from '../messages/destination.ts';
+import { saveMessage } from '../messages/inbox.ts';
 import { runDir, updateRecord } from '../records.ts';
 import { terminalOf } from '../terminal.ts';
 import { closeTurn } from './finish.ts';
@@ -32,7 +33,7 @@ export async function putBackRefused(
   } else if (message?.cutAt === undefined) {
     // The prompt was typed by a person.
     const chain = { hops: record.answering?.hops ?? 0, depth: record.depth ?? 0 };
-    await addMessage(croft.stateDir, { to: id, text: goOnText(), origin: 'recovery', notBefore: 0, cutAt, ...chain });
+    await addRecoveryMessage(croft, agent, { text: goOnText(), notBefore: 0, cutAt, ...chain });
   }
   await updateRecord(croft.stateDir, id, { cutAt });
 }

@@ -24,10 +24,11 @@ import {
 } from '../../runs/index.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { aimAt } from '../messages/arrival.ts';
+import { withChats } from '../messages/destination.ts';
 import { isUnderWay, wordsOf } from '../messages/inbox.ts';
 import { assignmentOf, outfitOf } from '../process.ts';
 import { type AgentRecord, runDir, updateRecord } from '../records.ts';
-import type { Demand } from '../rules.ts';
+import { type Demand, wantedChat } from '../rules.ts';
 import { beginAttempt } from './deliver.ts';
 import { batchFiles, failed } from './exit.ts';
 import { stepOf } from './step.ts';
@@ -39,8 +40,33 @@ const BECAUSE: Record<Demand, string> = {
   always: 'it has "run: always"',
 };
 
-async function chooseChat(croft: Croft, project: Project, { id, name, record }: ObservedAgent): Promise<string> {
-  if (record.wake?.chat) return record.wake.chat;
+const isBlank = async (project: Project, chat: string): Promise<boolean> =>
+  existsSync(chatFile(project, chat)) && isUnbegun(chatFile(project, chat));
+
+/** Claude Code cannot resume a chat in which nothing was said, so a new one takes its place wherever it is wanted. */
+async function replaceBlank({ stateDir }: Croft, id: string, blank: string): Promise<string> {
+  const chat = randomUUID();
+  await updateRecord(stateDir, id, (record) => ({
+    wake: record.wake?.chat === blank ? { ...record.wake, chat } : record.wake,
+    sentTo: withChats(record, (each) => (each === blank ? chat : each)),
+  }));
+  return chat;
+}
+
+/** An agent that opens another chat only for a message goes back to its own afterwards. */
+async function planReturn(croft: Croft, project: Project, { id, name }: ObservedAgent, visited: string): Promise<void> {
+  const own = readChatIndex(project.dir).current[name];
+  if (own === undefined || own === visited) return;
+  await updateRecord(croft.stateDir, id, ({ wake }) => ({ wake: { at: 0, ...wake, chat: wake?.chat ?? own } }));
+}
+
+async function chooseChat(croft: Croft, project: Project, agent: ObservedAgent): Promise<string> {
+  const { id, name, record } = agent;
+  const wanted = wantedChat(agent, croft.now());
+  if (wanted !== undefined) {
+    if (record.wake?.chat === undefined) await planReturn(croft, project, agent, wanted);
+    return (await isBlank(project, wanted)) ? replaceBlank(croft, id, wanted) : wanted;
+  }
   const index = readChatIndex(project.dir);
   const chat = index.current[name] ?? record.chat;
   if (chat === undefined || (await readForgotten(croft).catch(() => undefined))?.has(familyOf(chat)))
@@ -51,7 +77,7 @@ async function chooseChat(croft: Croft, project: Project, { id, name, record }: 
     const hint = `Put it back, or begin a new chat with "croft wake ${id} --new".`;
     throw new CroftError('not_found', `Its transcript ${chatFile(project, chat)} is missing`, hint);
   }
-  return existsSync(chatFile(project, chat)) && (await isUnbegun(chatFile(project, chat))) ? randomUUID() : chat;
+  return (await isBlank(project, chat)) ? randomUUID() : chat;
 }
 
 async function asBatchTurn(
@@ -74,9 +100,9 @@ function openingFlags({ record, message, hold, refusal }: ObservedAgent): string
   return isTaskText && !hold && !refusal && !record.wake ? promptFlags(message.text.trimEnd()) : undefined;
 }
 
-/** The wake that was seen is met; one that has come in since is not. */
-function meetWake(seen: AgentRecord, record: AgentRecord): AgentRecord {
-  return record.wake?.at === seen.wake?.at ? { wake: undefined } : {};
+/** Clears only the wake that we acted on. A newer one, or one for another chat than the open one, must cause another start. */
+function meetWake(seen: AgentRecord, { wake }: AgentRecord, chat: string | undefined): AgentRecord {
+  return wake?.at === seen.wake?.at && (wake?.chat ?? chat) === chat ? { wake: undefined } : {};
 }
 
 async function launchAgent(
@@ -131,8 +157,9 @@ async function launchAgent(
     throw error;
   }
   await updateRecord(croft.stateDir, id, (record) => ({
-    ...meetWake(agent.record, record),
+    ...meetWake(agent.record, record, chat),
     running: true,
+    startedIn: chat,
     failure: undefined,
     depth: demand === 'message' ? message?.depth : record.depth,
   }));
@@ -149,7 +176,7 @@ export function start(agent: ObservedAgent, demand: Demand): Step {
       await updateRecord(croft.stateDir, id, (record) => {
         const { wake } = record;
         // A wake that has come in since may ask for something else, and gets a try of its own.
-        if (wake?.at !== agent.record.wake?.at) return {};
+        if ((wake?.at ?? 0) !== (agent.record.wake?.at ?? 0)) return {};
         // The wake stays, to be tried again; an attach that has given up must not pass the cap later.
         return {
           ...failed(record, { reason: explainError(error), needsTrust }, croft.now()),
@@ -164,6 +191,10 @@ export function start(agent: ObservedAgent, demand: Demand): Step {
 export function adopt(agent: RunningAgent): Step {
   const { id, record: seen } = agent;
   return stepOf(agent, 'adopt', `Note that ${id} is running`, (croft) =>
-    updateRecord(croft.stateDir, id, (record) => ({ ...meetWake(seen, record), running: true, failure: undefined })),
+    updateRecord(croft.stateDir, id, (record) => ({
+      ...meetWake(seen, record, agent.chat),
+      running: true,
+      failure: undefined,
+    })),
   );
 }
