@@ -70,7 +70,9 @@ it.each(['delete', 'undelete'])(
     const slugs = await killAlong(box, 3, name === 'delete' ? remove : (slug) => ['undelete', slug]);
     await expectRecovery(box);
     const gone = slugs.filter((slug) => !box.exists(slug));
-    expect(gone.length).toBeGreaterThanOrEqual(name === 'delete' ? 1 : 0);
+    // Some kills must come before the folder moves and some after, or one of the two outcomes goes untested.
+    expect(gone.length).toBeGreaterThan(0);
+    expect(gone.length).toBeLessThan(KILLS);
     for (const slug of gone) await box.croft('undelete', slug);
     for (const slug of slugs)
       expect([readdirSync(box.path(slug)), box.read(`${slug}/draft.md`)]).toEqual([whole, slug]);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it, onTestFailed } from 'vitest';
 import { forgottenWords, givenUpWords, MODEL_MOVES } from './model/moves.ts';
 import { withTasks } from './model/tasks.ts';
-import { type Box, openWorld, type World, wordsIn, wordsOnDisk } from './model/world.ts';
+import { type Box, openWorld, type World, wordsIn, wordsInSnapshot, wordsOnDisk } from './model/world.ts';
 
 /** MODEL_SEEDS=100-199 runs other sequences, or more. */
 const [FIRST = 1, LAST = 4] = process.env.MODEL_SEEDS?.split('-').map(Number) ?? [];
@@ -29,8 +29,7 @@ async function play(
     const box = world.machines[which % world.machines.length]!;
     world.log.push(`${box.env.CROFT_MACHINE}: ${name} ${pick}`);
     await move(name, box, pick);
-    const snapshot = await box.git('grep', '-hoaE', 'word[0-9]+x', 'refs/croft/chats').catch(() => '');
-    for (const word of wordsIn(snapshot)) world.saved.add(word);
+    for (const word of await wordsInSnapshot(box)) world.saved.add(word);
   }
 }
 

@@ -2,6 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { resolveRef } from '../../../reconciler/adapters/git/refs.ts';
+import { runGit } from '../../../reconciler/adapters/git/run.ts';
+import { CHATS_REF } from '../../../reconciler/adapters/git/snapshots.ts';
 import { KEEPERS } from '../../../reconciler/doors/keepers.ts';
 import { followMoves } from '../../../reconciler/features/moves/follow.ts';
 import { machine, type Workspace, workspace } from '../../support/backup.ts';
@@ -19,6 +22,17 @@ export function wordsOnDisk(box: Box, folder = '.') {
     .filter((entry) => entry.isFile() && !/\/\.git(\/|$)/.test(entry.parentPath))
     .map((entry) => box.read(join(entry.parentPath, entry.name)));
   return wordsIn(files.join('\n'));
+}
+
+/** There are none before the first snapshot. Any other failure is thrown, or the model would expect too little. */
+export async function wordsInSnapshot(box: Box) {
+  const repo = { root: box.root, env: box.env };
+  const tip = await resolveRef(repo, CHATS_REF);
+  if (tip === undefined) return new Set<string>();
+  const { stdout, stderr } = await runGit(repo, ['grep', '-hoaE', 'word[0-9]+x', tip], { accept: [1] });
+  // Git exits with 1 for no match, but also goes on past an object that it cannot read.
+  expect(stderr).toBe('');
+  return wordsIn(stdout);
 }
 
 export async function openWorld(count: number) {
