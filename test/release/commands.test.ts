@@ -4,9 +4,11 @@ import { fixture } from './support/stored.ts';
 
 const box = await sharedSandbox({ env: NO_CLAUDE });
 
+const LINES = ['v1', 'v2'].flatMap((release) => fixture('commands.txt', release).trim().split('\n'));
+
 describe.concurrent("the release's command lines", () => {
   // The first unknown flag is the one that is refused, so a refusal of the last shows that the others are known.
-  it.for(fixture('commands.txt').trim().split('\n'))('still include croft %s', async (line, { expect }) => {
+  it.for(LINES)('still include croft %s', async (line, { expect }) => {
     const { stderr, exitCode } = await box.run([...line.split(' '), '--root', box.root, '--never-a-flag']);
     expect(stderr).toContain("unknown option '--never-a-flag'");
     expect(exitCode).toBe(2);

@@ -15,7 +15,7 @@ interface Variables {
 /**
  * As much of GitHub as `gh pr` asks for. The machine's `gh` reaches it through a socket in the scratch folder.
  */
-export async function serveGitHub(box: Machine, repo: string) {
+export async function serveGitHub(box: Machine, repo: string, onDone: (cleanUp: () => void) => void = onTestFinished) {
   const pulls: Record<string, unknown>[] = [];
   const answer = (query: string, variables: Variables) => {
     if (query.includes('createPullRequest')) {
@@ -48,7 +48,7 @@ export async function serveGitHub(box: Machine, repo: string) {
   });
   const socket = join(box.dir, 'github.sock');
   await once(server.listen(socket), 'listening');
-  onTestFinished(() => void server.close());
+  onDone(() => void server.close());
 
   await box.gitIn(repo, 'remote', 'add', 'github', URL);
   box.write(join(box.home, '.config/gh/config.yml'), `http_unix_socket: ${socket}\n`);

@@ -12,7 +12,7 @@ const PANE = `=${SESSION}:`;
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
 const compact = (json: string) => JSON.stringify(JSON.parse(json));
 
-function socketOf(root: string) {
+export function socketOf(root: string) {
   const { dev, ino } = statSync(root, { bigint: true });
   return `croft-${sha256(`${dev}:${ino}`).slice(0, 10)}`;
 }

@@ -18,13 +18,13 @@ export const CHATS = {
 };
 export const MESSAGES = { answered: '01798275053524-44b890', waiting: '01798275110021-0227f4' };
 
-export const fixture = (file: string) => readFileSync(join(FIXTURES, file), 'utf8');
+export const fixture = (file: string, release = 'v1') => readFileSync(join(FIXTURES, '..', release, file), 'utf8');
 
 /** Claude Code's name for the transcript folder of a directory. */
 export const encoded = (dir: string) => dir.replace(/[^A-Za-z0-9]/g, '-');
 
-/** Reads a fixture and fills in its `{{placeholders}}`. */
-export function filled(box: Sandbox, file: string, more: Record<string, string> = {}) {
+/** Fills in the `{{placeholders}}` of a fixture's text. */
+export function fillIn(box: Sandbox, text: string, more: Record<string, string> = {}) {
   const values: Record<string, string> = {
     root: box.root,
     encodedRoot: encoded(box.root),
@@ -37,12 +37,14 @@ export function filled(box: Sandbox, file: string, more: Record<string, string> 
     today: new Date().toLocaleDateString('sv'),
     ...more,
   };
-  return fixture(file).replace(/\{\{(\w+)(?::(\w*))?\}\}/g, (placeholder, name: string, folder?: string) => {
+  return text.replace(/\{\{(\w+)(?::(\w*))?\}\}/g, (placeholder, name: string, folder?: string) => {
     if (folder === undefined) return values[name] ?? placeholder;
     const { ino, birthtimeMs } = statSync(box.path(folder));
     return name === 'inode' ? String(ino) : `${ino}:${birthtimeMs}`;
   });
 }
+
+export const filled = (box: Sandbox, file: string, more?: Record<string, string>) => fillIn(box, fixture(file), more);
 
 export function copyFixtures(box: Sandbox, from: string, to: string) {
   for (const file of readdirSync(join(FIXTURES, from), { recursive: true, encoding: 'utf8' })) {

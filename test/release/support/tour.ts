@@ -10,7 +10,7 @@ interface Pins {
   answers: Types;
 }
 
-const pinsIn = (list: string): Pins => parse(fixture(`json/${list}.yaml`));
+const pinsIn = (list: string, release?: string): Pins => parse(fixture(`json/${list}.yaml`, release));
 
 export function parseOrText(text: string) {
   try {
@@ -44,9 +44,9 @@ function startTour(box: Sandbox, answers: Map<string, unknown[]>) {
 
 export type Tour = ReturnType<typeof startTour>;
 
-/** Takes the tour once, and adds a test for each answer in v1/json/<list>.yaml. */
-export function holdToPins(list: string, box: Sandbox, take: (tour: Tour) => Promise<void>) {
-  const pins = pinsIn(list);
+/** Takes the tour once, and adds a test for each answer in <release>/json/<list>.yaml. */
+export function holdToPins(list: string, box: Sandbox, take: (tour: Tour) => Promise<void>, release?: string) {
+  const pins = pinsIn(list, release);
   const types = { ...pinsIn('workspace').types, ...pins.types };
   const answers = new Map<string, unknown[]>();
   const faultsOf = (name: string, kept = new Set<string>()) =>
