@@ -46,13 +46,17 @@ export function parseAgentId(id: string): { key: string; agent: string } | undef
   return cut < 1 ? undefined : { key: keyOf(id.slice(0, cut)), agent: id.slice(cut + 1) };
 }
 
+/** What a run does for its task. */
+export const RUN_ROLES = ['worker', 'reviewer', 'planner'] as const;
+export type RunRole = (typeof RUN_ROLES)[number];
+
 /** The name of a task's agent. Like a roster agent's it has no hyphen, and no roster agent's has an underscore. */
-export function agentOfTask(task: string): string {
-  return `task_${task.replaceAll('-', '_')}`;
+export function agentOfTask(task: string, role: RunRole = 'worker'): string {
+  return `${role === 'worker' ? 'task' : role}_${task.replaceAll('-', '_')}`;
 }
 
 export function taskOfAgent(agent: string): string | undefined {
-  return /^task_(\w+)$/.exec(agent)?.[1]?.replaceAll('_', '-');
+  return /^(?:task|reviewer|planner)_(\w+)$/.exec(agent)?.[1]?.replaceAll('_', '-');
 }
 
 /** What people call an agent within its project: its name, or `tasks/<name>`. */
@@ -70,6 +74,9 @@ export function spokenId(id: string): string {
 export const withoutAccents = (text: string): string => text.normalize('NFD').replace(/\p{M}/gu, '');
 
 export const TASK_BRANCHES = 'croft/task/';
+
+/** A slash gives way to a hyphen where the repository has a branch named `croft` or `croft/task`. */
+export const isTaskBranch = (branch: string): boolean => /^croft[/-]task[/-]/.test(branch);
 
 /** A task's folder in `.work/`, and the other way round. */
 export const worktreeOfTask = (task: string): string => `task-${task}`;

@@ -34,6 +34,7 @@ function installPrograms() {
     // sshd is not on an ordinary user's PATH, and older ones have no flag that just succeeds.
     'openssh-server': [...(process.env.PATH ?? '').split(':'), '/usr/sbin'].some((dir) => existsSync(`${dir}/sshd`)),
     'git-lfs': has('git-lfs', 'version'),
+    'git-crypt': has('git-crypt', '--version'),
     gh: has('gh', '--version'),
     chromium: BROWSERS.some((browser) => has(browser, '--version')),
   };

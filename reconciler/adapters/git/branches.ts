@@ -4,13 +4,11 @@ import { listNames } from '../state/disk.ts';
 import { stampOf } from '../state/stamp.ts';
 import { asPerson, readConfig, valueOf } from './config.ts';
 import { retryLocked } from './errors.ts';
-import { mergeCommits } from './merge.ts';
+import { mergeTrees } from './merge.ts';
 import { sharedPath } from './paths.ts';
 import { isAncestor, resolveRef } from './refs.ts';
 import { pushRemote } from './remote.ts';
-import { git, NO_HOOKS, type Repo, runGit } from './run.ts';
-import { listCheckouts } from './worktrees.ts';
-import { requireWritable } from './writable.ts';
+import { git, type Repo, runGit } from './run.ts';
 
 export interface Base {
   name: string;
@@ -125,36 +123,8 @@ export function mergeBase(repo: Repo, one: string, other: string): Promise<strin
 /** Whether merging `head` would add nothing to `commit`, as after a merge, a squash or a rebase. */
 export async function holdsWork(repo: Repo, commit: string, head: string): Promise<boolean> {
   if (await isAncestor(repo, head, commit)) return true;
-  const { tree, conflicts } = await mergeCommits(repo, commit, head);
+  const { tree, conflicts } = await mergeTrees(repo, commit, head);
   return conflicts.length === 0 && tree === (await treeOf(repo, commit));
-}
-
-/**
- * Moves a branch forward, and its files too where it is checked out. Git refuses, and changes nothing, if the branch has
- * gone elsewhere meanwhile or an uncommitted or ignored file would be overwritten.
- */
-export async function advanceBranch(repo: Repo, branch: string, commit: string): Promise<void> {
-  const checkout = (await listCheckouts(repo)).find((each) => each.branch === branch);
-  const options = { config: NO_HOOKS, patience: 5 };
-  if (!checkout)
-    await git(
-      repo,
-      ['fetch', '--no-write-fetch-head', '--no-recurse-submodules', '.', `${commit}:refs/heads/${branch}`],
-      options,
-    );
-  else {
-    const flags = [
-      '--quiet',
-      '--ff-only',
-      '--no-squash',
-      '--no-autostash',
-      '--no-overwrite-ignore',
-      '--no-verify-signatures',
-    ];
-    const there = { ...repo, root: checkout.dir };
-    await requireWritable(there, commit);
-    await retryLocked(() => git(there, ['merge', ...flags, commit], options));
-  }
 }
 
 /** Says whether it is gone. One that is checked out stays. */
@@ -181,6 +151,13 @@ export async function hasCommit(repo: Repo, commit: string): Promise<boolean> {
   return (await runGit(repo, args, { accept: [1] })).exitCode === 0;
 }
 
+/** Whether a commit in `range` has a line in its message that matches this extended regular expression. */
+export async function hasMessageLine(repo: Repo, range: string, pattern: string): Promise<boolean> {
+  return (
+    (await git(repo, ['rev-list', '--max-count=1', '--extended-regexp', `--grep=^${pattern}$`, range, '--'])) !== ''
+  );
+}
+
 /** The branches of a remote under `prefix` that `commit` contains. */
 export async function listMerged(repo: Repo, remote: string, prefix: string, commit: string): Promise<string[]> {
   const folder = `refs/remotes/${remote}/`;
@@ -197,6 +174,6 @@ export async function joinCommits(
 ): Promise<string | undefined> {
   if (await isAncestor(repo, other, one)) return one;
   if (await isAncestor(repo, one, other)) return other;
-  const { tree, conflicts } = await mergeCommits(repo, one, other);
+  const { tree, conflicts } = await mergeTrees(repo, one, other);
   return conflicts.length > 0 ? undefined : commitAsPerson(repo, tree, [one, other], message);
 }

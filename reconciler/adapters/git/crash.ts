@@ -57,4 +57,4 @@ export async function unstage(repo: Repo, paths: string[]): Promise<void> {
 }
 
 export const FROM_STDIN = ['--pathspec-from-file=-', '--pathspec-file-nul'];
-const pathspecInput = (paths: string[]): string => paths.map(literally).join('\0');
+export const pathspecInput = (paths: string[]): string => paths.map(literally).join('\0');

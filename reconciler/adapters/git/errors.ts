@@ -64,7 +64,7 @@ const KNOWN: Known[] = [
   },
   {
     fault: 'rejected',
-    pattern: /\((fetch first|non-fast-forward|incorrect old value provided|reference already exists)\)/,
+    pattern: /\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)/,
     cause: 'the remote has commits that are not here',
     hint: 'Run "croft sync", or "git pull".',
   },

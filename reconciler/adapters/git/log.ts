@@ -35,6 +35,12 @@ export async function readLog(
   });
 }
 
+/** The whole messages of the latest hundred commits in a range, but for merges. Oldest first. */
+export async function readMessages(repo: Repo, range: string): Promise<string[]> {
+  const flags = ['-z', '--no-show-signature', '--no-merges', '--reverse', '--max-count=100', '--format=%B'];
+  return (await gitRecords(repo, ['log', ...flags, range, '--'])).map((message) => message.trim());
+}
+
 export interface CommitFilter {
   /** Leaves out these commits and their ancestors. The first must exist; the others may have been pruned. */
   since?: string[];
@@ -78,4 +84,10 @@ export async function listEdits(repo: Repo, path: string, limit: number): Promis
   return (await git(repo, [...args, '--branches', '--remotes', '--reflog', '--', literally(path)]))
     .split('\n')
     .filter(Boolean);
+}
+
+/** Whether any commit of HEAD has had this text in a file that the pattern matches, in any letter case. */
+export async function hasEverHad(repo: Repo, text: string, pattern: string): Promise<boolean> {
+  const args = ['log', '--format=%H', '--max-count=1', `-S${text}`, ...EVERY_CHANGE, '--ignore-missing', 'HEAD'];
+  return (await git(repo, [...args, '--', `:(icase)${pattern}`])) !== '';
 }

@@ -13,6 +13,8 @@ export interface Merge {
   conflicts: string[];
   /** By conflicting path. They are found through renames. */
   versions: Map<string, Versions>;
+  /** Git's account of each conflict. */
+  messages: string[];
 }
 
 /** The blobs of a file that conflicts. A side that lacks the file has none. */
@@ -30,20 +32,31 @@ function versionsIn(records: string[]): Map<string, Versions> {
 }
 
 /** Merges in the object store alone: the index and the working tree are not touched. */
-export async function mergeCommits(repo: Repo, ours: string, theirs: string): Promise<Merge> {
-  const args = ['merge-tree', '--write-tree', '--no-messages', '-z', ours, theirs];
-  // A file added to a project that the other machine renamed belongs in the new folder.
-  const config = { [OURS_DRIVER.key]: OURS_DRIVER.value, 'merge.directoryRenames': 'true' };
+export async function mergeTrees(
+  repo: Repo,
+  ours: string,
+  theirs: string,
+  config?: Record<string, string>,
+): Promise<Merge> {
   try {
+    const args = ['merge-tree', '--write-tree', '-z', ours, theirs];
     const { stdout, exitCode } = await runGit(repo, args, { config, accept: [1] });
-    const [tree = '', ...records] = stdout.split('\0').filter((record) => record !== '');
+    const [files = '', account = ''] = stdout.split('\0\0');
+    const [tree = '', ...records] = files.split('\0').filter((record) => record !== '');
     const versions = versionsIn(records);
+    const messages = account.split('\0').flatMap((field) => /^(CONFLICT .*)\n$/s.exec(field)?.[1] ?? []);
     // Some conflicts, such as a folder renamed two ways, name no file.
-    return { tree, versions, conflicts: exitCode === 1 && versions.size === 0 ? ['.'] : [...versions.keys()] };
+    const conflicts = exitCode === 1 && versions.size === 0 ? ['.'] : [...versions.keys()];
+    return { tree, versions, conflicts, messages };
   } catch (error) {
     if (!isGitFault(error, 'other') || !/usage: git merge-tree/.test(error.message)) throw error;
     throw new GitError('other', 'Croft needs git 2.38 or later to merge', 'Upgrade git, or merge by hand.');
   }
+}
+
+/** For the workspace, where a file added to a project that the other machine renamed belongs in the new folder. */
+export function mergeCommits(repo: Repo, ours: string, theirs: string): Promise<Merge> {
+  return mergeTrees(repo, ours, theirs, { [OURS_DRIVER.key]: OURS_DRIVER.value, 'merge.directoryRenames': 'true' });
 }
 
 /** The lines of a file in `commit` that someone other than Croft committed, and that `other` has not yet merged. */

@@ -1,7 +1,7 @@
 /** Linked worktrees. Nothing here prunes: that would also take those that were moved, or whose disk is not mounted. */
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, rm, rmdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { copyFile, mkdir, rm, rmdir, symlink } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import { listNames, readText, realPath } from '../state/disk.ts';
 import { inTurn } from '../state/lock.ts';
@@ -48,7 +48,13 @@ export async function addWorktree(repo: Repo, dir: string, branch: string | unde
   if (existsSync(dir)) await rmdir(dir);
   await forgetDeleted(repo, dir, branch);
   const flags = branch === undefined ? ['--detach'] : start === undefined ? [] : ['--no-track', '-b', branch];
-  await git(repo, ['worktree', 'add', ...flags, '--', dir, start ?? branch ?? 'HEAD'], { patience: 5 });
+  // The repository's post-checkout hook may need what only `setup` installs.
+  const options = { config: NO_HOOKS, patience: 5 };
+  await git(repo, ['worktree', 'add', '--no-checkout', ...flags, '--', dir, start ?? branch ?? 'HEAD'], options);
+  // git-crypt looks for its keys in each worktree's own git folder.
+  const keys = sharedPath(repo.root, 'git-crypt');
+  if (existsSync(keys)) await symlink(relative(gitPath(dir), keys), gitPath(dir, 'git-crypt'));
+  await git({ ...repo, root: dir }, ['reset', '--quiet', '--hard', '--no-recurse-submodules'], options);
 }
 
 /** Whatever is in it. Git itself refuses one that has submodules. */

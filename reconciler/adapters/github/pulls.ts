@@ -24,19 +24,23 @@ async function gh({ root, env }: Repo, args: string[], input = ''): Promise<stri
   return run.stdout.trim();
 }
 
-export interface Proposal {
+export interface Sides {
   branch: string;
   base: string;
-  title: string;
-  body: string;
 }
 
-/** Gives the address of the branch's open pull request, which it opens if there is none. */
-export async function openPull(repo: Repo, { branch, base, title, body }: Proposal): Promise<string> {
-  const sides = [`--head=${branch}`, `--base=${base}`];
-  const open = await gh(repo, ['list', ...sides, '--state=open', '--json=url', '--jq=.[].url']);
-  const url = open || (await gh(repo, ['create', ...sides, `--title=${title}`, '--body-file=-'], body));
-  return url.split('\n').at(-1) ?? '';
+const flagsOf = ({ branch, base }: Sides): string[] => [`--head=${branch}`, `--base=${base}`];
+
+/** The address of the branch's open pull request. */
+export async function findPull(repo: Repo, sides: Sides): Promise<string | undefined> {
+  const urls = await gh(repo, ['list', ...flagsOf(sides), '--state=open', '--json=url', '--jq=.[].url']);
+  return urls.split('\n').at(-1) || undefined;
+}
+
+/** Gives its address. */
+export async function createPull(repo: Repo, pull: Sides & { title: string; body: string }): Promise<string> {
+  const output = await gh(repo, ['create', ...flagsOf(pull), `--title=${pull.title}`, '--body-file=-'], pull.body);
+  return output.split('\n').at(-1) ?? '';
 }
 
 export async function readPull(repo: Repo, url: string): Promise<'open' | 'merged' | 'closed'> {

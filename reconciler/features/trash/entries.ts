@@ -20,7 +20,7 @@ export interface Entry {
   deletedAt: number;
   expiresAt: number;
   dir: string;
-  /** The project's folder. It is missing where a deletion or its undoing was cut short. */
+  /** The project's folder. It is missing where the entry has a worktree's files, or a deletion was cut short. */
   folder: string;
 }
 

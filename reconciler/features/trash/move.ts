@@ -1,7 +1,9 @@
 /** A folder enters and leaves the trash whole, by one rename, so a crash finds it in one place or the other. */
 import { lstatSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdir, rename } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
+import { slugOf } from '../../../schema/names.ts';
 import { listFiles } from '../../adapters/git/objects.ts';
 import { resolveRef } from '../../adapters/git/refs.ts';
 import { literally, readStatus } from '../../adapters/git/status.ts';
@@ -30,11 +32,15 @@ async function listCommitted(croft: Croft, key: string): Promise<string[]> {
   return files.map(({ path }) => path).filter((path) => !changed.has(path));
 }
 
+/** Later than any other of this name, even if the clock has been set back. */
+function nextEntry(croft: Croft, key: string): Entry {
+  const latest = listEntries(croft).find((entry) => entry.key === key)?.deletedAt ?? 0;
+  return entryOf(croft, key, Math.max(Math.floor(croft.now()), latest + 1));
+}
+
 /** Makes an empty entry. The caller renames the project's folder to its `dir`. */
 export async function makeRoomInTrash(croft: Croft, key: string): Promise<Trashed> {
-  // Later than any other of this name, even if the clock has been set back.
-  const latest = listEntries(croft).find((entry) => entry.key === key)?.deletedAt ?? 0;
-  const entry = entryOf(croft, key, Math.max(Math.floor(croft.now()), latest + 1));
+  const entry = nextEntry(croft, key);
   await manifest.at(entry.dir).write({ committed: await listCommitted(croft, key) });
   return describeEntry(entry);
 }
@@ -74,4 +80,14 @@ export async function restoreFromTrash(
     await noteWrite(croft, { file, before: undefined, after, message: `Undelete ${key}` });
   }
   await commitWritten(croft);
+}
+
+/** Moves files of a worktree, named by their paths from its `top`, into an entry of their own. Gives their folder there. */
+export async function trashFiles(croft: Croft, key: string, top: string, paths: string[]): Promise<string> {
+  const dir = join(nextEntry(croft, slugOf(key)).dir, 'worktrees', basename(top));
+  for (const path of paths) {
+    await mkdir(dirname(join(dir, path)), { recursive: true });
+    await rename(join(top, path), join(dir, path));
+  }
+  return dir;
 }

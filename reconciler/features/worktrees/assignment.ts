@@ -34,6 +34,8 @@ export const isIsolated = (assignment: Assignment): assignment is Isolated => as
 
 export const topOf = ({ project, worktree }: Isolated): string => agentDir(project, worktree.name);
 
+export const worktreeOf = ({ env }: Croft, assignment: Isolated): Repo => ({ root: topOf(assignment), env });
+
 /** The repository that the project works in. A project folder has none, even if it is one. */
 export function repoDirOf({ dir, workingDir, path }: Project): string | undefined {
   if (workingDir === dir) return undefined;

@@ -1,28 +1,44 @@
-/** What a new worktree needs beside its tracked files. */
+/** Gives a worktree what it needs beside its tracked files, and notes what that was. */
 import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { findIgnored } from '../../adapters/git/ignored.ts';
 import { git, gitRecords, type Repo, runGit } from '../../adapters/git/run.ts';
+import { updateSubmodules } from '../../adapters/git/submodules.ts';
+import { listIgnored, workingTree } from '../../adapters/git/work.ts';
 import { readText } from '../../adapters/state/disk.ts';
 import { ATTRIBUTES_FILE } from '../../adapters/tree/layout.ts';
+import { withoutPrepared } from './checkpoint.ts';
+import { listLeftOut } from './left-out.ts';
+import { noteGenerated, notePrepared, noteSubmodules, readPrepared } from './prepared.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 
-/** Only what git ignores in both places is copied, so that no secret can end up in a commit. */
-async function copyIncluded(source: Repo, target: Repo): Promise<void> {
+export interface Furnishing {
+  setup?: { command: string; run: () => Promise<void> };
+  /** Another worktree, whose submodules may have commits that this one needs. */
+  lender?: Repo;
+}
+
+/** The files that the list names and that git ignores in both places, from the top of the repository. */
+async function listIncluded(source: Repo, target: Repo): Promise<string[]> {
   const list = [target.root, source.root].map((dir) => join(dir, INCLUDE_FILE)).find((file) => existsSync(file));
-  if (list === undefined) return;
+  if (list === undefined) return [];
+  const ignoredIn = async (repo: Repo, paths: string[]): Promise<string[]> => {
+    const absolute = paths.map((path) => join(repo.root, path));
+    return (await findIgnored(repo, absolute)).map((path) => relative(repo.root, path));
+  };
   const listed = await gitRecords(source, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
-  const files = await findIgnored(
-    source,
-    listed.filter((path) => !path.endsWith('/')).map((path) => join(source.root, path)),
-  );
-  for (const copy of await findIgnored(
-    target,
-    files.map((file) => join(target.root, relative(source.root, file))),
-  ))
-    await cp(join(source.root, relative(target.root, copy)), copy, { force: false, verbatimSymlinks: true });
+  const files = listed.filter((path) => !path.endsWith('/'));
+  return ignoredIn(target, await ignoredIn(source, files));
+}
+
+async function copyIncluded(source: Repo, target: Repo): Promise<void> {
+  const paths = await listIncluded(source, target);
+  if (paths.length === 0) return;
+  await notePrepared(target, { copied: [...new Set([...readPrepared(target).copied, ...paths])] });
+  for (const path of paths)
+    await cp(join(source.root, path), join(target.root, path), { force: false, verbatimSymlinks: true });
 }
 
 async function pullLargeFiles(repo: Repo): Promise<void> {
@@ -32,11 +48,32 @@ async function pullLargeFiles(repo: Repo): Promise<void> {
     await git(repo, ['lfs', 'pull'], { patience: 10 });
 }
 
-/** Doing it again changes nothing. */
-export async function furnish(source: Repo, top: string): Promise<void> {
-  const repo = { ...source, root: top };
-  if (existsSync(join(top, '.gitmodules')))
-    await git(repo, ['submodule', 'update', '--init', '--recursive', '--progress'], { patience: 5 });
-  await pullLargeFiles(repo);
-  await copyIncluded(source, repo);
+/** What a `setup` has written is noted whether it passes, fails, or is cut short by a crash and run again. */
+async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing['setup']>): Promise<void> {
+  const prepared = readPrepared(worktree);
+  const before = prepared.before ?? {
+    tree: await withoutPrepared(worktree, 'HEAD', await workingTree(worktree)),
+    ignored: await listIgnored(worktree),
+  };
+  await notePrepared(worktree, { before, setup: command });
+  try {
+    await run();
+  } finally {
+    await noteGenerated(worktree, before.tree, await workingTree(worktree));
+    const made = (await listIgnored(worktree)).filter((path) => !before.ignored.includes(path));
+    const installed = [...new Set([...prepared.installed, ...made])];
+    await notePrepared(worktree, { installed, before: undefined, at: Date.now() });
+  }
+}
+
+/** It can be done again, as after the worktree has moved to another base. */
+export async function furnish(source: Repo, worktree: Repo, { setup, lender }: Furnishing): Promise<void> {
+  const { at, before } = readPrepared(worktree);
+  if (at > 0 && !before) await notePrepared(worktree, { written: await listLeftOut(worktree) });
+  await updateSubmodules(worktree, lender);
+  await noteSubmodules(worktree);
+  await pullLargeFiles(worktree);
+  await copyIncluded(source, worktree);
+  if (setup) await runSetup(worktree, setup);
+  else await notePrepared(worktree, { at: Date.now() });
 }

@@ -11,10 +11,23 @@ export {
   sharedAssignment,
   taskAssignment,
   topOf,
+  worktreeOf,
 } from './assignment.ts';
 export { checkCheckout, checkoutControllers, cloneCheckout } from './checkout.ts';
+export { checkpoint, findUncommittable, readWork, rebaseWork, switchTo, withoutPrepared } from './checkpoint.ts';
+export { furnish, type Furnishing } from './furnish.ts';
+export { listLeftOut } from './left-out.ts';
 export { baseOf, makeWorktree, openWorktree, prepareWorktree, worktreeRange } from './make.ts';
-export { readWorktree, type Worktree, worktreesKeeper } from './registry.ts';
-export { baseHolds, discardWorktree, releaseBranch, releaseRosterWorktree, releaseWorktree } from './remove.ts';
-export { reserveWorktree, stageOfWorktree } from './reserve.ts';
+export { noteGenerated } from './prepared.ts';
+export { listWorktrees, readWorktree, type Worktree, worktreesKeeper } from './registry.ts';
+export {
+  baseHolds,
+  discardWorktree,
+  releaseBranch,
+  type Released,
+  releaseRosterWorktree,
+  releaseWorktree,
+} from './remove.ts';
+export { reserveWorktree } from './reserve.ts';
+export { reuseWorktree } from './reuse.ts';
 export { addIgnoreLines } from './sidecar.ts';

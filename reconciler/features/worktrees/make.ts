@@ -3,7 +3,8 @@ import { statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
-import { type Base, type BaseOptions, findBase, mergeBase, readBranches } from '../../adapters/git/branches.ts';
+import { type Base, type BaseOptions, findBase, readBranches } from '../../adapters/git/branches.ts';
+import { findStart } from '../../adapters/git/change.ts';
 import { readConfig } from '../../adapters/git/config.ts';
 import type { DiffRange } from '../../adapters/git/diff.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
@@ -20,8 +21,9 @@ import {
 import { listNames } from '../../adapters/state/disk.ts';
 import { discard, withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
-import { type Isolated, requireRepo, topOf } from './assignment.ts';
-import { furnish } from './furnish.ts';
+import { type Isolated, requireRepo, topOf, worktreeOf } from './assignment.ts';
+import { readWork } from './checkpoint.ts';
+import { furnish, type Furnishing } from './furnish.ts';
 import { saveWorktree, type Worktree } from './registry.ts';
 import { markOwner, reserveWorktree } from './reserve.ts';
 
@@ -88,23 +90,27 @@ export async function makeWorktree(croft: Croft, assignment: Isolated, at?: stri
   );
 }
 
-/** Makes it, furnishes it and sets it up, as far as that is still to do. */
+/** Makes it and furnishes it, as far as that is still to do. */
 export async function prepareWorktree(
   croft: Croft,
   assignment: Isolated,
-  setUp: () => Promise<void>,
+  furnishing: Furnishing,
   at?: string,
 ): Promise<Worktree> {
   const worktree = await makeWorktree(croft, assignment, at);
   if (worktree.stage === 'ready') return worktree;
-  await furnish(requireRepo(croft, assignment.project), topOf(assignment));
   await mkdir(assignment.dir, { recursive: true });
-  await setUp();
+  await furnish(requireRepo(croft, assignment.project), worktreeOf(croft, assignment), furnishing);
   return saveWorktree(croft, { ...worktree, stage: 'ready' });
 }
 
-/** A worktree's work against its base, committed or not. */
-export async function worktreeRange(croft: Croft, assignment: Isolated): Promise<{ repo: Repo; range: DiffRange }> {
-  const repo = { root: topOf(assignment), env: croft.env };
-  return { repo, range: { from: await mergeBase(repo, (await baseOf(croft, assignment)).tip, 'HEAD') } };
+/** A worktree's work, committed or not. `known` is where it started, if that has been recorded. */
+export async function worktreeRange(
+  croft: Croft,
+  assignment: Isolated,
+  known?: string,
+): Promise<{ repo: Repo; range: Required<Pick<DiffRange, 'from' | 'to'>> }> {
+  const repo = worktreeOf(croft, assignment);
+  const from = await findStart(repo, await baseOf(croft, assignment), 'HEAD', known);
+  return { repo, range: { from, to: await readWork(repo, from) } };
 }

@@ -5,7 +5,6 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import { keyOf, slugOf } from '../../../schema/names.ts';
-import type { Project } from '../../../schema/project.ts';
 import { readBranches } from '../../adapters/git/branches.ts';
 import { readConfig, valueOf } from '../../adapters/git/config.ts';
 import { retryLocked } from '../../adapters/git/errors.ts';
@@ -14,7 +13,6 @@ import { git, type Repo } from '../../adapters/git/run.ts';
 import { listCheckouts } from '../../adapters/git/worktrees.ts';
 import { listNames, realPath } from '../../adapters/state/disk.ts';
 import { withLock } from '../../adapters/state/lock.ts';
-import { agentDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Isolated, repoDirOf, requireRepo, topOf } from './assignment.ts';
 import { listWorktrees, readWorktree, saveWorktree, type Worktree } from './registry.ts';
@@ -59,13 +57,17 @@ async function chooseBranch(croft: Croft, assignment: Isolated, wanted: string, 
       .filter((each) => shares(each.key))
       .map(({ branch }) => branch),
   );
-  const [config, branches] = await Promise.all([readConfig(repo), isFresh ? readBranches(repo) : undefined]);
-  if (branches) for (const ref of branches.keys()) taken.add(ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ''));
+  const [config, branches] = await Promise.all([readConfig(repo), readBranches(repo)]);
+  const existing = [...branches.keys()].map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ''));
+  if (isFresh) for (const branch of existing) taken.add(branch);
   else
     for (const { dir, branch } of await listCheckouts(repo))
       if (dir !== topOf(assignment) && existsSync(dir)) taken.add(branch);
+  // Git keeps branches as files, so no name can be both a branch and a folder of branches.
+  const stem = wanted.split('/').reduce((folder, name) => `${folder}${existing.includes(folder) ? '-' : '/'}${name}`);
   for (let count = 0; ; count++) {
-    const branch = [wanted, count > 0 && slugOf(key), count > 1 && count].filter(Boolean).join('-');
+    const branch = [stem, count > 0 && slugOf(key), count > 1 && count].filter(Boolean).join('-');
+    if (existing.some((other) => other.startsWith(`${branch}/`))) continue;
     const owner = valueOf(config, ownerKey(branch));
     if (!taken.has(branch) && (owner === undefined || !shares(keyOf(owner)))) return branch;
   }
@@ -74,12 +76,6 @@ async function chooseBranch(croft: Croft, assignment: Isolated, wanted: string, 
 /** So that a branch that outlives its worktree is not taken up by another project of the same repository. */
 export async function markOwner(repo: Repo, branch: string, key: string): Promise<void> {
   await retryLocked(() => git(repo, ['config', '--local', ownerKey(branch), slugOf(key)]));
-}
-
-/** As `reserveWorktree` would find it, with no entry made. One whose folder has gone is to be made again. */
-export function stageOfWorktree(croft: Croft, project: Project, name: string): Worktree['stage'] | undefined {
-  const entry = readWorktree(croft, project.key, name);
-  return listNames(agentDir(project, name)).length > 0 ? (entry?.stage ?? 'ready') : entry && 'reserved';
 }
 
 /** The worktree's entry, which is made if there is none. */
