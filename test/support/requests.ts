@@ -1,5 +1,5 @@
 import { poll } from '../../reconciler/adapters/state/process.ts';
-import { listRequests } from '../../reconciler/features/requests/index.ts';
+import { claudeEngine } from '../../reconciler/features/engines/index.ts';
 import { fleetBox } from './fleet.ts';
 import { until } from './sandbox.ts';
 
@@ -23,7 +23,7 @@ export async function askingBox(yaml = '', env?: Record<string, string>) {
     settings: 'sweepMinutes: 0',
     env,
   });
-  const requests = () => listRequests(box.open());
+  const requests = () => claudeEngine(box.open()).requests();
   /** Waits until exactly so many are open. */
   const asks = (count = 1) =>
     until(async () => {

@@ -1,16 +1,28 @@
 import { callTool, say, type Turn } from './mock-api.ts';
 
 /**
- * A model for tasks. `@@run <command>` in a prompt has it run that. `@@mend <command>` in a task's text is what it runs
- * whenever Croft sends the work back.
+ * `@@run <command>` in a prompt has the agent run that. `@@mend <command>` in a task's text is what it runs whenever
+ * Croft sends the work back. `earlier` is all that it has been told in the chat.
  */
-export function workOnTask({ body, prompt, toolResult }: Turn) {
-  if (toolResult && prompt === '') return say('I have **done** it.');
-  const earlier = body.messages.flatMap(({ content }) =>
-    typeof content === 'string' ? content : content.map(({ text }) => text),
-  );
+export function commandFor(prompt: string, earlier: string) {
   const isSentBack = /Your work (is not ready|was approved)/.test(prompt);
-  const command = isSentBack ? /@@mend (.+)/.exec(earlier.join('\n'))?.[1] : /@@run (.+)/.exec(prompt)?.[1];
+  return isSentBack ? /@@mend (.+)/.exec(earlier)?.[1] : /@@run (.+)/.exec(prompt)?.[1];
+}
+
+/** `@@commit <subject>` is the message that it proposes, and `@@reword <subject>` the one after a hook has refused that. */
+export function lastWordsFor(earlier: string) {
+  const pattern = earlier.includes('Give another commit message') ? /@@reword (.+)/ : /@@commit (.+)/;
+  const subject = pattern.exec(earlier)?.[1];
+  return `I have **done** it.${subject === undefined ? '' : `\n\n<commit>\n${subject.replaceAll('\\n', '\n')}\n</commit>`}`;
+}
+
+/** A model for tasks, which follows those directives. */
+export function workOnTask({ body, prompt, toolResult }: Turn) {
+  const earlier = body.messages
+    .flatMap(({ content }) => (typeof content === 'string' ? content : content.map(({ text }) => text)))
+    .join('\n');
+  if (toolResult && prompt === '') return say(lastWordsFor(earlier));
+  const command = commandFor(prompt, earlier);
   return command === undefined ? undefined : callTool('Bash', { command });
 }
 

@@ -16,7 +16,7 @@ export {
 } from './messages/manage.ts';
 export { type MessageReport, readMessage } from './messages/report.ts';
 export { sendMessage, type Sent } from './messages/send.ts';
-export { appoint, dismissAgent, instruct, type Progress, undelivered } from './posts.ts';
+export { appoint, dismissAgent, instruct, parkAgent, undelivered } from './posts.ts';
 export { readRecord } from './records.ts';
 export { readOpenRequests, readSession, Sessions } from './sessions.ts';
 export { currentChat, resumeAfterMove, markSeen, suspend, trust, wake } from './wishes.ts';

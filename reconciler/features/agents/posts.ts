@@ -1,5 +1,5 @@
 /** What a task needs of its agent: to appoint it, tell it things, see how far it is, and let it go. */
-import { agentId, parseAgentId, ROOT_KEY, taskOfAgent } from '../../../schema/names.ts';
+import { parseAgentId, ROOT_KEY, taskOfAgent } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { asPlainText } from '../../adapters/claude/index.ts';
 import type { Croft } from '../../croft.ts';
@@ -11,10 +11,10 @@ import { phaseOf } from './rules.ts';
 import { standingOf } from './status.ts';
 
 export interface Progress {
+  /** `parked`: its task needs nothing of it. `closed`: it has no post any more. */
+  state: 'open' | 'parked' | 'closed';
   /** `working`: it has a turn or a message. `changing`: its process is starting or ending, or cannot be read. */
-  state: 'working' | 'changing' | 'resting';
-  /** It has been appointed, and not let go. */
-  hasPost: boolean;
+  phase: 'working' | 'changing' | 'idle';
   isSuspended: boolean;
   /** Since when a process of its has been idle. */
   idleSince?: number;
@@ -25,14 +25,18 @@ export interface Progress {
   reason?: string;
 }
 
-function stateOf(agent: ObservedAgent, fleet: Fleet, now: number): Progress['state'] {
+export function stateOfPost(post: Post | undefined): Progress['state'] {
+  return post === undefined ? 'closed' : post.restsSince === undefined ? 'open' : 'parked';
+}
+
+function phaseOfRun(agent: ObservedAgent, fleet: Fleet, now: number): Progress['phase'] {
   const phase = hasProcess(agent) ? phaseOf(agent, now) : undefined;
   const isCut = agent.signals.end?.refusal !== undefined && agent.signals.end.at !== agent.record.cutAt;
   if (agent.openMessages > 0 || isCut || ['working', 'asking', 'background'].includes(phase ?? '')) return 'working';
   const hasMoved =
     agent.awaitsMove || fleet.agents.some(({ record, name }) => record.movedTo === agent.key && name === agent.name);
   const isSettled = phase === undefined ? !agent.record.running : phase === 'idle';
-  return isSettled && !hasMoved && !agent.fault ? 'resting' : 'changing';
+  return isSettled && !hasMoved && !agent.fault ? 'idle' : 'changing';
 }
 
 /** By agent id, for the agents of tasks. */
@@ -40,8 +44,8 @@ export function progressOf(fleet: Fleet, now: number): Map<string, Progress> {
   const describe = (agent: ObservedAgent): Progress => {
     const { status, reason } = standingOf(agent, fleet, now);
     return {
-      state: stateOf(agent, fleet, now),
-      hasPost: agent.record.post !== undefined,
+      state: stateOfPost(agent.record.post),
+      phase: phaseOfRun(agent, fleet, now),
       isSuspended: agent.record.suspended === true,
       idleSince: agent.activity?.phase === 'idle' ? agent.activity.since : undefined,
       chat: agent.chat ?? agent.record.chat,
@@ -55,12 +59,17 @@ export function progressOf(fleet: Fleet, now: number): Map<string, Progress> {
 }
 
 /** Gives an agent its post, or changes that. The first time, `chat` becomes its current one. */
-export async function appoint(croft: Croft, project: Project, name: string, post: Post, chat: string): Promise<void> {
-  const id = agentId(project.key, name);
+export async function appoint(croft: Croft, project: Project, id: string, post: Post, chat: string): Promise<void> {
+  const name = parseAgentId(id)?.agent ?? id;
   if (!readRecord(croft.stateDir, id).post)
     await updateChatIndex(project.dir, ({ current }) => void (current[name] = chat));
   await updateRecord(croft.stateDir, id, { post });
   croft.nudge(project.key);
+}
+
+export async function parkAgent(croft: Croft, id: string): Promise<void> {
+  await updateRecord(croft.stateDir, id, ({ post }) => ({ post: post && { ...post, restsSince: croft.now() } }));
+  croft.nudge(parseAgentId(id)?.key ?? ROOT_KEY);
 }
 
 /** Sends a message from Croft, once for each tag. Pause holds it, and it is not counted: its task was. */

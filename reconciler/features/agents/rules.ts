@@ -123,8 +123,16 @@ export function causeOf(agent: ObservedAgent, fleet: Fleet): Cause | undefined {
 const FAILS_THE_START: Hold['code'][] = ['untrusted', 'path_missing', 'no_account'];
 
 /** What keeps the agent's next message from going in. */
-export function messageWait({ message, hold, project }: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
+export function messageWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
+  const {
+    message,
+    hold,
+    project,
+    record: { post },
+  } = agent;
   if (message?.state !== 'pending') return undefined;
+  if (post?.restsSince !== undefined && post.branch === undefined)
+    return { reason: 'tasks with no repository run one at a time' };
   if (isRefusal(hold)) return hold;
   // Any longer wait comes of a clock that was set back.
   const debounceMs = message.origin === 'recovery' ? (project?.recovery.debounceMs ?? 0) : 0;

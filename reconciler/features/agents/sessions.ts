@@ -8,7 +8,7 @@ import type { Croft } from '../../croft.ts';
 import type { Fleet } from './fleet.ts';
 import { listOpen } from './messages/inbox.ts';
 import { observeFleet } from './observe.ts';
-import { type Progress, progressOf } from './posts.ts';
+import { type Progress, progressOf, stateOfPost } from './posts.ts';
 import { hasRecord, salvageRecord } from './records.ts';
 import { sessionOf } from './status.ts';
 
@@ -90,8 +90,8 @@ export class Sessions {
     if (!known) return progressOf(await observeFleet(this.#croft, id), this.#croft.now()).get(id);
     // Since that look a message may have come, or a step of its task have appointed or dismissed it.
     const { stateDir } = this.#croft;
-    const state = listOpen(stateDir).some(({ to }) => to === id) ? 'working' : known.state;
-    return { ...known, state, hasPost: salvageRecord(stateDir, id)?.post !== undefined };
+    const phase = listOpen(stateDir).some(({ to }) => to === id) ? 'working' : known.phase;
+    return { ...known, phase, state: stateOfPost(salvageRecord(stateDir, id)?.post) };
   }
 
   /** Every agent of one project in roster order, or of all projects. */

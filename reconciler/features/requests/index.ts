@@ -1,2 +1,2 @@
 /** Requests: an agent's permission prompts, questions and plans, and the answers that a person gives them. */
-export { answerRequest, listRequests } from './requests.ts';
+export { answerRequest } from './requests.ts';

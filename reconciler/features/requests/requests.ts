@@ -3,9 +3,7 @@ import { CroftError } from '../../../schema/error.ts';
 import { parseInput } from '../../../schema/issues.ts';
 import { type AgentRequest, type Answer, questionsOf } from '../../../schema/request.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { answerHook } from '../../adapters/claude/index.ts';
-import type { Croft } from '../../croft.ts';
-import { readOpenRequests } from '../agents/index.ts';
+import type { Engine } from '../engines/index.ts';
 
 const MAX_ANSWER_LENGTH = 20_000;
 
@@ -16,16 +14,7 @@ const answerInput = z.strictObject({
   answers: z.record(z.string(), z.union([words.trim().min(1), z.array(words).min(1)])).optional(),
 });
 
-function shown({ id, session_id, kind, tool, input, cwd, grants, since, subagent }: AgentRequest): AgentRequest {
-  return { id, session_id, kind, tool, input, cwd, grants, since, subagent };
-}
-
-/** Oldest first. `agent` is an agent id. */
-export async function listRequests(croft: Croft, agent?: string): Promise<AgentRequest[]> {
-  return (await readOpenRequests(croft, agent)).map(shown);
-}
-
-/** Claude Code would drop what does not fit without a word. */
+/** An engine may drop what does not fit without a word. */
 function checkFit(request: AgentRequest, { decision, message, answers = {} }: Answer): void {
   const refuse = (cause: string, hint?: string): never => {
     throw new CroftError('invalid', cause, hint);
@@ -43,11 +32,11 @@ function checkFit(request: AgentRequest, { decision, message, answers = {} }: An
 }
 
 /** Carries a person's answer to one request, which it gives back. Whoever answers second is refused. */
-export async function answerRequest(croft: Croft, id: string, given: unknown): Promise<AgentRequest> {
+export async function answerRequest(engine: Engine, id: string, given: unknown): Promise<AgentRequest> {
   const answer = parseInput(answerInput, given);
-  const request = (await readOpenRequests(croft)).find((each) => each.id === id);
+  const request = (await engine.requests()).find((each) => each.id === id);
   if (request) checkFit(request, answer);
-  if (request && (await answerHook(request, answer))) return shown(request);
+  if (request && (await engine.answer(request.session_id, id, answer))) return request;
   throw new CroftError(
     'conflict',
     'That request is no longer open',

@@ -1,0 +1,98 @@
+/** Claude Code in tmux, as an engine. A run is an agent outside the roster, and its prompts go through the inbox. */
+import { existsSync } from 'node:fs';
+import { parseAgentId } from '../../../schema/names.ts';
+import type { Project } from '../../../schema/project.ts';
+import { answerHook, readOutcome, type TurnOutcome, withoutDeclinedKey } from '../../adapters/claude/index.ts';
+import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import type { Croft } from '../../croft.ts';
+import {
+  appoint,
+  dismissAgent,
+  findAgent,
+  instruct,
+  interrupt,
+  parkAgent,
+  readOpenRequests,
+  Sessions,
+  undelivered,
+} from '../agents/index.ts';
+import { chatFile } from '../chats/index.ts';
+import type { Engine, ObserveOptions, RunId, RunState, Turn } from './engine.ts';
+
+/** The transcript is written a moment after the agent goes idle. */
+const TRANSCRIPT_LAG_MS = 5000;
+
+const outcomes = stampedCache<TurnOutcome | undefined>();
+
+async function readTranscript(project: Project, chat: string): Promise<TurnOutcome | undefined> {
+  const file = chatFile(project, chat);
+  return existsSync(file) ? outcomes(file, stampOf([file]), () => readOutcome(file)) : undefined;
+}
+
+function turnOf(chat: string, { at, start, end, text }: TurnOutcome, lastWords?: string): Turn {
+  const id = `${chat} ${at ?? start}`;
+  if (end === 'reply') return { id, end, text: lastWords ?? text };
+  return { id, end: end === 'interrupted' ? end : 'cut', text };
+}
+
+async function observe(
+  croft: Croft,
+  sessions: Sessions,
+  run: RunId,
+  { chat: known, tag, isFresh }: ObserveOptions = {},
+): Promise<RunState | undefined> {
+  const progress = await (isFresh ? new Sessions(croft) : sessions).progress(run);
+  if (!progress) return undefined;
+  const { state, phase, chat = known, isSuspended, reason, idleSince = 0, lastWords } = progress;
+  const observed: RunState = { state, phase, chat, isSuspended, reason };
+  const project = croft.tree.get(parseAgentId(run)?.key ?? run);
+  if (phase !== 'idle' || !project || chat === undefined) return observed;
+  const outcome = await readTranscript(project, chat);
+  const until = idleSince + TRANSCRIPT_LAG_MS;
+  if (outcome?.end === 'open' && croft.now() < until) return { ...observed, phase: 'changing', until };
+  return {
+    ...observed,
+    lastTurn: outcome && turnOf(chat, outcome, lastWords),
+    promptFailure: tag === undefined ? undefined : undelivered(croft, tag),
+  };
+}
+
+/** In the reconciler, `sessions` holds the latest look at the agents. */
+export function claudeEngine(croft: Croft, sessions = new Sessions(croft)): Engine {
+  return {
+    async preflight(project) {
+      if (project.docker) return undefined;
+      const reason = await croft.preflight.fault(withoutDeclinedKey(croft.claude(project)));
+      return reason === undefined ? undefined : { code: 'claude', reason };
+    },
+    open: (run, { project, worktree }, profile, chat) =>
+      appoint(croft, project, run, { ...profile, branch: worktree?.branch, base: worktree?.base }, chat),
+    prompt: (run, tag, text) => instruct(croft, run, tag, text),
+    observe: (run, options) => observe(croft, sessions, run, options),
+    async lastTurn(project, chat) {
+      const outcome = await readTranscript(project, chat);
+      return outcome && turnOf(chat, outcome);
+    },
+    requests: async (run) =>
+      (await readOpenRequests(croft, run)).map(
+        ({ id, session_id, kind, tool, input, cwd, grants, since, subagent }) => ({
+          id,
+          session_id,
+          kind,
+          tool,
+          input,
+          cwd,
+          grants,
+          since,
+          subagent,
+        }),
+      ),
+    async answer(run, id, answer) {
+      const request = (await readOpenRequests(croft, run)).find((each) => each.id === id);
+      return request !== undefined && answerHook(request, answer);
+    },
+    cancel: (run) => interrupt(croft, findAgent(croft, run)),
+    park: (run) => parkAgent(croft, run),
+    close: (run) => dismissAgent(croft, run),
+  };
+}

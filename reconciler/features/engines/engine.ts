@@ -1,0 +1,85 @@
+/** What tasks and requests need of a program that runs a model. They know no engine by name. */
+import type { PermissionMode } from '../../../schema/inheritable.ts';
+import type { Project } from '../../../schema/project.ts';
+import type { AgentRequest, Answer } from '../../../schema/request.ts';
+import type { Hold } from '../runs/index.ts';
+import type { Assignment } from '../worktrees/index.ts';
+
+/** A run's agent id, by which people and the API address it too. */
+export type RunId = string;
+
+/** What a run is given. Whatever is absent is the project's. */
+export interface Profile {
+  instructions: string;
+  model?: string;
+  permissionMode?: PermissionMode;
+  /** The only tools that it has. */
+  tools?: string[];
+}
+
+export interface Turn {
+  /** Differs from that of every other turn. */
+  id: string;
+  /** `cut`: it ended in an error, or with its process. `interrupted`: a person stopped it. */
+  end: 'reply' | 'cut' | 'interrupted';
+  /** Its last words. */
+  text: string;
+}
+
+export interface RunState {
+  /** `closed`: it is ending, or has left something that the engine has yet to remove. */
+  state: 'open' | 'parked' | 'closed';
+  /** `working`: it has a turn or a prompt. `changing`: its process is starting or ending, or cannot be read. */
+  phase: 'working' | 'changing' | 'idle';
+  /** The chat that it has open. */
+  chat?: string;
+  /** While it is idle. */
+  lastTurn?: Turn;
+  /** Why the prompt that was asked about never reached it. */
+  promptFailure?: string;
+  /** A person has stopped its process. */
+  isSuspended?: boolean;
+  /** What holds it up, such as a request or a usage limit. */
+  reason?: string;
+  /** When to look again, though nothing may tell of a change. */
+  until?: number;
+}
+
+export interface ObserveOptions {
+  /** Its chat, as far as the caller knows. */
+  chat?: string;
+  /** The tag of the prompt that the caller waits on. */
+  tag?: string;
+  /** For a caller that is about to act. Otherwise the engine may answer from its latest look. */
+  isFresh?: boolean;
+}
+
+/** An engine nudges a run's project whenever `observe` would give something else. */
+export interface Engine {
+  /** Why no run could start for this project, such as a missing program or login. */
+  preflight: (project: Project) => Promise<Hold | undefined>;
+  /**
+   * Readies a run for prompts, or changes its profile. It resumes `chat`. If there is no such chat yet, the engine may
+   * give the new one an id of its own choice, which `observe` then tells.
+   */
+  open: (run: RunId, assignment: Assignment, profile: Profile, chat: string) => Promise<void>;
+  /** The same tag never sends twice. */
+  prompt: (run: RunId, tag: string, text: string) => Promise<void>;
+  /** Undefined for a run that has left nothing on this machine but its chat. */
+  observe: (run: RunId, options?: ObserveOptions) => Promise<RunState | undefined>;
+  /** For a chat that no run has open. Undefined before its first prompt. */
+  lastTurn: (project: Project, chat: string) => Promise<Turn | undefined>;
+  /** The open requests of one run, or of all. Oldest first. */
+  requests: (run?: RunId) => Promise<AgentRequest[]>;
+  /** False if the request is no longer open. */
+  answer: (run: RunId, request: string, answer: Answer) => Promise<boolean>;
+  /** Ends the turn that is under way. */
+  cancel: (run: RunId) => Promise<void>;
+  /**
+   * The run has nothing to do, and gives up its place. If it has no worktree of its own, a person's messages to it wait
+   * until it is opened again.
+   */
+  park: (run: RunId) => Promise<void>;
+  /** Ends the run. Its chat stays. */
+  close: (run: RunId) => Promise<void>;
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { describe, expect, it } from 'vitest';
+import { claudeEngine, type Engine } from '../../../reconciler/features/engines/index.ts';
+import { sharedAssignment } from '../../../reconciler/features/worktrees/index.ts';
+import { fakeEngine } from '../../support/fake-engine.ts';
+import { fleetBox } from '../../support/fleet.ts';
+import { type Sandbox, sandbox, until } from '../../support/sandbox.ts';
+import { NO_SWEEPER, workOnTask } from '../../support/task-model.ts';
+
+const RUN = 'app-task_fix';
+
+interface Subject {
+  box: Sandbox;
+  engine: Engine;
+  /** What its model has been told. */
+  prompts: () => string[];
+  /** A person's message. */
+  send: (text: string) => unknown;
+  /** Kills whatever does the turn. */
+  crash: () => Promise<unknown>;
+}
+
+const ENGINES: Record<string, () => Promise<Subject>> = {
+  async 'Claude Code'() {
+    const box = await fleetBox({
+      projects: { app: `permissionMode: default\n${NO_SWEEPER}` },
+      settings: 'sweepMinutes: 0',
+    });
+    box.claude.mock.options.respond = workOnTask;
+    await box.up();
+    return {
+      box,
+      get engine() {
+        return claudeEngine(box.open());
+      },
+      prompts: box.prompts,
+      send: (text) => box.send(RUN, text),
+      async crash() {
+        await box.written(RUN, 'Last @@hold');
+        process.kill((await box.session(RUN)).pid!, 'SIGKILL');
+      },
+    };
+  },
+  async 'the fake'() {
+    const box = await sandbox();
+    box.write('app/project.yaml', 'name: App\n');
+    const engine = fakeEngine(box.open);
+    return {
+      box,
+      engine,
+      prompts: () => engine.prompts,
+      send: (text) => engine.send(RUN, text),
+      crash: () => engine.crash(RUN),
+    };
+  },
+};
+
+describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
+  async function opened() {
+    const subject = await make();
+    const { box, engine } = subject;
+    const project = box.open().tree.require('app');
+    const chat = randomUUID();
+    const open = () => engine.open(RUN, sharedAssignment(project, 'tasks/fix'), { instructions: 'Be brief.' }, chat);
+    const observe = () => engine.observe(RUN, { chat, isFresh: true });
+    let last: string | undefined;
+    const nextTurn = async () => {
+      const turn = await until(async () => {
+        const { phase, lastTurn } = (await observe())!;
+        return phase === 'idle' && lastTurn?.id !== last && lastTurn;
+      });
+      last = (turn as { id: string }).id;
+      return turn;
+    };
+    const told = (words: string) => subject.prompts().filter((prompt) => prompt.includes(words)).length;
+    expect([await engine.preflight(project), await observe()]).toEqual([undefined, undefined]);
+    await open();
+    return { ...subject, project, chat, open, observe, nextTurn, told };
+  }
+
+  it('does a turn once for each tag, holds a message while parked, and goes on in its chat after a close', async () => {
+    const { engine, project, chat, open, observe, nextTurn, told, send } = await opened();
+    expect(await observe()).toMatchObject({ state: 'open', phase: 'idle', lastTurn: undefined });
+    for (const _again of [1, 2]) await engine.prompt(RUN, 'aa01', 'First');
+    const first = await nextTurn();
+    expect(first).toMatchObject({ end: 'reply', text: expect.stringContaining('First') });
+    await engine.prompt(RUN, 'aa01', 'First');
+    expect([await observe(), told('First')]).toMatchObject([{ phase: 'idle', chat }, 1]);
+
+    await engine.park(RUN);
+    await send('Second');
+    expect([await observe(), told('Second')]).toMatchObject([{ state: 'parked', phase: 'working' }, 0]);
+    await open();
+    const second = await nextTurn();
+    expect(second).toMatchObject({ text: expect.stringContaining('Second') });
+
+    await engine.close(RUN);
+    await expect.poll(observe).toBeUndefined();
+    expect(await engine.lastTurn(project, chat)).toEqual(second);
+    expect(await engine.lastTurn(project, randomUUID())).toBeUndefined();
+    await open();
+    await engine.prompt(RUN, 'aa02', 'Third');
+    await nextTurn();
+    expect(await engine.lastTurn(project, chat)).toMatchObject({ text: expect.stringContaining('Third') });
+  });
+
+  it('asks before a command, takes one answer, and tells a turn that was stopped from one that died', async () => {
+    const { box, engine, observe, nextTurn, told, crash } = await opened();
+    await engine.prompt(RUN, 'bb01', '@@run touch made');
+    const request = await until(async () => (await engine.requests(RUN))[0]);
+    expect(request).toMatchObject({ session_id: RUN, kind: 'permission', input: { command: 'touch made' } });
+    expect(await observe()).toMatchObject({ phase: 'working', reason: expect.stringContaining('waiting for you') });
+    expect([await engine.requests('app-sky'), box.exists('app/made')]).toEqual([[], false]);
+    expect(await engine.answer(RUN, request.id, { decision: 'allow' })).toBe(true);
+    expect(await engine.answer(RUN, request.id, { decision: 'deny' })).toBe(false);
+    expect([await nextTurn(), box.exists('app/made')]).toMatchObject([{ end: 'reply' }, true]);
+
+    await engine.prompt(RUN, 'bb02', '@@run touch never');
+    await until(async () => (await engine.requests())[0]);
+    await engine.cancel(RUN);
+    expect([await nextTurn(), box.exists('app/never')]).toMatchObject([{ end: 'interrupted' }, false]);
+
+    await engine.prompt(RUN, 'bb03', 'Last @@hold');
+    await until(() => told('Last') === 1);
+    await crash();
+    expect(await nextTurn()).toMatchObject({ end: 'cut' });
+  });
+});
