@@ -19,7 +19,7 @@ const BUILT_IN = {
   curation: { overviewMaxTokens: 2000, changelogMaxTokens: 8000, claudeMaxTokens: 6000 },
   backup: { chats: false },
   worktree: { setup: undefined, base: undefined, timeoutMinutes: 30 },
-  tasks: { check: undefined, maxParallel: 3, maxAttempts: 3, land: 'merge', push: false },
+  tasks: { check: undefined, maxParallel: 3, maxAttempts: 3, land: 'squash', push: false },
 } satisfies Inheritable;
 
 const BUILT_IN_ROSTER: NonNullable<Inheritable['agents']> = Object.fromEntries(

@@ -1,3 +1,6 @@
-/** Landing: the merge queue, by which a branch reaches its base only together with all that came before it. */
-export { candidateSchema, land, type Landing, pushLanded } from './land.ts';
+/** Landing: the merge queue, by which a reviewed change reaches its base as one checked commit. */
+export { type Candidate, candidateSchema } from './candidate.ts';
+export { land, type Landing, pushLanded } from './land.ts';
+export { composeMessage, splitMessage, withTrailer } from './message.ts';
+export { pushOwnBranch } from './remote.ts';
 export { dropAgentWork, landAgentWork, requireIsolated } from './roster.ts';

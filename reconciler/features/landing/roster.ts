@@ -1,10 +1,12 @@
 /** Landing and dropping the work of an agent of the roster. A command does it itself, and waits. */
-import { CroftError, hintOf, messageOf } from '../../../schema/error.ts';
+import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
-import { branchTip } from '../../adapters/git/branches.ts';
-import { readLog } from '../../adapters/git/log.ts';
-import { readTreeStatus } from '../../adapters/git/status.ts';
-import { commitAll, findLeftOut, moveTo, returnToBranch } from '../../adapters/git/work.ts';
+import { namesOf } from '../../../schema/words.ts';
+import { branchTip, treeOf } from '../../adapters/git/branches.ts';
+import { type Change, findMarkers, findStart } from '../../adapters/git/change.ts';
+import { readMessages } from '../../adapters/git/log.ts';
+import { readStatus } from '../../adapters/git/status.ts';
+import { returnToBranch } from '../../adapters/git/work.ts';
 import { poll } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
 import { type NamedAgent, readSession, suspend } from '../agents/index.ts';
@@ -12,15 +14,21 @@ import { addChangelogLine } from '../notes/index.ts';
 import { projectHold, refuseIf } from '../runs/index.ts';
 import {
   baseOf,
+  checkpoint,
+  findUncommittable,
   isIsolated,
   type Isolated,
   openWorktree,
+  readWork,
   releaseBranch,
+  type Released,
   releaseWorktree,
   rosterAssignment,
-  topOf,
+  switchTo,
+  worktreeOf,
 } from '../worktrees/index.ts';
-import { land, type Landing, pushLanded } from './land.ts';
+import { land, type Landing } from './land.ts';
+import { composeMessage, splitMessage } from './message.ts';
 
 const STOP_MS = 60_000;
 
@@ -35,72 +43,77 @@ export function requireIsolated({ project, name }: NamedAgent): Isolated {
   );
 }
 
-async function commitWork(croft: Croft, assignment: Isolated): Promise<{ branch: string; head: string }> {
-  const [{ branch } = {}, { role }] = [await openWorktree(croft, assignment), assignment];
-  if (branch === undefined) throw new CroftError('not_found', `${role} has no worktree yet, and so no work`);
-  const worktree = { root: topOf(assignment), env: croft.env };
-  const status = await readTreeStatus(worktree);
-  const isConflicted = status.changes.some(({ kind }) => kind === 'conflicted');
+const checkpointTitle = ({ role }: Isolated): string => `Work of ${role}`;
+
+async function commitWork(croft: Croft, assignment: Isolated): Promise<{ branch: string; change: Change }> {
+  const branch = (await openWorktree(croft, assignment))?.branch;
+  if (branch === undefined) throw new CroftError('not_found', `${assignment.role} has no worktree yet, and so no work`);
+  const worktree = worktreeOf(croft, assignment);
+  const refuse = (cause: string): never => {
+    throw new CroftError('conflict', cause, 'Put that right first.');
+  };
+  const isConflicted = (await readStatus(worktree)).some(({ kind }) => kind === 'conflicted');
   if (isConflicted || !(await returnToBranch(worktree, branch)))
-    throw new CroftError(
-      'conflict',
-      `${worktree.root} is not on ${branch}, or has a conflict`,
-      'Put that right first.',
-    );
-  const fault = await findLeftOut(worktree, status);
-  if (fault !== undefined) throw new CroftError('conflict', `In ${worktree.root}, ${fault}`, 'Put that right first.');
-  return { branch, head: await commitAll(worktree, `Work of ${role}`) };
+    refuse(`${worktree.root} is not on ${branch}, or has a conflict`);
+  const fault = await findUncommittable(worktree);
+  if (fault !== undefined) refuse(`In ${worktree.root}, ${fault}`);
+  const base = await baseOf(croft, assignment);
+  const head = await checkpoint(worktree, await findStart(worktree, base, 'HEAD'), checkpointTitle(assignment));
+  return { branch, change: { start: await findStart(worktree, base, head), head } };
+}
+
+/** The agent's own message, where it has made one commit. Otherwise its first subject, and a list of them all. */
+async function messageOf(croft: Croft, assignment: Isolated, { start, head }: Change): Promise<string> {
+  const all = await readMessages(worktreeOf(croft, assignment), `${start}..${head}`);
+  const [first = checkpointTitle(assignment), ...later] = all.filter((each) => each !== checkpointTitle(assignment));
+  if (later.length === 0) return first;
+  const subjects = [first, ...later].map((each) => `- ${splitMessage(each).subject}`);
+  return composeMessage(splitMessage(first).subject, subjects.join('\n'));
 }
 
 /** Afterwards its worktree goes on from the new base. */
-export async function landAgentWork(croft: Croft, agent: NamedAgent): Promise<Landing> {
-  const [assignment, { project }] = [requireIsolated(agent), agent];
+export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: string): Promise<Landing> {
+  const { project, name, id } = agent;
+  const assignment = requireIsolated(agent);
   refuseIf(projectHold(project), project);
-  if (['active', 'waiting'].includes((await readSession(croft, agent.id))?.status ?? ''))
-    throw new CroftError('conflict', `${agent.id} is in the middle of a turn`, 'Land its work when that has ended.');
-  const { branch, head } = await commitWork(croft, assignment);
-  const worktree = { root: topOf(assignment), env: croft.env };
-  const commits = await readLog(worktree, { range: `${(await baseOf(croft, assignment)).tip}..${head}`, limit: 100 });
-  const title = commits.at(-1)?.subject ?? `Work of ${agent.name}`;
-  const body = commits
-    .map(({ subject }) => `- ${subject}`)
-    .reverse()
-    .join('\n');
+  if (['active', 'waiting'].includes((await readSession(croft, id))?.status ?? ''))
+    throw new CroftError('conflict', `${id} is in the middle of a turn`, 'Land its work when that has ended.');
+  const { branch, change } = await commitWork(croft, assignment);
+  const worktree = worktreeOf(croft, assignment);
+  const marked = await findMarkers(worktree, change);
+  if (marked.length > 0)
+    throw new CroftError('conflict', `Conflict markers are left in ${namesOf(marked)}`, 'Put that right first.');
+  const message = given ?? (await messageOf(croft, assignment, change));
   const landing = await land(croft, {
     assignment,
     branch,
-    head,
-    title,
-    body,
+    change,
+    message,
+    trailer: `Croft-Agent: ${slugOf(project.key)}/${name}`,
+    hasPassedHooks: false,
     check: project.tasks.check,
-    isChecked: false,
+    pool: 'check-agents',
     signal: croft.stopping,
   });
   if (landing.outcome !== 'landed') return landing;
   // The agent may have gone on while the check ran.
-  if ((await branchTip(worktree, branch)) === head) await moveTo(worktree, landing.commit ?? landing.base.tip);
-  if (landing.commit === undefined) return landing;
-  await addChangelogLine(croft, project, `Landed the work of ${agent.name}: ${title}`);
-  if (project.tasks.push) {
-    await pushLanded(croft, assignment, landing.commit).catch((error: unknown) => {
-      throw new CroftError(
-        'unavailable',
-        `It has landed on ${landing.base.name}, but is not pushed: ${messageOf(error)}`,
-        hintOf(error),
-      );
-    });
-  }
+  const isUnchanged =
+    (await branchTip(worktree, branch)) === change.head &&
+    (await readWork(worktree, change.start)) === (await treeOf(worktree, change.head));
+  if (isUnchanged) await switchTo(worktree, landing.commit ?? landing.base.tip);
+  if (landing.commit !== undefined)
+    await addChangelogLine(croft, project, `Landed the work of ${name}: ${splitMessage(message).subject}`);
   return landing;
 }
 
 /** Stops the agent and removes its worktree. Gives the branch, if that holds work and so stays. */
-export async function dropAgentWork(croft: Croft, agent: NamedAgent): Promise<string | undefined> {
+export async function dropAgentWork(croft: Croft, agent: NamedAgent): Promise<{ branch?: string } & Released> {
   const assignment = requireIsolated(agent);
   await suspend(croft, agent);
   if (!(await poll(async () => (await readSession(croft, agent.id))?.pid === null, STOP_MS)))
     throw new CroftError('unavailable', `${agent.id} has not stopped within a minute`, 'See "croft status".');
   const { branch } = await commitWork(croft, assignment);
-  const kept = await releaseWorktree(croft, assignment);
+  const { kept, trashed } = await releaseWorktree(croft, assignment);
   if (kept !== undefined) throw new CroftError('conflict', `The worktree stays: ${kept}`, 'Push or remove that first.');
-  return (await releaseBranch(croft, assignment, branch)) ? undefined : branch;
+  return { branch: (await releaseBranch(croft, assignment, branch)) ? undefined : branch, trashed };
 }

@@ -5,20 +5,24 @@ import { oneLine } from '../../../schema/words.ts';
 import { type Ran, runGuarded } from '../../adapters/shell/command.ts';
 import { RUN_MARKER } from '../../adapters/shell/environment.ts';
 import type { Croft } from '../../croft.ts';
-import { type Assignment, isIsolated, prepareWorktree } from '../worktrees/index.ts';
+import { type Assignment, type Furnishing, isIsolated, prepareWorktree } from '../worktrees/index.ts';
 import { HoldError, trustHold } from './admit.ts';
 import { requireConfinement } from './confinement.ts';
 import { policyOf, worktreeEnv } from './policy.ts';
 
 export class SetupError extends CroftError {
+  readonly command: string;
+  readonly failure: string;
   readonly output: string;
 
-  constructor(message: string, output: string) {
+  constructor(command: string, failure: string, output: string) {
     super(
       'invalid',
-      message,
+      `The set-up "${oneLine(command, 80)}" ${failure}`,
       output === '' ? undefined : `It ended: ${output.split('\n').slice(-5).join('\n').slice(-500)}`,
     );
+    this.command = command;
+    this.failure = failure;
     this.output = output;
   }
 }
@@ -44,11 +48,15 @@ export async function runCommand(
   }
 }
 
-export async function runSetup(croft: Croft, assignment: Assignment, signal: AbortSignal): Promise<void> {
-  const { setup } = assignment.project.worktree;
-  if (setup === undefined) return;
-  const { failure, output } = await runCommand(croft, assignment, setup, signal);
-  if (failure !== undefined) throw new SetupError(`The set-up "${oneLine(setup, 80)}" ${failure}`, output);
+/** What a worktree of this assignment is given. Its `setup` throws a SetupError if it fails. */
+export function furnishingOf(croft: Croft, assignment: Assignment, signal: AbortSignal): Furnishing {
+  const { setup: command } = assignment.project.worktree;
+  if (command === undefined) return {};
+  const run = async (): Promise<void> => {
+    const { failure, output } = await runCommand(croft, assignment, command, signal);
+    if (failure !== undefined) throw new SetupError(command, failure, output);
+  };
+  return { setup: { command, run } };
 }
 
 /** Makes an assignment's directory and sets it up, unless that is done. A new worktree starts from `at`, if that is given. */
@@ -59,6 +67,6 @@ export async function prepareAssignment(
   at?: string,
 ): Promise<void> {
   const { project, dir } = assignment;
-  if (isIsolated(assignment)) await prepareWorktree(croft, assignment, () => runSetup(croft, assignment, signal), at);
+  if (isIsolated(assignment)) await prepareWorktree(croft, assignment, furnishingOf(croft, assignment, signal), at);
   else if (dir !== project.workingDir) await mkdir(dir, { recursive: true });
 }

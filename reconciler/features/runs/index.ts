@@ -19,7 +19,7 @@ export {
 export { countRun, uncountRun } from './budget.ts';
 export { collectChat, copyOut, describeClash, findClash, isLinked, linksKeeper } from './chat-folders.ts';
 export { type Lease, LEASE_POLL_MS, leaseSchema, isLive, withLease } from './lease.ts';
-export { prepareAssignment, runCommand, runSetup, SetupError } from './commands.ts';
+export { furnishingOf, prepareAssignment, runCommand, SetupError } from './commands.ts';
 export { type Launch, launch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
 export { commandTerms } from './policy.ts';

@@ -1,0 +1,68 @@
+/** Checks run in a checkout of the commit, so that no agent's or person's loose files take part. */
+import type { Project } from '../../../schema/project.ts';
+import type { Change } from '../../adapters/git/change.ts';
+import type { Croft } from '../../croft.ts';
+import { furnishingOf } from '../runs/index.ts';
+import {
+  discardWorktree,
+  type Isolated,
+  isolatedAssignment,
+  listWorktrees,
+  prepareWorktree,
+  reuseWorktree,
+  topOf,
+  worktreeOf,
+} from '../worktrees/index.ts';
+
+/** The reconciler checks tasks, several at once. A command checks a roster agent's work, under the lock on landing. */
+export type Pool = 'check' | 'check-agents';
+
+const inUse = new Set<string>();
+
+const checkoutOf = (project: Project, role: string, name: string): Isolated =>
+  isolatedAssignment(project, role, { name });
+
+async function using<Result>(checkout: Isolated, use: () => Promise<Result>): Promise<Result> {
+  inUse.add(topOf(checkout));
+  try {
+    return await use();
+  } finally {
+    inUse.delete(topOf(checkout));
+  }
+}
+
+/** Lends the first of the project's checkouts that is free. It is kept afterwards, so that `setup` has less to do next time. */
+export function withCheckout<Result>(
+  { project, role }: Isolated,
+  pool: Pool,
+  use: (checkout: Isolated) => Promise<Result>,
+): Promise<Result> {
+  for (let number = 1; ; number++) {
+    const checkout = checkoutOf(project, role, `.${pool}-${number}`);
+    if (!inUse.has(topOf(checkout))) return using(checkout, () => use(checkout));
+  }
+}
+
+/** Puts a checkout at the head of a change, and runs `setup`. `source` is the worktree that the work comes from. */
+export async function prepareCheckout(
+  croft: Croft,
+  checkout: Isolated,
+  source: Isolated,
+  change: Change,
+  signal: AbortSignal,
+): Promise<void> {
+  await reuseWorktree(croft, checkout, change);
+  await prepareWorktree(croft, checkout, {
+    ...furnishingOf(croft, checkout, signal),
+    lender: worktreeOf(croft, source),
+  });
+}
+
+/** Removes the checkouts that were needed only while several checks ran at once. */
+export async function trimCheckouts(croft: Croft, project: Project): Promise<void> {
+  for (const { key, name } of listWorktrees(croft)) {
+    const checkout = checkoutOf(project, 'check', name);
+    const isSpare = key === project.key && Number(/^\.check-(\d+)$/.exec(name)?.[1]) > 1;
+    if (isSpare && !inUse.has(topOf(checkout))) await using(checkout, () => discardWorktree(croft, checkout));
+  }
+}

@@ -1,0 +1,82 @@
+/** Runs the hooks and the check on one change. */
+import { treeOf } from '../../adapters/git/branches.ts';
+import { type Change, isEmptyChange } from '../../adapters/git/change.ts';
+import type { Croft } from '../../croft.ts';
+import { runCommand, SetupError } from '../runs/index.ts';
+import { type Isolated, readWork, requireRepo, worktreeOf } from '../worktrees/index.ts';
+import { commitUnsigned } from '../../adapters/git/work.ts';
+import { type Pool, prepareCheckout, withCheckout } from './checkout.ts';
+import { hasHooks, runHooks } from './hooks.ts';
+import { checkKey, type CheckResult } from './result.ts';
+
+export interface Trial {
+  /** The worktree that the work comes from. */
+  source: Isolated;
+  pool: Pool;
+  change: Change;
+  check?: string;
+  /** With a message, the hooks run too. */
+  message?: string;
+  /** A hook may change the files, as a formatter does. The check then runs on what it has made of them. */
+  mayReformat?: boolean;
+  signal: AbortSignal;
+}
+
+export interface Verified {
+  /** The change's own head, or a commit on it with what the hooks have changed. */
+  head: string;
+  /** As the hooks have accepted it. Absent if they have not. */
+  message?: string;
+  /** The check's result, or that of the `setup` or hook that failed before it. Absent if there is neither. */
+  result?: CheckResult;
+}
+
+async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, withHooks: boolean): Promise<Verified> {
+  const { source, change, check, signal } = trial;
+  const worktree = worktreeOf(croft, checkout);
+  let { head } = change;
+  let { message } = trial;
+  let tree = await treeOf(requireRepo(croft, source.project), head);
+  await prepareCheckout(croft, checkout, source, change, signal);
+  if (withHooks && message !== undefined) {
+    const hooked = await runHooks(croft, checkout, change, message, signal);
+    if ('refusal' in hooked) return { head, result: hooked.refusal };
+    message = hooked.message;
+    if (trial.mayReformat && hooked.tree !== tree) {
+      tree = hooked.tree;
+      head = await commitUnsigned(worktree, tree, [head], 'Take in what the hooks changed');
+    }
+    // The check must see the commit's files, whatever else a hook has left.
+    if (check !== undefined && (head !== change.head || (await readWork(worktree, change.start)) !== tree))
+      await prepareCheckout(croft, checkout, source, { ...change, head }, signal);
+  }
+  if (check === undefined) return { head, message };
+  const key = checkKey(croft, source.project, tree, check);
+  return {
+    head,
+    message,
+    result: { kind: 'check', command: check, key, ...(await runCommand(croft, checkout, check, signal)) },
+  };
+}
+
+export async function verify(croft: Croft, trial: Trial): Promise<Verified> {
+  const { source, change, check, message } = trial;
+  const withHooks =
+    message !== undefined &&
+    (await hasHooks(croft, source)) &&
+    !(await isEmptyChange(requireRepo(croft, source.project), change));
+  if (check === undefined && !withHooks) return { head: change.head, message };
+  try {
+    return await withCheckout(source, trial.pool, (checkout) => verifyIn(croft, checkout, trial, withHooks));
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    return { head: change.head, result: resultOfSetup(error) };
+  }
+}
+
+export const resultOfSetup = ({ command, failure, output }: SetupError): CheckResult => ({
+  kind: 'setup',
+  command,
+  failure,
+  output,
+});
