@@ -21,9 +21,11 @@ const FEATURES = [
   'limits',
   'runs',
   'agents',
+  'engines',
   'requests',
   'browse',
   'notes',
+  'checks',
   'landing',
   'tasks',
   'peers',
@@ -38,7 +40,7 @@ const FEATURES = [
 ];
 
 /** These must work with any engine, so they may not import the Claude adapter, not even for a type. */
-const ENGINE_NEUTRAL = ['chats', 'usage', 'limits'];
+const ENGINE_NEUTRAL = ['chats', 'usage', 'limits', 'requests', 'checks', 'landing', 'tasks'];
 
 function placeOf(file) {
   const [first, ...rest] = file.split('/');
@@ -69,6 +71,13 @@ export function judgeImport(file, specifier, isType) {
   if (to.layer === from.layer && to.unit === from.unit) return undefined;
   if (to.layer === 'adapters' && to.unit === 'claude' && isEngineNeutral(from))
     return `${from.unit} must work with any engine, so it may not import the Claude adapter.`;
+  if (
+    to.layer === 'features' &&
+    to.unit === 'agents' &&
+    ['tasks', 'requests'].includes(from.unit) &&
+    from.layer === 'features'
+  )
+    return `${from.unit} reaches an agent only through the Engine interface.`;
   const hasIndex =
     to.layer === 'features' || (to.unit === 'claude' && LAYERS.indexOf(from.layer) > LAYERS.indexOf('croft'));
   if (hasIndex && !to.isIndex) return `Import ${to.unit} through its index.ts.`;

@@ -36,7 +36,7 @@ export function allControllers(services: Services): Controllers {
     fileControllers(services),
     limitControllers,
     agentControllers(services.sessions),
-    taskControllers(services.sessions, services.tasks),
+    taskControllers(services.engine, services.tasks),
     taskEditControllers(),
     notesControllers,
     triggerControllers,

@@ -3,6 +3,7 @@ import { rememberMachine } from '../adapters/state/machine.ts';
 import { takeOwnership } from '../adapters/state/owner.ts';
 import { clearScratch } from '../adapters/state/scratch.ts';
 import type { Croft } from '../croft.ts';
+import type { Engine } from '../features/engines/index.ts';
 import { activeKey } from '../features/projects/index.ts';
 import { Loop } from '../loop/loop.ts';
 import { allControllers } from './controllers.ts';
@@ -25,13 +26,18 @@ function followActiveProject(croft: Croft): void {
   });
 }
 
-/** `onLost` is called if it loses its lock, as when the root is moved. */
-export async function startDaemon(opened: Croft, address: Address, onLost: () => void): Promise<Daemon> {
+/** `onLost` is called if it loses its lock, as when the root is moved. `engine` runs tasks in place of Claude Code. */
+export async function startDaemon(
+  opened: Croft,
+  address: Address,
+  onLost: () => void,
+  engine?: Engine,
+): Promise<Daemon> {
   const ownership = await takeOwnership(opened.stateDir, opened.root, onLost);
   const shutdown = new AbortController();
   const croft: Croft = { ...opened, stopping: shutdown.signal, nudge: (key) => loop.nudge(key) };
   croft.faults.reset();
-  const services = buildServices(croft);
+  const services = buildServices(croft, engine);
   const loop = new Loop(croft, allControllers(services));
   followActiveProject(croft);
   let server: Listening | undefined;

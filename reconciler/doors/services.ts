@@ -1,6 +1,7 @@
 import type { Croft } from '../croft.ts';
 import { Sessions } from '../features/agents/index.ts';
 import { type CheckoutLooks, rememberLooks } from '../features/backup/index.ts';
+import { claudeEngine, type Engine } from '../features/engines/index.ts';
 import { TaskBoard } from '../features/tasks/index.ts';
 import { type Board, watchBoard } from './pages/board.ts';
 import { PageStore } from './pages/store.ts';
@@ -9,18 +10,21 @@ import { PageStore } from './pages/store.ts';
 export interface Services {
   croft: Croft;
   sessions: Sessions;
+  engine: Engine;
   tasks: TaskBoard;
   looks: CheckoutLooks;
   board: () => Board;
   pages: PageStore;
 }
 
-export function buildServices(croft: Croft): Services {
+export function buildServices(croft: Croft, given?: Engine): Services {
   const sessions = new Sessions(croft);
+  const engine = given ?? claudeEngine(croft, sessions);
   return {
     croft,
     sessions,
-    tasks: new TaskBoard(croft, sessions),
+    engine,
+    tasks: new TaskBoard(croft, engine),
     looks: rememberLooks(),
     board: watchBoard(croft),
     pages: new PageStore(croft.stateDir),

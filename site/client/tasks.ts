@@ -3,15 +3,30 @@ import { apiPath } from '../../schema/addresses.ts';
 import type { TaskStatus } from '../../schema/task-status.ts';
 import { clip } from '../../schema/words.ts';
 import { request } from './api.ts';
-import { inherited, on, one, openDialog, setText, toast } from './dom.ts';
-import { refresh } from './refresh.ts';
+import { all, inherited, on, one, openDialog, setText, toast } from './dom.ts';
+import { onRender, refresh } from './refresh.ts';
 import { onActions, onSubmit, type Subject } from './work.ts';
 
+const currentHead = (): string | undefined => document.querySelector<HTMLElement>('.heading[data-task]')?.dataset.head;
+
+/** The commit that the person has been shown. A live update changes the page, but not this. */
+let shownHead = currentHead();
+
 function setStatus(of: Subject, status: TaskStatus): Promise<unknown> {
-  return request('PUT', `${apiPath(of('project'))}/tasks/${of('task')}`, {
-    status,
-    head: of('head') || undefined,
-  }).finally(refresh);
+  return request('PUT', `${apiPath(of('project'))}/tasks/${of('task')}`, { status, head: shownHead }).finally(refresh);
+}
+
+/** Land is withdrawn while the page has a commit that the person has not asked to see. */
+function paintUnseen(): void {
+  const isUnseen = currentHead() !== shownHead;
+  for (const notice of all('#unseen')) notice.hidden = !isUnseen;
+  for (const button of all('[data-do="land-task"]')) button.hidden = isUnseen;
+}
+
+function showChange(): void {
+  shownHead = currentHead();
+  paintUnseen();
+  for (const changes of all('#changes')) changes.focus();
 }
 
 /** `place` goes before what the person types. */
@@ -28,7 +43,9 @@ function placeOf(number: HTMLElement): string {
 }
 
 export function enableTasks(): void {
+  onRender(paintUnseen);
   onActions({
+    'show-change': showChange,
     'land-task': (of) => setStatus(of, 'approved'),
     'queue-task': (of) => setStatus(of, 'queued'),
     'drop-task': (of) => setStatus(of, 'dropped'),

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { expectAccessible, expectText, logIn, openBrowser, visit } from '../support/browser.ts';
 import { filesWith } from '../support/files.ts';
 import { until } from '../support/sandbox.ts';
-import { taskBox } from '../support/tasks.ts';
+import { fakeTaskBox, taskBox } from '../support/tasks.ts';
 
 it('reports the morning, carries a remark on a line to the agent, and lands, on a phone', async () => {
   const files = { 'a.js': 'const one = 1;\nconst two = 2;\n', 'old.txt': 'the same\n' };
@@ -37,6 +37,7 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   expect(filesWith(out, /Do fix/)).toEqual(expect.arrayContaining(['tasks/index.html', 'p/app/tasks/fix/index.html']));
   expect(filesWith(join(out, 'p/app/tasks'), /data-do="\w+-task"|const two/)).toEqual([]);
 
+  await page.getByRole('button', { name: 'Show the change' }).click();
   await page.getByRole('button', { name: 'Land' }).click();
   await expectText(page, '.heading .badge').toContain('done');
   expect(box.read(join(box.app, 'a.js'))).toContain('four');
@@ -49,4 +50,30 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   await visit(page, `${url}/p/app/tasks/later/`);
   await page.getByRole('button', { name: 'Drop' }).click();
   await box.arrives('later', 'dropped');
+});
+
+it('withdraws Land when the work changes under an open page, until the change has been shown', async () => {
+  const box = await fakeTaskBox();
+  box.queue('fix', '@@run touch seen');
+  const { url } = await box.serve();
+  await box.arrives('fix', 'review');
+  const page = await openBrowser();
+  await logIn(page, box);
+  await visit(page, `${url}/p/app/tasks/fix/`);
+  await expectText(page, '.message-text').toContain('Croft-Task: app/fix');
+  const land = page.locator('[data-do="land-task"]');
+  expect([await land.isVisible(), await page.locator('#unseen').isVisible()]).toEqual([true, false]);
+
+  await box.revise('fix', '@@run touch unseen');
+  await expect.poll(() => page.locator('#unseen').isVisible()).toBe(true);
+  expect(await land.isVisible()).toBe(false);
+  // A press that was on its way as the page changed.
+  await land.dispatchEvent('click');
+  await expectText(page, '#toast').toContain('has changed since');
+  expect((await box.task('fix')).status).toBe('review');
+
+  await page.getByRole('button', { name: 'Show the change' }).click();
+  await land.click();
+  await box.arrives('fix', 'done');
+  expect(await box.filesAt('main')).toEqual(['README.md', 'seen', 'unseen']);
 });

@@ -30,7 +30,10 @@ export function addTaskCommands(program: Command): void {
 
   addReport(program, 'land <agent>', "approve a task, or an isolated agent's work, and wait until it has landed", [
     'land api/fix-login',
+    'land api/fix-login --head 3f2a1c9 -m "Fix the login loop"',
   ])
+    .option('--head <commit>', "land only if that is still the task's work")
+    .option('-m, --message <text>', 'the commit message, in place of the proposed one')
     .option('--timeout <seconds>', 'how long to wait for a task; 0 is for ever', parseSeconds, DEFAULT_TIMEOUT_SECONDS)
     .action(async (agent, options) => (await review()).landCommand(agent, options));
 

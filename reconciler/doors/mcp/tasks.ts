@@ -19,7 +19,8 @@ export function addTaskTools(server: McpServer, croft: Croft, caller: Caller | u
     ({ project, ...given }) =>
       answer(croft, async () => {
         const { addTask } = await import('../../features/tasks/index.ts');
-        const { name, status } = await addTask(croft, projectNamed(croft, caller, project).key, {
+        const { claudeEngine } = await import('../../features/engines/index.ts');
+        const { name, status } = await addTask(croft, claudeEngine(croft), projectNamed(croft, caller, project).key, {
           ...given,
           status: 'todo',
         });

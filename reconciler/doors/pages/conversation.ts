@@ -75,7 +75,7 @@ export async function loadChat(
   // A chat that is not backed up is only where it was had.
   const isMissing = hasMachines(croft) && !findTranscript(chatsDir(project), id);
   const task = isMissing
-    ? (await listTasks(croft, services.sessions, project.key)).find(({ chat }) => chat === id)
+    ? (await listTasks(croft, services.engine, project.key)).find(({ chat }) => chat === id)
     : undefined;
   return { said: await loadSaid(croft, owner?.machine ?? task?.machine ?? undefined, project, id, before) };
 }

@@ -20,24 +20,24 @@ async function fetchFrom<Body>(
   return callPeer<Body>(croft, peer, { method: 'GET', path: `${apiPath(slugOf(key))}/${path}` }).catch(() => undefined);
 }
 
-export async function loadTask({ croft, sessions }: Services, project: Project, name: string): Promise<TaskDetail> {
+export async function loadTask({ croft, engine }: Services, project: Project, name: string): Promise<TaskDetail> {
   const peer = await placeTask(croft, project, name);
   const there = await fetchFrom<{ task: TaskDetail }>(croft, peer, project, `tasks/${encodeURIComponent(name)}`);
   if (there) return there.task;
   if (peer) await fetchSharedWork(croft, project, name).catch(() => {});
-  const task = await readTask(croft, sessions, project.key, name);
+  const task = await readTask(croft, engine, project.key, name);
   return { ...task, reason: withOtherTasks(croft, [task], project.key)[0]?.reason ?? null };
 }
 
 export async function loadTaskFile(
-  { croft, sessions }: Services,
+  { croft, engine }: Services,
   project: Project,
   name: string,
   path: string,
 ): Promise<ShownFile> {
   const query = `tasks/${encodeURIComponent(name)}/diff?path=${encodeURIComponent(path)}`;
   const there = await fetchFrom<{ file: ShownFile }>(croft, await placeTask(croft, project, name), project, query);
-  return there?.file ?? readTaskFileDiff(croft, sessions, project.key, name, path);
+  return there?.file ?? readTaskFileDiff(croft, engine, project.key, name, path);
 }
 
 export type Said = Awaited<ReturnType<typeof readCountedChat>>;

@@ -16,7 +16,6 @@ import {
   withOtherSessions,
 } from '../../features/peers/index.ts';
 import { activeKey, explainSettings, withAllProblems } from '../../features/projects/index.ts';
-import { listRequests } from '../../features/requests/index.ts';
 import { listRuns, listTriggers } from '../../features/triggers/index.ts';
 import { listCountedChats, readChart } from '../../features/usage/index.ts';
 import type { Services } from '../services.ts';
@@ -46,7 +45,7 @@ const WORKSPACE_LOADERS = {
   }),
   triggers: ({ croft }, { key }) => listTriggers(croft, key),
   change: ({ croft }, { key }, { name, file }) => readChange(croft, key, name, file),
-  tasks: ({ croft, sessions }, { key }) => listAllTasks(croft, sessions, key),
+  tasks: ({ croft, engine }, { key }) => listAllTasks(croft, engine, key),
   task: async (services, project, { name }) => {
     const task = await loadTask(services, project, name);
     return { ...task, isElsewhere: task.machine !== null && !isSameMachine(task.machine, services.croft.machine) };
@@ -70,10 +69,10 @@ const TOP_LOADERS = {
     maxRunning: croft.tree.settings.maxRunning,
     backup: await backupStatus(croft, looks).catch((error: unknown) => ({ fault: messageOf(error) })),
   }),
-  backlog: ({ croft, sessions }) => listAllTasks(croft, sessions),
+  backlog: ({ croft, engine }) => listAllTasks(croft, engine),
   usage: ({ croft }) => readChart(croft),
-  request: async ({ croft }, id) =>
-    withOtherRequests(croft, await listRequests(croft)).find((request) => request.id === id),
+  request: async ({ croft, engine }, id) =>
+    withOtherRequests(croft, await engine.requests()).find((request) => request.id === id),
   search: ({ croft }, query) => startSearch(croft, query),
   create: () => undefined,
   selector: ({ croft }) => ({ choices: listChoices(croft), active: slugOf(activeKey(croft)) }),

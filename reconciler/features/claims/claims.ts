@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import pRetry from 'p-retry';
 import * as z from 'zod';
 import { CroftError } from '../../../schema/error.ts';
-import { slugOf } from '../../../schema/names.ts';
+import { isSameMachine } from '../../../schema/machine-status.ts';
+import { keyOf, slugOf } from '../../../schema/names.ts';
 import { readConfig } from '../../adapters/git/config.ts';
 import { isOutrun, retryLocked } from '../../adapters/git/errors.ts';
 import { commitTree, editTree, readBlobs, storeText } from '../../adapters/git/objects.ts';
@@ -12,9 +13,11 @@ import { resolveRef } from '../../adapters/git/refs.ts';
 import { pushRemote, upstreamOf } from '../../adapters/git/remote.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import { git } from '../../adapters/git/run.ts';
+import { CHATS_REF, chatsBranch, listSnapshots } from '../../adapters/git/snapshots.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import { stampedCache } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
+import { hasMachines } from '../machines/index.ts';
 
 const BRANCH = 'croft/claims';
 const MAX_RACES = 20;
@@ -76,6 +79,27 @@ export async function readClaims(croft: Croft, key: string): Promise<Claims | un
   return remote === undefined ? undefined : claimsAt(croft, key, await resolveRef(croft, trackingOf(remote)));
 }
 
+/** The claims of all projects that are for a task with this text, as of the last fetch. */
+export async function listClaimsOfText(croft: Croft, text: string): Promise<{ slug: string; claim: TaskClaim }[]> {
+  const remote = await findRemote(croft);
+  const tip = remote === undefined ? undefined : await resolveRef(croft, trackingOf(remote));
+  if (tip === undefined) return [];
+  const args = ['grep', '-z', '--no-line-number', '--no-column', '--no-color', '-F', '-e', `"text":"${text}"`, tip];
+  const lines = await git(croft, args, { accept: [1] });
+  return [...lines.matchAll(/^\w+:(.+)\.jsonl\0(.*)$/gm)].flatMap(([, slug = '', line]) =>
+    [...parseClaims(keyOf(slug), line).values()].map((claim) => ({ slug, claim })),
+  );
+}
+
+/** Whether another machine is known to use the workspace: it is listed, or has pushed chats or claimed a task here. */
+export async function isShared(croft: Croft, key: string): Promise<boolean> {
+  const claims = [...((await readClaims(croft, key))?.values() ?? [])];
+  const isOthers = ({ machine }: TaskClaim): boolean => machine !== null && !isSameMachine(machine, croft.machine);
+  if (hasMachines(croft) || claims.some(isOthers)) return true;
+  const own = chatsBranch(croft.machine);
+  return (await listSnapshots(croft)).some(({ ref }) => ref !== CHATS_REF && !ref.endsWith(`/${own}`));
+}
+
 /** A pattern, since git takes a branch that is not there for an error. */
 async function fetchFrom(croft: Croft, remote: string): Promise<void> {
   const flags = ['--no-tags', '--prune', '--no-prune-tags', '--no-write-fetch-head', '--no-auto-maintenance'];
@@ -124,8 +148,8 @@ async function pushClaim(
 }
 
 /**
- * Sets a task's claim, if that is still the one with the serial `seen`. Says whether it has. After a throw the push may
- * have got through all the same, which the next fetch shows.
+ * Sets a task's claim, if that is still the one with the serial `seen`. `mayClaim` is asked after each fetch. Says
+ * whether it has. After a throw the push may have got through all the same, which the next fetch shows.
  */
 export async function swapClaim(
   croft: Croft,
@@ -133,13 +157,14 @@ export async function swapClaim(
   task: string,
   seen: number | undefined,
   terms: ClaimTerms,
+  mayClaim = async (): Promise<boolean> => true,
 ): Promise<boolean> {
   const remote = await findRemote(croft);
   if (remote === undefined) throw new CroftError('conflict', 'The workspace has no remote', 'Add one, and push to it.');
   const attempt = async (count: number): Promise<boolean> => {
     if (count > 1) await fetchFrom(croft, remote);
     const tip = await resolveRef(croft, trackingOf(remote));
-    if ((await claimsAt(croft, key, tip)).get(task)?.serial !== seen) return false;
+    if ((await claimsAt(croft, key, tip)).get(task)?.serial !== seen || !(await mayClaim())) return false;
     const { machine, chat, round, text } = terms;
     await pushClaim(croft, remote, key, tip, { task, machine, serial: (seen ?? 0) + 1, chat, round, text });
     return true;

@@ -1,2 +1,11 @@
 /** Claims: which machine has a task, decided by a push that only one can win. */
-export { type Claims, type ClaimTerms, fetchClaims, readClaims, swapClaim, type TaskClaim } from './claims.ts';
+export {
+  type Claims,
+  type ClaimTerms,
+  fetchClaims,
+  isShared,
+  listClaimsOfText,
+  readClaims,
+  swapClaim,
+  type TaskClaim,
+} from './claims.ts';

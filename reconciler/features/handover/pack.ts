@@ -15,6 +15,7 @@ import type { Croft } from '../../croft.ts';
 import { resumeAfterMove, Sessions, suspend } from '../agents/index.ts';
 import { commitFolder, syncWorkspace } from '../backup/index.ts';
 import { CHAT_INDEX_FILE, chatOfFile, readChatIndex, scanChats } from '../chats/index.ts';
+import type { Engine } from '../engines/index.ts';
 import type { Keeper } from '../moves/index.ts';
 import { holdForMove, keepTask, listMovable, packTask } from '../tasks/index.ts';
 import { findRepo, isIsolated, openWorktree, requireRepo, rosterAssignment, topOf } from '../worktrees/index.ts';
@@ -56,25 +57,32 @@ async function copyChats(project: Project, dir: string, only?: (string | undefin
 }
 
 /** Stops the work, has the remote know how it stands, and writes the archive. */
-export async function pack(croft: Croft, keepers: Keeper[], cargo: Cargo, to: string, file: string): Promise<void> {
+export async function pack(
+  croft: Croft,
+  engine: Engine,
+  keepers: Keeper[],
+  cargo: Cargo,
+  to: string,
+  file: string,
+): Promise<void> {
   const project = croft.tree.require(cargo.key);
   const names: string[] = [];
   for (const name of cargo.task === undefined ? listMovable(croft, project) : [cargo.task])
-    if (await holdForMove(croft, project, name, to)) names.push(name);
+    if (await holdForMove(croft, engine, project, name, to)) names.push(name);
   await stopAgents(croft, project, [
     ...(cargo.task === undefined ? Object.keys(project.agents) : []),
-    ...names.map(agentOfTask),
+    ...names.map((name) => agentOfTask(name)),
   ]);
 
   const repo = await findRepo(croft, project);
   const trees = repo && cargo.task === undefined ? await readTrees(croft, project) : [];
   const tasks: Manifest['tasks'] = [];
   for (const name of names) {
-    const record = await packTask(croft, project, name);
+    const record = await packTask(croft, engine, project, name);
     tasks.push({
       name,
       record,
-      head: repo && record.keys.branch !== undefined ? await branchTip(repo, record.keys.branch) : undefined,
+      head: repo && record.branch !== undefined ? await branchTip(repo, record.branch) : undefined,
     });
   }
   // A notebook's work is in its folder.
@@ -86,7 +94,10 @@ export async function pack(croft: Croft, keepers: Keeper[], cargo: Cargo, to: st
     const commits = [...trees.map(({ draft, head }) => draft ?? head), ...tasks.flatMap(({ head }) => head ?? [])];
     if (repo && commits.length > 0) await writeBundle(repo, commits, bundleIn(dir));
     const { current } = readChatIndex(project.dir);
-    const chats = tasks.flatMap(({ name, record }) => [record.keys.chat, current[agentOfTask(name)]]);
+    const chats = tasks.flatMap(({ name, record }) => [
+      ...record.runs.map(({ chat }) => chat),
+      current[agentOfTask(name)],
+    ]);
     await copyChats(project, dir, cargo.task === undefined ? undefined : chats);
     await manifests.at(dir).write({ from: croft.machine, tasks, trees });
     await tar('create', dir, file);
@@ -94,9 +105,10 @@ export async function pack(croft: Croft, keepers: Keeper[], cargo: Cargo, to: st
 }
 
 /** After a move that has failed: what the other machine has not claimed goes on here. */
-export async function keepHere(croft: Croft, { key, task }: Cargo): Promise<void> {
+export async function keepHere(croft: Croft, engine: Engine, { key, task }: Cargo): Promise<void> {
   const project = croft.tree.require(key);
-  for (const name of task === undefined ? listMovable(croft, project) : [task]) await keepTask(croft, project, name);
+  for (const name of task === undefined ? listMovable(croft, project) : [task])
+    await keepTask(croft, engine, project, name);
   for (const name of task === undefined ? Object.keys(project.agents) : [])
     await resumeAfterMove(croft, { id: agentId(key, name), name, project });
 }

@@ -7,7 +7,7 @@ import { isSlug, slugOf } from '../../../schema/names.ts';
 import { oneLine } from '../../../schema/words.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import { TASKS_DIR } from '../../adapters/tree/layout.ts';
-import { taskRecordSchema } from '../tasks/index.ts';
+import { migrateRecord, type RecordV1, taskRecordSchema } from '../tasks/index.ts';
 
 export interface Cargo {
   key: string;
@@ -31,7 +31,18 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-export const manifests = defineStore({ path: 'manifest.json', version: 1, schema: manifestSchema, onDamage: 'report' });
+export const manifests = defineStore({
+  path: 'manifest.json',
+  version: 2,
+  migrations: {
+    2: ({ tasks, ...rest }: { tasks: { record: RecordV1 }[] }) => ({
+      ...rest,
+      tasks: tasks.map((task) => ({ ...task, record: migrateRecord(task.record) })),
+    }),
+  },
+  schema: manifestSchema,
+  onDamage: 'report',
+});
 export const bundleIn = (dir: string): string => join(dir, 'work.bundle');
 
 export async function tar(mode: 'create' | 'extract', dir: string, file: string): Promise<void> {

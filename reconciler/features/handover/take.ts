@@ -13,9 +13,10 @@ import { resumeAfterMove } from '../agents/index.ts';
 import { mergeChatFile, syncWorkspace } from '../backup/index.ts';
 import { mergeChats, readChatIndex, updateChatIndex } from '../chats/index.ts';
 import { editProject } from '../commits/index.ts';
+import type { Engine } from '../engines/index.ts';
 import type { Keeper } from '../moves/index.ts';
 import { admit, type Hold, prepareAssignment, refuseIf } from '../runs/index.ts';
-import { awaitLetGo, listHeldBy, receiveTask, requireClaudeFor, salvageTask, setTaskHost } from '../tasks/index.ts';
+import { awaitLetGo, listHeldBy, receiveTask, salvageTask, setTaskHost } from '../tasks/index.ts';
 import { isIsolated, requireRepo, rosterAssignment, topOf } from '../worktrees/index.ts';
 import { bundleIn, type Cargo, type Manifest, manifests, tar } from './parcel.ts';
 import { describeSalvage } from './salvaged.ts';
@@ -23,13 +24,13 @@ import { describeSalvage } from './salvaged.ts';
 const CLONE_MS = 5 * 60_000;
 
 /** Before anything is stopped. Croft must be up, since the reconciler makes a missing clone. */
-export async function requireAble(croft: Croft, keepers: Keeper[], { key }: Cargo): Promise<Project> {
+export async function requireAble(croft: Croft, engine: Engine, keepers: Keeper[], { key }: Cargo): Promise<Project> {
   await syncWorkspace(croft, keepers, { signal: croft.stopping });
   const findHold = (): Promise<Hold | undefined> => admit(croft, croft.tree.require(key), { work: 'batch' });
   await poll(async () => !['not_cloned', 'chats_arriving'].includes((await findHold())?.code ?? ''), CLONE_MS);
   const [hold, project] = [await findHold(), croft.tree.require(key)];
   if (hold?.code !== 'limited') refuseIf(hold, project);
-  await requireClaudeFor(croft, project);
+  refuseIf(await engine.preflight(project), project);
   return project;
 }
 
@@ -74,7 +75,13 @@ async function takeTree(
   ];
 }
 
-async function takeParcel(croft: Croft, project: Project, cargo: Cargo, dir: string): Promise<string[]> {
+async function takeParcel(
+  croft: Croft,
+  engine: Engine,
+  project: Project,
+  cargo: Cargo,
+  dir: string,
+): Promise<string[]> {
   const manifest = manifests.at(dir).read();
   if (!manifest) throw new CroftError('invalid', 'What has arrived is not from "croft move"');
   const remarks: string[] = [];
@@ -82,22 +89,22 @@ async function takeParcel(croft: Croft, project: Project, cargo: Cargo, dir: str
   await takeChats(croft, project, dir, cargo.task === undefined);
   for (const tree of manifest.trees) remarks.push(...(await takeTree(croft, project, manifest.from, tree)));
   for (const { name, record, head } of manifest.tasks) {
-    await awaitLetGo(croft, project, name);
-    const { branch } = record.keys;
+    await awaitLetGo(croft, engine, project, name);
+    const { branch } = record;
     const kept = branch && head && (await replaceLocalBranch(requireRepo(croft, project), branch, head));
     if (kept) remarks.push(`What ${branch} had on ${croft.machine} is on ${kept}.`);
-    await receiveTask(croft, project, name, record);
+    await receiveTask(croft, engine, project, name, record);
   }
   return remarks;
 }
 
 /** With nothing from the machine that had them but what it had pushed. */
-async function seize(croft: Croft, project: Project, { task }: Cargo, from: string): Promise<string[]> {
+async function seize(croft: Croft, engine: Engine, project: Project, { task }: Cargo, from: string): Promise<string[]> {
   const remarks: string[] = [];
-  for (const name of task === undefined ? await listHeldBy(croft, project, from) : [task]) {
-    const salvaged = await salvageTask(croft, project, name);
+  for (const name of task === undefined ? await listHeldBy(croft, engine, project, from) : [task]) {
+    const salvaged = await salvageTask(croft, engine, project, name);
     remarks.push(await describeSalvage(croft, project, name, from));
-    await receiveTask(croft, project, name, salvaged);
+    await receiveTask(croft, engine, project, name, salvaged);
   }
   return remarks;
 }
@@ -105,18 +112,19 @@ async function seize(croft: Croft, project: Project, { task }: Cargo, from: stri
 /** `source` is an archive from `pack`, a machine that is gone, or absent where there is nothing to hand over. Gives remarks. */
 export async function take(
   croft: Croft,
+  engine: Engine,
   keepers: Keeper[],
   cargo: Cargo,
   source?: { archive: string } | { gone: string },
 ): Promise<string[]> {
-  const project = await requireAble(croft, keepers, cargo);
+  const project = await requireAble(croft, engine, keepers, cargo);
   const { key } = project;
   let remarks: string[] = [];
-  if (source && 'gone' in source) remarks = await seize(croft, project, cargo, source.gone);
+  if (source && 'gone' in source) remarks = await seize(croft, engine, project, cargo, source.gone);
   else if (source)
     remarks = await withScratch(croft.stateDir, async (dir) => {
       await tar('extract', dir, source.archive);
-      return takeParcel(croft, project, cargo, dir);
+      return takeParcel(croft, engine, project, cargo, dir);
     });
 
   if (cargo.task !== undefined) await setTaskHost(croft, project, cargo.task, croft.machine);

@@ -5,7 +5,8 @@ import { agentId, agentOfTask, roleOf, slugOf, taskOfAgent } from '../../../sche
 import { leadOf, type Project } from '../../../schema/project.ts';
 import { taskNameOf } from '../../../schema/task.ts';
 import type { Croft } from '../../croft.ts';
-import { readSession, Sessions, splitAddress } from '../agents/index.ts';
+import { readSession, splitAddress } from '../agents/index.ts';
+import { claudeEngine } from '../engines/index.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
 import { observeTask, readTaskFolder } from '../tasks/index.ts';
 import { isUp, readSightings } from './seen.ts';
@@ -19,8 +20,8 @@ export interface Placed {
 
 /** The machine that has it or is to run it, listed or not. */
 export async function machineOfTask(croft: Croft, project: Project, name: string): Promise<string | undefined> {
-  const { record, file, claim, claimState } = await observeTask(croft, new Sessions(croft), project, name);
-  if (record && claimState !== 'lost') return record.keys.machine;
+  const { record, file, claim, claimState } = await observeTask(croft, claudeEngine(croft), project, name);
+  if (record && claimState !== 'lost') return record.machine;
   const isHeld = claimState === 'taken' || claimState === 'lost' || claimState === 'won';
   const told = readSightings(croft).find(({ peer, look }) =>
     look?.tasks.some(

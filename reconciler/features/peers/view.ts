@@ -5,7 +5,8 @@ import type { AgentRequest } from '../../../schema/request.ts';
 import { isRunning, type Session } from '../../../schema/session.ts';
 import { isAtRest } from '../../../schema/task-status.ts';
 import type { Croft } from '../../croft.ts';
-import { countFailed, type ListedMessage, Sessions } from '../agents/index.ts';
+import { countFailed, type ListedMessage } from '../agents/index.ts';
+import type { Engine } from '../engines/index.ts';
 import { hasMachines, type Peer } from '../machines/index.ts';
 import { listTasks, type Task } from '../tasks/index.ts';
 import type { Look } from './look.ts';
@@ -122,8 +123,8 @@ export function withOtherTasks(croft: Croft, own: Task[], key?: string): Task[] 
   return [...tasks.values()];
 }
 
-export const listAllTasks = async (croft: Croft, sessions: Sessions, key?: string): Promise<Task[]> =>
-  withOtherTasks(croft, await listTasks(croft, sessions, key), key);
+export const listAllTasks = async (croft: Croft, engine: Engine, key?: string): Promise<Task[]> =>
+  withOtherTasks(croft, await listTasks(croft, engine, key), key);
 
 /** By agent id. */
 export function countAllFailed(croft: Croft): Record<string, number> {

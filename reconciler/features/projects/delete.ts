@@ -1,11 +1,12 @@
 import { renameSync } from 'node:fs';
-import { dirname, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { CroftError, messageOf } from '../../../schema/error.ts';
 import { ROOT_KEY } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { findRepos, unsavedWork } from '../../adapters/git/unsaved.ts';
 import { isInside } from '../../adapters/state/disk.ts';
 import { resolvePath } from '../../adapters/tree/facts.ts';
+import { WORK_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { copyPrivacy, dropChats, wantSync } from '../backup/index.ts';
 import { commitRemoval } from '../commits/index.ts';
@@ -17,7 +18,8 @@ import { KEPT_DAYS, makeRoomInTrash, restoreFromTrash, type Trashed } from '../t
 async function listUnsaved(croft: Croft, { dir }: Project): Promise<string[]> {
   const found: string[] = [];
   try {
-    for (const place of await findRepos(dir)) {
+    // Checks run in worktrees whose names start with a dot, and those hold nobody's work.
+    for (const place of (await findRepos(dir)).filter((each) => !each.startsWith(`${join(dir, WORK_DIR)}/.`))) {
       const work = await unsavedWork(place, croft.env);
       if (work.length > 0) found.push(`${relative(croft.root, place)} has ${work.join(', ')}`);
     }

@@ -19,19 +19,21 @@ import { changeFile } from '../../adapters/tree/change-file.ts';
 import { tasksDir } from '../../adapters/tree/layout.ts';
 import { withKeys } from '../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../croft.ts';
-import { Sessions } from '../agents/index.ts';
 import { wantSync } from '../backup/index.ts';
 import { commitWritten, noteWrite } from '../commits/index.ts';
+import type { Engine, Profile } from '../engines/index.ts';
 import { anchorFolder } from '../moves/index.ts';
 import { projectHold, refuseIf } from '../runs/index.ts';
 import { requireTask } from './detail.ts';
-import { MAX_TASKS, requireTaskFolder } from './files.ts';
+import { findTaskFile, MAX_TASKS, requireTaskFolder, resolveAfter } from './files.ts';
 import { describeTask, type Task } from './list.ts';
+import { submissionOf } from './phase.ts';
 import type { TaskStanding } from './queue.ts';
-import { askedFile, listRecorded, type TaskRecord } from './record.ts';
+import { askedFile, listRecorded, messageFile } from './record.ts';
 import { changeTaskFile, renderFile } from './write.ts';
 
 const NAME_WORDS = 6;
+const MAX_MESSAGE = 20_000;
 
 const taskRequest = section({
   text: text.min(1),
@@ -47,10 +49,11 @@ const taskRequest = section({
 const statusRequest = z.strictObject({
   status: oneOf(['todo', 'queued', 'approved', 'dropped']),
   head: z.string().min(4).nullish(),
+  message: z.string().trim().min(1).max(MAX_MESSAGE).optional(),
 });
 
 /** What a trigger passes on to its task. */
-type Rights = Pick<TaskRecord['terms'], 'model' | 'permissionMode' | 'tools'>;
+type Rights = Pick<Profile, 'model' | 'permissionMode' | 'tools'>;
 
 async function chooseName(taken: Set<string>, given: string | undefined, prompt: string): Promise<string> {
   if (given !== undefined && taken.has(given))
@@ -62,7 +65,13 @@ async function chooseName(taken: Set<string>, given: string | undefined, prompt:
   return name;
 }
 
-export async function addTask(croft: Croft, key: string, request: unknown, rights: Rights = {}): Promise<Task> {
+export async function addTask(
+  croft: Croft,
+  engine: Engine,
+  key: string,
+  request: unknown,
+  rights: Rights = {},
+): Promise<Task> {
   const { text: prompt, status, host, ...given } = parseInput(taskRequest, request);
   const project = croft.tree.require(key);
   const dir = tasksDir(project);
@@ -78,7 +87,8 @@ export async function addTask(croft: Croft, key: string, request: unknown, right
       'Put the rest in a file, and name that.',
     );
   const name = await withLock(join(croft.stateDir, 'locks', 'tasks'), async () => {
-    const { paths } = requireTaskFolder(project);
+    const folder = requireTaskFolder(project);
+    const { paths } = folder;
     if (paths.size >= MAX_TASKS)
       throw new CroftError(
         'too_large',
@@ -86,8 +96,10 @@ export async function addTask(croft: Croft, key: string, request: unknown, right
         'Move finished ones to a folder within tasks/.',
       );
     const recorded = listRecorded(croft, key);
-    const after = given.after.map(taskNameOf);
-    const unknown = after.find((other) => !paths.has(other) && !recorded.includes(other));
+    const after = given.after.map((other) => resolveAfter(folder, taskNameOf(other)));
+    const unknown = after.find(
+      (other) => !paths.has(other) && !recorded.includes(other) && !findTaskFile(croft, project, other),
+    );
     if (unknown !== undefined)
       throw new CroftError(
         'not_found',
@@ -110,7 +122,7 @@ export async function addTask(croft: Croft, key: string, request: unknown, right
   await commitWritten(croft);
   await wantSync(croft);
   croft.nudge(key);
-  return describeTask(await requireTask(croft, new Sessions(croft), key, name));
+  return describeTask(await requireTask(croft, engine, key, name));
 }
 
 async function markAsked(croft: Croft, key: string, name: string, { text }: TaskFile): Promise<void> {
@@ -130,10 +142,28 @@ function refuseChange(now: Task, wanted: TaskStatus, head: string | null | undef
   if (head && !now.head?.startsWith(head)) refuse(`has changed since ${head.slice(0, 7)}`, 'Read its diff again.');
 }
 
-/** With `head`, a task is approved only if that is still its work. */
-export async function setTaskStatus(croft: Croft, key: string, name: string, request: unknown): Promise<Task> {
-  const { status, head } = parseInput(statusRequest, request);
-  const read = (): Promise<TaskStanding> => requireTask(croft, new Sessions(croft), key, name);
+async function noteMessage(croft: Croft, { task }: TaskStanding, status: TaskStatus, message?: string): Promise<void> {
+  const noted = messageFile(croft, task.project.key, task.name);
+  if (message === undefined) return noted.remove();
+  const head = task.record && submissionOf(task.record.phase).head;
+  if (status !== 'approved' || head === undefined)
+    throw new CroftError(
+      'invalid',
+      'A commit message goes only with the approval of a commit, on the machine that has it',
+    );
+  await noted.write({ head, message });
+}
+
+/** With `head`, a task is approved only if that is still its work. `message` replaces that of the commit that lands. */
+export async function setTaskStatus(
+  croft: Croft,
+  engine: Engine,
+  key: string,
+  name: string,
+  request: unknown,
+): Promise<Task> {
+  const { status, head, message } = parseInput(statusRequest, request);
+  const read = (): Promise<TaskStanding> => requireTask(croft, engine, key, name);
   const standing = await read();
   const { file, record, problems } = standing.task;
   refuseChange(describeTask(standing), status, head);
@@ -144,6 +174,7 @@ export async function setTaskStatus(croft: Croft, key: string, name: string, req
       problems[0]?.hint,
     );
   if (status === 'queued') await markAsked(croft, key, standing.task.name, file);
+  await noteMessage(croft, standing, status, message);
   await changeTaskFile(croft, file.path, `Mark ${slugOf(key)}/${standing.task.name} as ${status}`, (source) =>
     // In an older copy the same status could pass for one that was heard before.
     withKeys(file.path, record ? renderFile(file.path, source, record) : source, { status }),

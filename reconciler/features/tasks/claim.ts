@@ -1,15 +1,16 @@
 /** What the claim on a task means for this machine. */
 import { join } from 'node:path';
 import { isSameMachine } from '../../../schema/machine-status.ts';
+import { keyOf } from '../../../schema/names.ts';
 import { isHost, taskHostOf } from '../../../schema/project.ts';
 import { parseTask, type TaskFile } from '../../../schema/task.ts';
-import { listEdits } from '../../adapters/git/log.ts';
+import { hasEverHad, listEdits } from '../../adapters/git/log.ts';
 import { readBlobs } from '../../adapters/git/objects.ts';
 import { resolveRef } from '../../adapters/git/refs.ts';
 import { stampedCache } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
-import type { ClaimTerms, TaskClaim } from '../claims/index.ts';
-import type { FoundFile } from './files.ts';
+import { type ClaimTerms, listClaimsOfText, type TaskClaim } from '../claims/index.ts';
+import { type FoundFile, readTaskFolder } from './files.ts';
 import type { ObservedTask } from './observe.ts';
 import { isOpen } from './record.ts';
 import { sightOf } from './wish.ts';
@@ -61,6 +62,27 @@ async function isSpent(croft: Croft, claim: TaskClaim, file: FoundFile): Promise
     const hasEnded = versions.slice(0, first + 1).some(({ status }) => status === 'done' || status === 'dropped');
     return hasEnded || (first >= 0 && file.chat === undefined);
   });
+}
+
+/** A trigger's tasks all have one text, and only the latest of them can be unknown here. */
+const TWINS_SEARCHED = 3;
+
+/**
+ * A claim goes by names, which a person may change here before this machine has heard of the claim, or there before it has
+ * heard of the rename. Such a claim is for the same text, under a name that has no file here, and by a run that no
+ * commit here tells of. Gives the reason to wait.
+ */
+export async function findRenamedClaim(croft: Croft, task: ObservedTask, file: TaskFile): Promise<string | undefined> {
+  const twins = (await listClaimsOfText(croft, sightOf(file).text)).filter(({ slug, claim }) => {
+    const project = croft.tree.read(keyOf(slug));
+    const isOwnName = keyOf(slug) === task.project.key && claim.task === task.name;
+    const isOthers = claim.machine !== null && !isSameMachine(claim.machine, croft.machine) && isFor(claim, file);
+    return isOthers && !isOwnName && !(project && readTaskFolder(project).paths.has(claim.task));
+  });
+  for (const { slug, claim } of twins.slice(-TWINS_SEARCHED))
+    if (!(await hasEverHad(croft, claim.chat, '*.md')))
+      return `it has been claimed by ${claim.machine}, as ${slug}/${claim.task}. "croft sync" brings its outcome`;
+  return undefined;
 }
 
 /** Where it is to run. Its branch and its chat are where it began. */

@@ -2,16 +2,15 @@ import type { Problem } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Plan, projectController } from '../../loop/controller.ts';
-import { Sessions } from '../agents/index.ts';
+import type { Engine } from '../engines/index.ts';
 import { readTaskFolder } from './files.ts';
-import { planHeadStart } from './head-start.ts';
-import { TaskBoard } from './list.ts';
+import type { TaskBoard } from './list.ts';
 import { type Backlog, glanceAt, observeBacklog } from './observe.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { listRecorded } from './record.ts';
 import { stepFor } from './steps/run.ts';
 
-export function planTasks(backlog: Backlog, standings: TaskStanding[], now: number, isLast = false): Plan {
+export function planTasks(engine: Engine, backlog: Backlog, standings: TaskStanding[]): Plan {
   const times = standings.flatMap(({ until }) => until ?? []);
   // A merge by hand, and the end of a hold, make no event.
   const isWatching = ({ status, task }: TaskStanding): boolean =>
@@ -20,27 +19,23 @@ export function planTasks(backlog: Backlog, standings: TaskStanding[], now: numb
     task.record?.moving !== undefined ||
     (status === 'queued' && backlog.hold !== undefined);
   return {
-    steps: standings.flatMap(
-      (standing) =>
-        planHeadStart(standing, backlog, now, isLast) ?? (standing.action ? stepFor(standing, standing.action) : []),
-    ),
+    steps: standings.flatMap((standing) => (standing.action ? stepFor(engine, standing, standing.action) : [])),
     problems: [...backlog.problems, ...standings.flatMap(({ problems }) => problems)],
     recheckAt: times.length > 0 ? Math.min(...times) : undefined,
     isWaiting: backlog.repoHold !== undefined || standings.some(isWatching),
   };
 }
 
-export function taskControllers(sessions: Sessions, board: TaskBoard): Controllers {
+export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
   const tasks = projectController({
     name: 'tasks',
-    async observe(croft, project, { isLast }) {
-      const backlog = await observeBacklog(croft, sessions, project);
+    async observe(croft, project) {
+      const backlog = await observeBacklog(croft, engine, project);
       const standings = backlog ? standingsOf(backlog, croft.now()) : [];
       board.publish(project.key, standings);
-      return backlog && { backlog, standings, isLast };
+      return backlog && { backlog, standings };
     },
-    plan: (_project, observed, now) =>
-      observed ? planTasks(observed.backlog, observed.standings, now, observed.isLast) : { steps: [] },
+    plan: (_project, observed) => (observed ? planTasks(engine, observed.backlog, observed.standings) : { steps: [] }),
   });
   return { project: [tasks], root: [] };
 }

@@ -1,7 +1,15 @@
 /** Tasks: a Markdown file becomes a checked branch, which a person lands. */
 export { addTask, setTaskStatus } from './actions.ts';
 export { checkTasks, taskControllers } from './controller.ts';
-export { fetchSharedWork, readTask, readTaskFileDiff, requireTask, type TaskDetail, taskRange } from './detail.ts';
+export {
+  fetchSharedWork,
+  messageOfTask,
+  readTask,
+  readTaskFileDiff,
+  requireTask,
+  type TaskDetail,
+  taskRange,
+} from './detail.ts';
 export { taskEditControllers } from './edits.ts';
 export { readTaskFolder } from './files.ts';
 export { describeTask, listTasks, type Task, TaskBoard } from './list.ts';
@@ -16,7 +24,9 @@ export {
   salvageTask,
   setTaskHost,
 } from './moving.ts';
+export { migrateRecord, type RecordV1 } from './migrate.ts';
 export { observeTask } from './observe.ts';
+export { choresOf } from './phase.ts';
 export { type TaskStanding } from './queue.ts';
 export { taskRecordSchema, tasksKeeper } from './record.ts';
-export { requireClaudeFor } from './steps/claim.ts';
+export { describeTrashed } from './steps/end.ts';

@@ -7,10 +7,11 @@ import { type Project, taskHostOf } from '../../../schema/project.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import { TASKS_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import { Sessions } from '../agents/index.ts';
+import type { Engine } from '../engines/index.ts';
 import { observeBacklog } from './observe.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
-import { isOpen } from './record.ts';
+import { isOpen, keysOf } from './record.ts';
+import { titleOf } from './terms.ts';
 
 export interface Task {
   /** The project's slug. */
@@ -42,17 +43,22 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
   const { project, name, file } = task;
   // Once another machine has it, the record here is only waiting to be removed.
   const record = task.claimState === 'lost' && file ? undefined : task.record;
-  const { branch = null, head = null, chat = null, machine = null, pr = null } = record?.keys ?? file ?? {};
+  const {
+    branch = null,
+    head = null,
+    chat = null,
+    machine = null,
+    pr = null,
+  } = (record && keysOf(record)) ?? file ?? {};
   const updated =
     /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/.exec((record ?? file)?.entries.at(-1) ?? '')?.[0].replace(' ', 'T') ?? null;
   const host = file?.host ?? taskHostOf(project);
-  const title = file?.title || (record?.terms.title ?? name);
   return {
     project: slugOf(project.key),
     name,
     address: `${slugOf(project.key)}/${Object.hasOwn(project.agents, name) ? `${TASKS_DIR}/${name}` : name}`,
     file: file ? `${TASKS_DIR}/${basename(file.path)}` : null,
-    title,
+    title: titleOf(task),
     status,
     reason: reason ?? null,
     blocked: status === 'approved' && record?.wait?.needsPerson === true,
@@ -62,7 +68,7 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
     machine,
     host: host === undefined || isSameMachine(host, 'any') ? null : host,
     pr,
-    after: file?.after ?? [],
+    after: task.after.length > 0 ? task.after.map((other) => other.name) : (file?.after ?? []),
     updated,
   };
 }
@@ -73,16 +79,16 @@ const describeAll = (standings: TaskStanding[]): Task[] =>
     .filter(({ task: { name, file, record } }) => name !== '' && (file ?? (record && isOpen(record))))
     .map(describeTask);
 
-export async function readStandings(croft: Croft, sessions: Sessions, project: Project): Promise<TaskStanding[]> {
-  const backlog = await observeBacklog(croft, sessions, project);
+export async function readStandings(croft: Croft, engine: Engine, project: Project): Promise<TaskStanding[]> {
+  const backlog = await observeBacklog(croft, engine, project);
   return backlog ? standingsOf(backlog, croft.now()) : [];
 }
 
 /** One project's, or all, each project's in the order in which they start. */
-export async function listTasks(croft: Croft, sessions: Sessions, key?: string): Promise<Task[]> {
+export async function listTasks(croft: Croft, engine: Engine, key?: string): Promise<Task[]> {
   const tasks: Task[] = [];
   for (const project of key === undefined ? croft.tree.all() : [croft.tree.require(key)])
-    tasks.push(...describeAll(await readStandings(croft, sessions, project)));
+    tasks.push(...describeAll(await readStandings(croft, engine, project)));
   return tasks;
 }
 
@@ -91,12 +97,12 @@ const isAfoot = ({ status, reason }: Task | TaskStanding): boolean => Boolean(re
 /** In the reconciler it holds the latest look at each project, so that `status` need not read them all. */
 export class TaskBoard {
   readonly #croft: Croft;
-  readonly #sessions: Sessions;
+  readonly #engine: Engine;
   readonly #published = new Map<string, Task[]>();
 
-  constructor(croft: Croft, sessions: Sessions) {
+  constructor(croft: Croft, engine: Engine) {
     this.#croft = croft;
-    this.#sessions = sessions;
+    this.#engine = engine;
   }
 
   publish(key: string, standings: TaskStanding[]): void {
@@ -110,6 +116,6 @@ export class TaskBoard {
   async open(): Promise<Task[]> {
     const { tree } = this.#croft;
     if (tree.isWatched) return [...this.#published].flatMap(([key, tasks]) => (tree.get(key) ? tasks : []));
-    return (await listTasks(this.#croft, this.#sessions)).filter(isAfoot);
+    return (await listTasks(this.#croft, this.#engine)).filter(isAfoot);
   }
 }

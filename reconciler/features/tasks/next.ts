@@ -1,9 +1,11 @@
-/** The next thing to do for one task, or why there is none. Pure. Whether one may start is a question for the queue. */
+/** The next thing to do for one task, or why there is none. Pure. Whether there is room is a question for the queue. */
 import { slugOf } from '../../../schema/names.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
+import type { Croft } from '../../croft.ts';
 import { projectHold } from '../runs/index.ts';
-import { isRecorded, type ObservedTask, type RecordedTask } from './observe.ts';
-import { isOpen, type TaskWait } from './record.ts';
+import type { ObservedTask, RecordedTask } from './observe.ts';
+import { type Chore, submissionOf } from './phase.ts';
+import { isOpen, isUncleared, statusOf, type TaskWait, workerOf } from './record.ts';
 import { isOutdated, isSuccessor, type Wish } from './wish.ts';
 
 export type ActionKind =
@@ -11,6 +13,7 @@ export type ActionKind =
   | 'release'
   | 'let-go'
   | 'arrive'
+  | 'upgrade'
   | 'start'
   | 'adopt'
   | 'replace'
@@ -20,16 +23,20 @@ export type ActionKind =
   | 'note-removal'
   | 'approve'
   | 'withdraw'
-  | 'end'
-  | 'appoint'
-  | 'resume'
-  | 'brief'
+  | 'stop'
+  | 'prepare'
+  | 'open'
+  | 'park'
+  | 'end-turn'
   | 'go-on'
   | 'give-up'
+  | 'resume'
+  | 'recheck'
   | 'check'
   | 'land'
+  | 'follow-pull'
   | 'note-merge'
-  | 'dismiss'
+  | 'close'
   | 'clear'
   | 'push';
 
@@ -42,130 +49,156 @@ export interface Next {
   until?: number;
 }
 
-/** The transcript is written a moment after the agent goes idle. */
-const TRANSCRIPT_LAG_MS = 5000;
 const LONGEST_WAIT_MS = 60_000;
 
 /** Any longer wait comes of a clock that was set back. */
 export const isWaiting = ({ until }: TaskWait, now: number): boolean => now < until && until <= now + LONGEST_WAIT_MS;
 
 /** A little longer than the one before. */
-export function nextWait(reason: string, { tries = 0 }: Partial<TaskWait> = {}, now: number): TaskWait {
-  return { reason, tries: tries + 1, until: now + Math.min(1000 * 1.5 ** tries, LONGEST_WAIT_MS) };
+export function nextWait(
+  croft: Pick<Croft, 'now' | 'timings'>,
+  reason: string,
+  { tries = 0 }: Partial<TaskWait> = {},
+): TaskWait {
+  const delay = Math.min(croft.timings.retryMs * 1.5 ** tries, LONGEST_WAIT_MS);
+  return { reason, tries: tries + 1, until: croft.now() + delay };
 }
 
 const ON_WISH: Record<Wish, ActionKind> = {
   queued: 'start',
   approved: 'approve',
   review: 'withdraw',
-  dropped: 'end',
-  done: 'end',
-  todo: 'end',
-  removed: 'end',
+  dropped: 'stop',
+  done: 'stop',
+  todo: 'stop',
+  removed: 'stop',
 };
 
-function whileRunning({ record, progress, turn, undelivered }: RecordedTask, now: number): Next {
-  if (record.prompt)
-    return { action: 'brief', reason: record.keys.branch === undefined ? undefined : 'its worktree is being set up' };
-  if (!progress?.hasPost) return { action: 'appoint' };
-  if (progress.state !== 'resting') return { reason: progress.reason };
-  if (!turn || turn.id === record.turn)
-    return undelivered === undefined
+/** These look up the task's terms in its file, so they wait while that cannot be believed. */
+const READS_TERMS: (ActionKind | undefined)[] = ['prepare', 'open', 'check', 'land'];
+
+function hasNewTurn({ record, run }: RecordedTask): boolean {
+  return run?.lastTurn !== undefined && run.lastTurn.id !== workerOf(record)?.turn;
+}
+
+/** A person's message has set its agent to work, or is about to. */
+export const isMessaged = (task: RecordedTask): boolean => task.run?.phase === 'working' || hasNewTurn(task);
+
+function whileWorking(task: RecordedTask): Next {
+  const { run } = task;
+  if (run?.state !== 'open') return { action: 'open' };
+  if (run.phase !== 'idle') return { reason: run.reason, until: run.until };
+  if (!hasNewTurn(task))
+    return run.promptFailure === undefined
       ? { reason: 'its agent has nothing to do: send it a message' }
       : { action: 'give-up' };
-  if (turn.end === 'reply') return { action: 'check', reason: 'its work is being checked' };
-  if (progress.isSuspended) return { reason: 'its agent is suspended: wake it, or send it a message' };
-  if (turn.end === 'interrupted') return { reason: 'its turn was interrupted: send its agent a message' };
-  const until = (progress.idleSince ?? 0) + TRANSCRIPT_LAG_MS;
-  return turn.end === 'open' && now < until ? { until } : { action: 'go-on' };
+  if (run.lastTurn?.end === 'reply') return { action: 'end-turn' };
+  if (run.isSuspended) return { reason: 'its agent is suspended: wake it, or send it a message' };
+  if (run.lastTurn?.end === 'interrupted') return { reason: 'its turn was interrupted: send its agent a message' };
+  return { action: 'go-on' };
 }
 
-function whileWaiting({ record, progress, turn, branch }: RecordedTask): Next {
-  const hasMoved = branch?.tip !== undefined && branch.tip !== record.keys.head;
-  if (progress?.state === 'working' || (turn && turn.id !== record.turn)) return { action: 'resume' };
+/** Its run stays open but parked, so that a person can send it a message. */
+function whileSubmitted(task: RecordedTask, otherwise: Next): Next {
+  const { record, run, branch } = task;
+  if (isMessaged(task)) return { action: 'resume' };
   if (branch?.mergedInto !== undefined) return { action: 'note-merge' };
-  if (hasMoved) return { action: 'resume' };
-  if (!progress?.hasPost) return { action: 'appoint' };
-  return record.status === 'approved' ? { action: 'land', reason: 'it is being landed' } : {};
+  if (branch?.tip !== undefined && branch.tip !== submissionOf(record.phase).head) return { action: 'recheck' };
+  if (run?.state === 'open') return { action: 'park' };
+  return run?.state === 'parked' ? otherwise : { action: 'open' };
 }
 
-function afterEnd({ record, progress }: RecordedTask): Next {
-  const reason = 'its agent and worktree are being cleared away';
-  if (!record.chores.includes('clear'))
-    return record.chores.length > 0 ? { action: 'push', reason: 'it is being pushed' } : {};
-  return { action: progress?.hasPost ? 'dismiss' : progress ? undefined : 'clear', reason };
+function afterEnd({ run }: RecordedTask, chores: Chore[]): Next {
+  if (!chores.includes('clear')) return chores.length > 0 ? { action: 'push', reason: 'it is being pushed' } : {};
+  return { ...afterClose(run, 'clear'), reason: 'its agent and worktree are being cleared away' };
 }
 
-function forWork(task: RecordedTask, now: number): Next {
-  const { status, wait } = task.record;
-  const next = !isOpen(task.record)
-    ? afterEnd(task)
-    : status === 'running'
-      ? whileRunning(task, now)
-      : whileWaiting(task);
+function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
+  return run ? (run.state === 'closed' ? {} : { action: 'close' }) : { action };
+}
+
+function forPhase(task: RecordedTask): Next {
+  const { phase, branch } = task.record;
+  switch (phase.kind) {
+    case 'preparing':
+      return { action: 'prepare', reason: branch === undefined ? undefined : 'its worktree is being set up' };
+    case 'working':
+      return whileWorking(task);
+    case 'checking':
+      return isMessaged(task) ? { action: 'resume' } : { action: 'check', reason: 'its work is being checked' };
+    case 'review':
+    case 'failed':
+      return whileSubmitted(task, {});
+    case 'landing':
+      return whileSubmitted(task, { action: 'land', reason: 'it is being landed' });
+    case 'proposed':
+      return whileSubmitted(task, { action: 'follow-pull', reason: `its pull request is open: ${task.record.pr}` });
+    case 'done':
+    case 'dropped':
+      return afterEnd(task, phase.chores);
+  }
+}
+
+function forWork(task: RecordedTask, repoHold: string | undefined, now: number): Next {
+  const next = forPhase(task);
+  const doubt = repoHold ?? task.problems[0]?.message ?? (task.file?.readable ? undefined : 'its file cannot be read');
+  if (doubt !== undefined && READS_TERMS.includes(next.action)) return { reason: doubt };
+  const { wait } = task.record;
   if (!wait || next.action === undefined || next.action === 'resume') return next;
-  return isWaiting(wait, now) ? wait : { ...next, reason: wait.reason };
+  return isWaiting(wait, now) ? { reason: wait.reason, until: wait.until } : { ...next, reason: wait.reason };
 }
 
 function forFile(task: ObservedTask): Next | undefined {
   const { file, record, wish, problems, origin } = task;
   if (origin && !origin.hasFile)
     return origin.isCleared ? { action: 'rename', settles: true } : { reason: `it takes over from ${origin.name}` };
-  if (!record)
-    return wish
-      ? { action: 'start', settles: true }
-      : task.isStray && problems.length === 0
-        ? { action: 'adopt', settles: true }
-        : undefined;
+  if (!record) {
+    if (wish) return { action: 'start', settles: true };
+    return task.isStray && problems.length === 0 ? { action: 'adopt', settles: true } : undefined;
+  }
   // What the last run left must go before the next begins.
-  if (record.chores.includes('clear') && (wish === 'queued' || record.removed)) return undefined;
+  if (isUncleared(record) && (wish === 'queued' || record.removed)) return undefined;
   if (file && isSuccessor(file, record)) return { action: 'replace', settles: true };
   if (wish) return { action: ON_WISH[wish], settles: true };
   if (!file) return record.removed ? undefined : { action: 'note-removal', settles: true };
   if (!file.readable) return undefined;
-  // The file can be written while the agent starts.
-  if (record.unwritten && !record.removed)
-    return task.canBegin && record.status === 'running' && !projectHold(task.project) ? undefined : { action: 'write' };
+  if (record.unwritten && !record.removed) return { action: 'write' };
   return isOutdated(file, record) ? { action: 'restore', settles: true } : undefined;
 }
 
 /** While a task passes from one machine to another, its file asks nothing of either. */
-function forClaim({ project, name, record, progress, claim, claimState }: ObservedTask): Next | undefined {
-  if (claimState === 'lost')
-    return {
-      action: progress?.hasPost ? 'dismiss' : progress ? undefined : 'let-go',
-      reason: `it has gone to ${claim?.machine}`,
-    };
+function forClaim({ project, name, record, run, claim, claimState }: ObservedTask): Next | undefined {
+  if (claimState === 'lost') return { ...afterClose(run, 'let-go'), reason: `it has gone to ${claim?.machine}` };
   if (record?.moving === undefined) return claimState === 'unused' ? { action: 'release', settles: true } : undefined;
   if (claim && claim.serial > (record.claim ?? 0)) return { action: 'arrive' };
   const command = `croft move ${slugOf(project.key)}/${name} ${record.moving}`;
   return { reason: `it is being moved to ${record.moving}. If that was cut short, run "${command}" again` };
 }
 
+function whyUnrecorded({ file }: ObservedTask): string | undefined {
+  if (file?.machine !== undefined && !isAtRest(file.status)) return `it is on ${file.machine}`;
+  const isUnderWay = file?.status === 'running' || file?.status === 'approved';
+  return isUnderWay ? 'Croft never started it: set it to queued' : undefined;
+}
+
 export function nextFor(task: ObservedTask, repoHold: string | undefined, now: number): Next {
-  const { record, file, project } = task;
-  const isActive = task.wish !== undefined || (record && isOpen(record));
+  const { record, wish, project } = task;
+  const isActive = wish !== undefined || (record && isOpen(record));
   const hold = projectHold(project);
   // An archived project's tasks can still be dropped.
   if (hold?.code === 'broken') return { reason: isActive ? hold.reason : undefined };
+  if (record?.checkedTree !== undefined) return { action: 'upgrade' };
   const fromClaim = forClaim(task);
   if (fromClaim) return fromClaim;
+  const fromWork = record && forWork({ ...task, record }, repoHold, now);
   const fromFile = repoHold === undefined ? forFile(task) : undefined;
-  if (fromFile) return isRecorded(task) && !task.wish ? { reason: forWork(task, now).reason, ...fromFile } : fromFile;
-  if (task.wish !== undefined && repoHold !== undefined && record?.status !== 'running') return { reason: repoHold };
+  if (fromFile) return wish ? fromFile : { reason: fromWork?.reason, ...fromFile };
+  if (wish !== undefined && repoHold !== undefined) return { reason: repoHold };
   if (hold && isActive) return { reason: hold.reason };
-  if (isRecorded(task)) return forWork(task, now);
-  const isElsewhere = file?.machine !== undefined && !isAtRest(file.status);
-  if (isElsewhere) return { reason: `it is on ${file.machine}` };
-  return {
-    reason:
-      file?.status === 'running' || file?.status === 'approved'
-        ? 'Croft never started it: set it to queued'
-        : undefined,
-  };
+  return fromWork ?? { reason: whyUnrecorded(task) };
 }
 
-/** What its file says, or is about to. */
+/** The status to show: the file's, unless Croft has a newer one that it has not written yet. */
 export function statusOfTask(
   { file, record, wish, claimState }: ObservedTask,
   repoHold: string | undefined,
@@ -175,5 +208,5 @@ export function statusOfTask(
   if (wish && repoHold === undefined) return 'dropped';
   if (!record) return file?.status ?? 'todo';
   const isPersons = file?.readable && (isSuccessor(file, record) || (!record.unwritten && !isOutdated(file, record)));
-  return isPersons ? file.status : record.status;
+  return isPersons ? file.status : statusOf(record);
 }

@@ -1,60 +1,49 @@
 /** What one look at a project's tasks shows. Plans and reasons are pure functions of this. */
-import { existsSync } from 'node:fs';
 import { hintOf, messageOf } from '../../../schema/error.ts';
-import { agentId, agentOfTask, worktreeOfTask } from '../../../schema/names.ts';
+import { agentId, agentOfTask } from '../../../schema/names.ts';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
-import { readOutcome, type TurnOutcome } from '../../adapters/claude/index.ts';
-import { branchesStamp, branchTip, treeOf } from '../../adapters/git/branches.ts';
+import { branchesStamp, branchTip } from '../../adapters/git/branches.ts';
+import { findStart, isEmptyChange } from '../../adapters/git/change.ts';
 import { repoHold } from '../../adapters/git/hold.ts';
-import { fingerprint, stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { fingerprint, stampedCache } from '../../adapters/state/stamp.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import { type Progress, Sessions, undelivered } from '../agents/index.ts';
-import { chatFile } from '../chats/index.ts';
 import { type Claims, readClaims, type TaskClaim } from '../claims/index.ts';
-import { hasMachines, listPeers } from '../machines/index.ts';
+import type { Engine, RunState } from '../engines/index.ts';
+import { listPeers } from '../machines/index.ts';
 import { admit, type Cause, type Hold } from '../runs/index.ts';
-import {
-  type Assignment,
-  baseHolds,
-  baseOf,
-  findRepo,
-  isIsolated,
-  requireRepo,
-  stageOfWorktree,
-  taskAssignment,
-} from '../worktrees/index.ts';
+import { baseHolds, baseOf, findRepo, isIsolated, requireRepo } from '../worktrees/index.ts';
+import { dependenciesOf, type Dependency } from './after.ts';
 import { type ClaimState, claimStateOf } from './claim.ts';
 import { type FoundFile, readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
+import { submissionOf } from './phase.ts';
 import {
   askedFile,
-  type HeadStart,
-  headStartFile,
   isOpen,
-  listHeadStarts,
+  isUncleared,
   listRecorded,
   readTaskRecord,
   type TaskRecord,
   type TaskWait,
   unclaimedFile,
+  workerOf,
 } from './record.ts';
+import { assignmentOf } from './terms.ts';
 import { type Wish, wishOf } from './wish.ts';
-
-export interface Turn extends TurnOutcome {
-  id: string;
-}
 
 export interface ObservedTask {
   project: Project;
   name: string;
-  /** Its agent's id. */
+  /** The id of its worker's run. */
   id: string;
   file?: FoundFile;
   record?: TaskRecord;
   /** Its file's, and what else keeps it from being acted on. */
   problems: Problem[];
   wish?: Wish;
+  /** Empty for a task that is over. */
+  after: Dependency[];
   /** When its file was saved, or removed. */
   savedAt: number;
   /** Its file names this machine, which has no record of it. */
@@ -68,16 +57,8 @@ export interface ObservedTask {
   claimState?: ClaimState;
   /** Why it could not be claimed when that was last tried. */
   unclaimed?: TaskWait;
-  headStart?: HeadStart;
-  /** It is queued and has no record, but a worktree of its name is there. */
-  hasWorktree?: boolean;
-  /** Its agent has yet to be told anything, and its worktree is ready. */
-  canBegin?: boolean;
-  progress?: Progress;
-  /** Its agent's latest turn, while that rests. */
-  turn?: Turn;
-  /** Why its last message never went in. */
-  undelivered?: string;
+  /** Its worker. */
+  run?: RunState;
   /** For one with a `head`: where its branch is now, and the base's name if that holds its work. */
   branch?: { tip?: string; mergedInto?: string };
 }
@@ -89,8 +70,6 @@ export interface Backlog {
   machine: string;
   /** The names of the other machines in croft.yaml. */
   listed?: string[];
-  /** Machines are listed, this one or others. */
-  isShared?: boolean;
   tasks: ObservedTask[];
   problems: Problem[];
   /** Why no file is to be read as a wish, or written, just now. */
@@ -102,50 +81,35 @@ export interface Backlog {
   hasNoRepo?: boolean;
 }
 
-export function assignmentOfTask({ project, name, record }: RecordedTask): Assignment {
-  return taskAssignment(project, name, { branch: record.keys.branch, base: record.terms.base });
-}
-
-const outcomes = stampedCache<TurnOutcome | undefined>();
-
-export async function readTurn(project: Project, chat: string | undefined): Promise<Turn | undefined> {
-  const file = chat === undefined ? undefined : chatFile(project, chat);
-  if (file === undefined || !existsSync(file)) return undefined;
-  const outcome = await outcomes(file, stampOf([file]), () => readOutcome(file));
-  return outcome && { ...outcome, id: `${chat} ${outcome.at ?? outcome.start}` };
-}
-
 const branches = stampedCache<ObservedTask['branch']>();
 
-/** Runs git only when the branch or its base has moved. */
+/** Runs git only when a branch has moved. */
 async function observeBranch(croft: Croft, task: RecordedTask): Promise<ObservedTask['branch']> {
-  const {
-    keys: { branch, head },
-    fork,
-    baseName,
-  } = task.record;
-  const assignment = assignmentOfTask(task);
+  const { branch, start, phase } = task.record;
+  const { head, base: defaultBase = 'main' } = submissionOf(phase);
+  const assignment = assignmentOf(task);
   if (branch === undefined || head === undefined || !isIsolated(assignment)) return undefined;
   const repo = requireRepo(croft, task.project);
-  return branches(`${croft.root} ${task.id}`, head + branchesStamp(repo, [branch, baseName ?? branch]), async () => {
-    const [tip, base] = await Promise.all([branchTip(repo, branch), baseOf(croft, assignment)]);
+  const base = assignment.worktree.base ?? task.project.worktree.base ?? defaultBase;
+  const stamp = head + branchesStamp(repo, [branch, base]);
+  return branches(`${croft.root} ${task.id}`, stamp, async () => {
+    const [tip, now] = await Promise.all([branchTip(repo, branch), baseOf(croft, assignment)]);
+    if (tip === head && now.tip === start && (now.upstream ?? start) === start) return { tip };
+    const change = { start: start ?? (await findStart(repo, now, head)), head: tip ?? head };
     // Any base holds the work of a task that changed nothing.
-    const hasWork = fork !== undefined && (await treeOf(repo, fork)) !== (await treeOf(repo, head));
-    return { tip, mergedInto: hasWork && (await baseHolds(repo, base, tip ?? head)) ? base.name : undefined };
+    const isMerged = !(await isEmptyChange(repo, change)) && (await baseHolds(repo, now, change));
+    return { tip, mergedInto: isMerged ? now.name : undefined };
   });
 }
 
-async function observeWork(croft: Croft, sessions: Sessions, task: RecordedTask): Promise<void> {
-  const { record, project } = task;
-  if (!isOpen(record) && !record.chores.includes('clear')) return;
-  if (record.prompt && record.sent === undefined && !record.wait && task.file?.status === record.unwritten?.from)
-    task.canBegin = stageOfWorktree(croft, task.project, worktreeOfTask(task.name)) === 'ready';
-  task.progress = await sessions.progress(task.id);
-  if (!isOpen(record) || (task.progress?.state ?? 'resting') !== 'resting') return;
-  task.turn = await readTurn(project, task.progress?.chat ?? record.keys.chat);
-  if (record.sent !== undefined) task.undelivered = undelivered(croft, record.sent);
+async function observeWork(croft: Croft, engine: Engine, task: RecordedTask, isFresh: boolean): Promise<void> {
+  const { record } = task;
+  const { phase } = record;
+  if (!isOpen(record) && !isUncleared(record)) return;
+  const tag = phase.kind === 'working' ? phase.tag : undefined;
+  task.run = await engine.observe(task.id, { chat: workerOf(record)?.chat, tag, isFresh });
   // Whatever is wrong with the repository, its next step says so.
-  if (record.status === 'review' || record.status === 'failed')
+  if ((phase.kind === 'review' || phase.kind === 'failed') && (task.run?.phase ?? 'idle') === 'idle')
     task.branch = await observeBranch(croft, task).catch(() => undefined);
 }
 
@@ -170,8 +134,8 @@ function problemsOf(project: Project, name: string, file: FoundFile | undefined,
 function findOrigin(croft: Croft, { key }: Project, folder: TaskFolder, chat: string): ObservedTask['origin'] {
   for (const name of listRecorded(croft, key)) {
     const record = readTaskRecord(croft, key, name);
-    if (record?.keys.chat !== chat) continue;
-    const isCleared = record.removed !== undefined && !record.chores.includes('clear');
+    if (!record?.runs.some((run) => run.chat === chat)) continue;
+    const isCleared = record.removed !== undefined && !isUncleared(record);
     return { name, hasFile: folder.paths.has(name), isCleared };
   }
   return undefined;
@@ -191,10 +155,13 @@ export function glanceAt(croft: Croft, project: Project, name: string, folder = 
     file,
     problems: problemsOf(project, name, file, twins),
     savedAt: file?.changedAt ?? folder.changedAt,
+    after: [],
   };
   try {
     task.record = readTaskRecord(croft, project.key, name);
     if (!folder.problem) task.wish = wishOf(file, task.record);
+    if (file && file.status !== 'done' && file.status !== 'dropped')
+      task.after = dependenciesOf(croft, project, folder, file);
     if (task.wish === 'queued')
       task.isAsked = askedFile(croft, project.key, name).read()?.text === fingerprint(file?.text);
     task.isStray =
@@ -223,10 +190,10 @@ async function observeClaim(croft: Croft, task: ObservedTask, claims: Claims): P
   if (task.claimState === 'taken') task.isStray = false;
 }
 
-/** `shared` is what a caller has read once for all of a project's tasks. */
+/** Looks afresh, unless it is given what a caller has read once for all of a project's tasks. */
 export async function observeTask(
   croft: Croft,
-  sessions: Sessions,
+  engine: Engine,
   project: Project,
   name: string,
   shared?: { folder: TaskFolder; claims: Claims | undefined },
@@ -234,39 +201,28 @@ export async function observeTask(
   const task = glanceAt(croft, project, name, shared?.folder);
   const claims = shared ? shared.claims : await readClaims(croft, project.key);
   if (claims) await observeClaim(croft, task, claims);
-  if (isRecorded(task)) await observeWork(croft, sessions, task);
-  else if (task.wish === 'queued')
-    task.hasWorktree = stageOfWorktree(croft, task.project, worktreeOfTask(task.name)) !== undefined;
+  if (isRecorded(task)) await observeWork(croft, engine, task, shared === undefined);
   return task;
 }
 
 export const causeOfStart = (counts: boolean): Cause => ({ work: 'batch', unattended: true, counts });
 
 /** Undefined for a project that has no task and never had one. */
-export async function observeBacklog(croft: Croft, sessions: Sessions, project: Project): Promise<Backlog | undefined> {
+export async function observeBacklog(croft: Croft, engine: Engine, project: Project): Promise<Backlog | undefined> {
   const folder = readTaskFolder(project);
   const listed = listPeers(croft).map(({ name }) => name);
-  const backlog: Backlog = {
-    project,
-    machine: croft.machine,
-    listed,
-    isShared: hasMachines(croft),
-    tasks: [],
-    problems: [],
-  };
+  const backlog: Backlog = { project, machine: croft.machine, listed, tasks: [], problems: [] };
   if (folder.problem) return { ...backlog, problems: [folder.problem] };
-  const early = listHeadStarts(croft, project.key);
-  const names = new Set([...folder.paths.keys(), ...listRecorded(croft, project.key), ...early]);
+  const names = new Set([...folder.paths.keys(), ...listRecorded(croft, project.key)]);
   if (names.size === 0) return undefined;
   const shared = { folder, claims: await readClaims(croft, project.key) };
-  for (const name of names) backlog.tasks.push(await observeTask(croft, sessions, project, name, shared));
-  for (const task of backlog.tasks.filter(({ name }) => early.includes(name)))
-    task.headStart = headStartFile(croft, project.key, task.name).read();
+  for (const name of names) backlog.tasks.push(await observeTask(croft, engine, project, name, shared));
   backlog.repoHold = await repoHold(croft.root, croft.env);
   if (!backlog.tasks.some(({ wish }) => wish === 'queued')) return backlog;
-  const [hold, askedHold] = [
-    await admit(croft, project, causeOfStart(true)),
-    await admit(croft, project, causeOfStart(false)),
-  ];
-  return { ...backlog, hold, askedHold, hasNoRepo: !(await findRepo(croft, project)) };
+  return {
+    ...backlog,
+    hold: await admit(croft, project, causeOfStart(true)),
+    askedHold: await admit(croft, project, causeOfStart(false)),
+    hasNoRepo: !(await findRepo(croft, project)),
+  };
 }

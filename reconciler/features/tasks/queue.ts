@@ -2,13 +2,15 @@
 import { isSameMachine } from '../../../schema/machine-status.ts';
 import type { Problem } from '../../../schema/problem.ts';
 import { isHost, startsByItself } from '../../../schema/project.ts';
-import { didYouMean } from '../../../schema/spelling.ts';
+import { didYouMean, suggestFrom } from '../../../schema/spelling.ts';
 import type { TaskStatus } from '../../../schema/task-status.ts';
-import { clip, namesOf, plural } from '../../../schema/words.ts';
+import { namesOf, plural } from '../../../schema/words.ts';
 import { projectHold } from '../runs/index.ts';
+import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
 import { isWaiting, type Next, nextFor, statusOfTask } from './next.ts';
 import type { Backlog, ObservedTask } from './observe.ts';
+import { statusOf } from './record.ts';
 
 export interface TaskStanding extends Next {
   task: ObservedTask;
@@ -16,65 +18,30 @@ export interface TaskStanding extends Next {
   problems: Problem[];
 }
 
+const ONE_AT_A_TIME = 'tasks with no repository run one at a time';
+
 /** Making one takes longer than sorting with it. */
 let collator: Intl.Collator | undefined;
 
 /** Lower priority first, then those with none, each by name. */
 function byTurn(a: ObservedTask, b: ObservedTask): number {
-  const [first = Infinity, second = Infinity] = [a.file?.priority, b.file?.priority];
-  return first === second
-    ? (collator ??= new Intl.Collator('en', { numeric: true })).compare(a.name, b.name)
-    : first - second;
+  const first = a.file?.priority ?? Infinity;
+  const second = b.file?.priority ?? Infinity;
+  if (first !== second) return first - second;
+  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a.name, b.name);
 }
 
-type ByName = Map<string, TaskStanding>;
+const isRunning = ({ record }: ObservedTask): boolean => record !== undefined && statusOf(record) === 'running';
+const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
 
-/** For each task that can never start because of a circle, the next one on the way into it. */
-function findStuck(all: ByName): Map<string, string> {
-  const needs = new Map<string, Set<string>>();
-  const neededBy = new Map<string, string[]>();
-  const waiting = [...all.values()].filter(({ status }) => status === 'queued' || status === 'todo');
-  for (const { task } of waiting) neededBy.set(task.name, []);
-  for (const { task } of waiting) {
-    needs.set(task.name, new Set(task.file?.after.filter((name) => neededBy.has(name))));
-    for (const name of needs.get(task.name) ?? []) neededBy.get(name)?.push(task.name);
-  }
-  const free = [...needs].flatMap(([name, others]) => (others.size === 0 ? [name] : []));
-  for (const name of free)
-    for (const other of neededBy.get(name) ?? [])
-      if (needs.get(other)?.delete(name) && needs.get(other)?.size === 0) free.push(other);
-  return new Map([...needs].flatMap(([name, [next]]) => (next === undefined ? [] : [[name, next]])));
-}
-
-function circleThrough(name: string, stuck: Map<string, string>): string[] | undefined {
-  const path = new Set<string>();
-  let at: string | undefined = name;
-  for (; at !== undefined && !path.has(at); at = stuck.get(at)) path.add(at);
-  return at === name ? [...path] : undefined;
-}
-
-function checkAfter({ name, file }: ObservedTask, all: ByName, stuck: Map<string, string>): Problem[] {
-  if (!file) return [];
-  const problem = (message: string, hint: string): Problem[] => [
-    { code: 'invalid_task', severity: 'warning', ...file.locate('after'), message, hint },
-  ];
-  const circle = circleThrough(name, stuck);
-  if (circle)
-    return problem(
-      `after goes round in a circle: ${clip([...circle, name].join(' → '), 300)}`,
-      'Take one of them out of "after".',
-    );
-  return file.after.flatMap((other) => {
-    const status = all.get(other)?.status;
-    if (status === undefined)
-      return problem(
-        `after names "${other}", which is no task`,
-        didYouMean(other, [...all.keys()]) ?? 'Name a file of this folder.',
-      );
-    return status === 'dropped'
-      ? problem(`after names ${other}, which was dropped`, 'Queue that again, or take it out of "after".')
-      : [];
-  });
+function knownOf(standings: TaskStanding[]): Known {
+  const statuses = new Map(standings.map(({ task, status }) => [task.name, status]));
+  const waiting = standings.filter(({ status }) => status === 'queued' || status === 'todo');
+  return {
+    statusOf: ({ name, file }) => statuses.get(name) ?? file?.status,
+    circles: findCircles(new Map(waiting.map(({ task }) => [task.name, task.after.map(({ name }) => name)]))),
+    suggest: suggestFrom([...statuses.keys()]),
+  };
 }
 
 /** A machine need not be listed, so a name that is not gets a remark only where it looks like a slip. */
@@ -83,25 +50,62 @@ function describeHost(host: string, machine: string, listed: string[]): string {
   return `it runs on ${host}${meant === undefined ? '' : `, which is not a listed machine. ${meant}`}`;
 }
 
-function whyWait(
-  { task, problems }: TaskStanding,
-  all: ByName,
-  { project, machine, listed = [], hold, askedHold }: Backlog,
-): string | undefined {
-  const { file, record, isAsked } = task;
+function whyWait({ task, problems }: TaskStanding, known: Known, backlog: Backlog): string | undefined {
+  const { project, machine, listed = [], hold, askedHold } = backlog;
   if (problems[0]) return problems[0].message;
-  const unfinished = file?.after.filter((name) => all.get(name)?.status !== 'done') ?? [];
-  if (unfinished.length > 0) return `it is after ${namesOf(unfinished)}`;
+  const unfinished = task.after.filter((other) => known.statusOf(other) !== 'done');
+  if (unfinished.length > 0) return `it is after ${namesOf(unfinished.map(({ name }) => name))}`;
   const host = hostOf(task, machine);
   if (!isHost(host, machine)) return describeHost(host ?? '', machine, listed);
   if (task.claimState === 'taken') return `it has been claimed by ${task.claim?.machine}`;
   if (!startsByItself({ ...project, host }, machine))
     return projectHold(project)?.reason ?? `the project is ${project.status}`;
-  const held = isAsked || record?.removed ? askedHold : hold;
+  const held = task.isAsked || task.record?.removed ? askedHold : hold;
   return held && (held.code === 'untrusted' || held.code === 'paused' ? `${held.reason}. ${held.hint}` : held.reason);
 }
 
-const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
+function hold(standing: TaskStanding, reason: string, until?: number): void {
+  Object.assign(standing, { action: undefined, reason, until });
+}
+
+/** Tasks with no branch share one folder, so a message to one of them waits its turn too. Gives how many run. */
+function admitMessaged(standings: TaskStanding[]): number {
+  let running = standings.filter(({ task }) => isRunning(task)).length;
+  for (const standing of standings.filter(({ action, task }) => action === 'resume' && !isRunning(task))) {
+    if (standing.task.record?.branch === undefined && running > 0)
+      hold(standing, `it has a message, and ${ONE_AT_A_TIME}`);
+    else running++;
+  }
+  return running;
+}
+
+function admitQueued(standings: TaskStanding[], running: number, backlog: Backlog, now: number): void {
+  const starters = standings.filter(({ action }) => action === 'start');
+  if (starters.length === 0) return;
+  const known = knownOf(standings);
+  const { maxParallel } = backlog.project.tasks;
+  const full = backlog.hasNoRepo ? ONE_AT_A_TIME : `${plural(maxParallel, 'task')} at a time may run (maxParallel)`;
+  let room = (backlog.hasNoRepo ? 1 : maxParallel) - running;
+  // What this machine has claimed, no other can start.
+  for (const standing of starters.toSorted((a, b) => Number(isWon(b)) - Number(isWon(a)))) {
+    const { task } = standing;
+    if (isRunning(task)) {
+      if (task.problems[0]) hold(standing, task.problems[0].message);
+      continue;
+    }
+    if (task.file) standing.problems = [...task.problems, ...checkAfter(task.name, task.file, task.after, known)];
+    const reason = whyWait(standing, known, backlog);
+    if (reason !== undefined) hold(standing, reason);
+    else if (task.unclaimed && isWaiting(task.unclaimed, now))
+      hold(standing, task.unclaimed.reason, task.unclaimed.until);
+    else if (room-- <= 0) hold(standing, full);
+    else
+      Object.assign(standing, {
+        action: task.claimState === 'free' ? 'claim' : 'start',
+        reason: task.unclaimed?.reason,
+      });
+  }
+}
 
 /** Every task with its next step, in the order in which they start. */
 export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
@@ -111,34 +115,10 @@ export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
     problems: task.problems,
     ...nextFor(task, backlog.repoHold, now),
   }));
-  const all: ByName = new Map(standings.map((standing) => [standing.task.name, standing]));
-  const starters = standings.filter(({ action }) => action === 'start');
-  const stuck = starters.length === 0 ? new Map<string, string>() : findStuck(all);
-  const { maxParallel } = backlog.project.tasks;
-  let room =
-    (backlog.hasNoRepo ? 1 : maxParallel) - backlog.tasks.filter(({ record }) => record?.status === 'running').length;
-  const full = backlog.hasNoRepo
-    ? 'tasks with no repository run one at a time'
-    : `${plural(maxParallel, 'task')} at a time may run (maxParallel)`;
-  // What this machine has claimed, no other can start.
-  for (const standing of starters.toSorted((a, b) => Number(isWon(b)) - Number(isWon(a)))) {
-    const { task } = standing;
-    const isRunning = task.record?.status === 'running';
-    if (!isRunning) standing.problems = [...task.problems, ...checkAfter(task, all, stuck)];
-    const reason = isRunning ? task.problems[0]?.message : whyWait(standing, all, backlog);
-    if (reason !== undefined) Object.assign(standing, { action: undefined, reason });
-    else if (isRunning) standing.reason = undefined;
-    else if (task.unclaimed && isWaiting(task.unclaimed, now))
-      Object.assign(standing, { action: undefined, reason: task.unclaimed.reason, until: task.unclaimed.until });
-    else if (room-- <= 0) Object.assign(standing, { action: undefined, reason: full });
-    else
-      Object.assign(standing, {
-        action: task.claimState === 'free' ? 'claim' : 'start',
-        reason: task.unclaimed?.reason,
-      });
+  admitQueued(standings, admitMessaged(standings), backlog, now);
+  for (const standing of standings) {
+    const phase = standing.status === 'failed' ? standing.task.record?.phase : undefined;
+    standing.reason ??= standing.problems[0]?.message ?? (phase?.kind === 'failed' ? phase.reason : undefined);
   }
-  for (const standing of standings)
-    standing.reason ??=
-      standing.problems[0]?.message ?? (standing.status === 'failed' ? standing.task.record?.failure : undefined);
   return standings;
 }

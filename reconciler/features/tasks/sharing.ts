@@ -1,34 +1,52 @@
 /** How a task's work reaches the other machines: through the remote of the project's repository. */
 import { CroftError, messageOf } from '../../../schema/error.ts';
 import { isSameMachine } from '../../../schema/machine-status.ts';
-import { taskNameOf } from '../../../schema/task.ts';
-import { fetchBranch, findBase, hasCommit, holdsWork, joinCommits, listMerged } from '../../adapters/git/branches.ts';
+import {
+  fetchBranch,
+  findBase,
+  hasCommit,
+  hasMessageLine,
+  holdsWork,
+  joinCommits,
+  listMerged,
+} from '../../adapters/git/branches.ts';
+import { type Change, findRemoved } from '../../adapters/git/change.ts';
 import { isAncestor, resolveRef } from '../../adapters/git/refs.ts';
 import { push } from '../../adapters/git/remote.ts';
+import type { Repo } from '../../adapters/git/run.ts';
 import type { Croft } from '../../croft.ts';
+import { pushOwnBranch } from '../landing/index.ts';
 import { hasMachines } from '../machines/index.ts';
 import { baseOf, findRepo, type Isolated, requireRepo } from '../worktrees/index.ts';
-import type { FoundFile } from './files.ts';
-import { glanceAt, type ObservedTask, type RecordedTask } from './observe.ts';
+import type { Dependency } from './after.ts';
+import type { ObservedTask, RecordedTask } from './observe.ts';
+import { amend } from './write.ts';
 
-const LANDED = 'croft/landed/';
-
-const landedBranchOf = (branch: string): string => branch.replace(/^croft\/task\//, LANDED);
+/** `croft/task/login` gives `croft/landed/login`, and `prefix` is all before the task's name. */
+function landedBranchOf(branch: string): { name: string; prefix: string } {
+  const name = branch.replace(/^(croft.)task./, '$1landed/');
+  return { name, prefix: name.slice(0, 'croft/landed/'.length) };
+}
 
 /** Gives the remote, if it has the work now. A review does not wait for that. An open pull request waits for approval. */
 export async function shareBranch(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
-  head: string,
+  { start, head }: Change,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { branch, pr } = task.record.keys;
+  const { branch = '', pr, pushed } = task.record;
   if (!hasMachines(croft) || pr !== undefined) return undefined;
-  const { remote } = await baseOf(croft, assignment);
-  if (remote === undefined) return undefined;
+  const repo = requireRepo(croft, task.project);
+  const base = await baseOf(croft, assignment, { fetch: true });
+  const { remote } = base;
+  // A push must not bring back what a person has removed from the base.
+  if (remote === undefined || (await findRemoved(repo, base, start))) return undefined;
   try {
-    await push(requireRepo(croft, task.project), remote, [`${head}:refs/heads/${branch}`], { signal });
+    const own = pushed !== undefined && !(await isAncestor(repo, pushed, head)) ? pushed : undefined;
+    await pushOwnBranch(repo, remote, branch, head, { own, signal });
+    await amend(croft, task, () => ({ pushed: head }));
     return remote;
   } catch (error) {
     croft.log(`${branch} could not be pushed: ${messageOf(error)}`);
@@ -41,15 +59,15 @@ export async function shareLanding(
   croft: Croft,
   { project, record }: RecordedTask,
   assignment: Isolated,
+  landed: string | undefined,
 ): Promise<void> {
-  const [repo, { remote, tip, upstream }] = [
-    requireRepo(croft, project),
-    await baseOf(croft, assignment, { fetch: true }),
-  ];
-  if (remote === undefined || record.keys.branch === undefined || record.keys.pr !== undefined) return;
-  await fetchBranch(repo, remote, `${LANDED}*`);
-  const [branch, commit] = [landedBranchOf(record.keys.branch), record.landed?.commit ?? tip];
-  const merged = upstream === undefined ? [] : await listMerged(repo, remote, LANDED, upstream);
+  const repo = requireRepo(croft, project);
+  const { remote, tip, upstream } = await baseOf(croft, assignment, { fetch: true });
+  if (remote === undefined || record.branch === undefined || record.pr !== undefined) return;
+  const { name: branch, prefix } = landedBranchOf(record.branch);
+  const commit = landed ?? tip;
+  await fetchBranch(repo, remote, `${prefix}*`);
+  const merged = upstream === undefined ? [] : await listMerged(repo, remote, prefix, upstream);
   const isThere = upstream !== undefined && (await isAncestor(repo, commit, upstream));
   const refspecs = [
     ...(isThere ? [] : [`${commit}:refs/heads/${branch}`]),
@@ -58,11 +76,14 @@ export async function shareLanding(
   if (refspecs.length > 0) await push(repo, remote, refspecs, { signal: croft.stopping });
 }
 
-/** The tasks of its `after` that have landed on another machine. */
-function listLandedElsewhere(croft: Croft, { project, file }: ObservedTask): FoundFile[] {
-  return (file?.after ?? [])
-    .flatMap((name) => glanceAt(croft, project, name).file ?? [])
-    .filter(({ machine, head }) => head !== undefined && !isSameMachine(machine, croft.machine));
+/** The commit that Croft makes of a task names it. Work that a person has merged is known by its head. */
+async function holdsTask(repo: Repo, commit: string | undefined, { name, file }: Dependency): Promise<boolean> {
+  if (commit === undefined) return false;
+  const { head = '' } = file ?? {};
+  return (
+    (await hasMessageLine(repo, commit, `Croft-Task: [^/]+/${name}`)) ||
+    ((await hasCommit(repo, head)) && holdsWork(repo, commit, head))
+  );
 }
 
 /**
@@ -70,23 +91,26 @@ function listLandedElsewhere(croft: Croft, { project, file }: ObservedTask): Fou
  * Throws while that cannot be had.
  */
 export async function startingPoint(croft: Croft, task: ObservedTask): Promise<string | undefined> {
-  const { project, name } = task;
-  const earlier = listLandedElsewhere(croft, task);
+  const { project, name, file } = task;
+  const earlier = task.after.filter(
+    (each) => each.file?.head !== undefined && !isSameMachine(each.file.machine, croft.machine),
+  );
   const repo = earlier.length === 0 ? undefined : await findRepo(croft, project);
   if (!repo) return undefined;
-  const { remote, ...base } = await findBase(repo, task.file?.base ?? project.worktree.base, { fetch: true });
-  const isCurrent = remote !== undefined && (await fetchBranch(repo, remote, `${LANDED}*`));
+  const { remote, ...base } = await findBase(repo, file?.base ?? project.worktree.base, { fetch: true });
   // With these settings a task is done only once the remote's base has it, so the base is enough to start from.
-  const isPushedFirst = project.tasks.land === 'pr' || (project.tasks.push && hasMachines(croft));
+  const isPushedFirst = project.tasks.land === 'pr' || project.tasks.push;
 
   let start = base.tip;
-  for (const { path, branch = '', head = '', machine } of earlier) {
-    const holds = async (commit: string | undefined): Promise<boolean> =>
-      commit !== undefined && (await hasCommit(repo, head)) && holdsWork(repo, commit, head);
-    if (await holds(start)) continue;
-    const shared = await resolveRef(repo, `refs/remotes/${remote}/${landedBranchOf(branch)}`);
-    const landed = shared ?? ((isPushedFirst && isCurrent) || (await holds(base.upstream)) ? base.upstream : undefined);
-    const what = `it is after ${taskNameOf(path)}, which has landed on ${machine}`;
+  for (const dependency of earlier) {
+    if (await holdsTask(repo, start, dependency)) continue;
+    const { branch = '', machine } = dependency.file ?? {};
+    const shared = landedBranchOf(branch);
+    const isCurrent = remote !== undefined && (await fetchBranch(repo, remote, `${shared.prefix}*`));
+    const isUpstream = (isPushedFirst && isCurrent) || (await holdsTask(repo, base.upstream, dependency));
+    const landed =
+      (await resolveRef(repo, `refs/remotes/${remote}/${shared.name}`)) ?? (isUpstream ? base.upstream : undefined);
+    const what = `it is after ${dependency.name}, which has landed on ${machine}`;
     if (landed === undefined)
       throw new CroftError('conflict', `${what}, and is not on ${croft.machine} yet`, `Push ${base.name} from there`);
     const joined = await joinCommits(repo, start, landed, `Merge what ${name} is after`);

@@ -2,7 +2,8 @@
 import { isAtRest } from '../../../schema/task-status.ts';
 import { markOfEntry, OWN_KEYS, type TaskFile } from '../../../schema/task.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
-import { isOpen, type TaskRecord } from './record.ts';
+import { submissionOf } from './phase.ts';
+import { isOpen, statusOf, type TaskRecord } from './record.ts';
 
 export type Wish = 'queued' | 'approved' | 'review' | 'dropped' | 'done' | 'todo' | 'removed';
 
@@ -32,7 +33,7 @@ function wishInOlderCopy(file: TaskFile, record: TaskRecord): Wish | undefined {
   if (!isOpen(record)) return undefined;
   if (status === 'queued' && !record.seen.some((state) => state.text === text)) return 'queued';
   const isEdited = !record.seen.some((state) => state.mark === mark && state.status === status);
-  if (!isEdited || status === record.status) return undefined;
+  if (!isEdited || status === statusOf(record)) return undefined;
   return status === 'queued' || status === 'approved' || status === 'dropped' || status === 'done' ? status : undefined;
 }
 
@@ -45,15 +46,21 @@ export function wishOf(file: TaskFile | undefined, record: TaskRecord | undefine
   if (record.removed === 'live') return isOver ? undefined : 'queued';
   if (record.unwritten) return undefined;
   if (isOlderCopy(file, record)) return wishInOlderCopy(file, record);
-  if (status === record.status || status === 'running' || status === 'failed') return undefined;
-  if (status === 'review') return record.status === 'approved' ? status : undefined;
+  if (status === statusOf(record) || status === 'running' || status === 'failed') return undefined;
+  if (status === 'review') return statusOf(record) === 'approved' ? status : undefined;
   return isOver && !isOpen(record) ? undefined : status;
 }
 
 /** With no wish in it, whether the file says something else than the record. */
 export function isOutdated(file: TaskFile, record: TaskRecord): boolean {
   if (isOlderCopy(file, record) || record.removed !== undefined) return true;
-  return file.status !== record.status && (isOpen(record) || !isAtRest(file.status));
+  return file.status !== statusOf(record) && (isOpen(record) || !isAtRest(file.status));
+}
+
+/** Whether the file names the head that the record has now, or neither has one. A person may shorten the id. */
+export function namesHead(file: TaskFile, { phase }: TaskRecord): boolean {
+  const { head } = submissionOf(phase);
+  return file.head === undefined ? head === undefined : file.head.length >= 4 && head?.startsWith(file.head) === true;
 }
 
 /** A new task under the name of one whose file was removed. */

@@ -2,18 +2,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { taskPath } from '../../../schema/addresses.ts';
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
-import { formatEntry, markOfEntry, OWN_KEYS, parseTask, type TaskFile } from '../../../schema/task.ts';
+import { formatEntry, markOfEntry, parseTask, type TaskFile } from '../../../schema/task.ts';
 import { changeFile } from '../../adapters/tree/change-file.ts';
 import { withEntries, withKeys } from '../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../croft.ts';
 import { wantSync } from '../backup/index.ts';
 import { noteWrite } from '../commits/index.ts';
+import { type News, notify } from '../runs/index.ts';
 import { nextWait } from './next.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
-import { recordFile, type TaskRecord } from './record.ts';
-import { isOlderCopy, markOf, sightOf } from './wish.ts';
+import type { Phase } from './phase.ts';
+import { keysOf, recordFile, type Run, statusOf, type TaskRecord } from './record.ts';
+import { titleOf } from './terms.ts';
+import { type TaskEvent, transition } from './transition.ts';
+import { isOlderCopy, markOf, namesHead, sightOf } from './wish.ts';
 
 const KEPT_STATES = 200;
 
@@ -25,56 +30,91 @@ function withSight({ seen }: TaskRecord, file: TaskFile | undefined): TaskRecord
 }
 
 /** Does nothing if the record has gone, as it does when its project is moved or deleted in the middle of a step. */
-export async function amend(
-  croft: Croft,
-  { project, name }: ObservedTask,
-  change: (record: TaskRecord) => Partial<TaskRecord>,
-): Promise<void> {
-  const file = recordFile(croft, project.key, name);
-  if (existsSync(file.path)) await file.update((record) => record && { ...record, ...change(record) });
+async function rewrite(croft: Croft, task: ObservedTask, change: (record: TaskRecord) => TaskRecord): Promise<void> {
+  const file = recordFile(croft, task.project.key, task.name);
+  if (existsSync(file.path)) await file.update((record) => record && change(record));
 }
 
-export interface Change extends Partial<TaskRecord> {
-  /** The entry's line, and what it quotes. */
-  say?: [line: string, quoted?: string];
+/** All of a record but its phase, which only an event changes. */
+type Facts = Partial<Omit<TaskRecord, 'phase'>>;
+
+/** For a change that the file does not show. */
+export function amend(croft: Croft, task: ObservedTask, change: (record: TaskRecord) => Facts): Promise<void> {
+  return rewrite(croft, task, (record) => ({ ...record, ...change(record) }));
+}
+
+/** An entry's line, and the output or the words that it quotes. */
+export type Entry = [line: string, quoted?: string];
+
+export interface Update extends Facts {
+  event?: TaskEvent;
+  worker?: Partial<Run>;
+  /** It may depend on the phase that the event leads to. */
+  say?: Entry | ((phase: Phase) => Entry | undefined);
   /** The status in the file is the person's last word. */
   keepsStatus?: boolean;
 }
 
-export function advanced(
+/** Undefined where the event means nothing in the record's phase. */
+export function updated(
   record: TaskRecord,
   file: TaskFile | undefined,
-  { say, keepsStatus, ...change }: Change,
+  { event, worker, say, keepsStatus, ...facts }: Update,
   now: number,
-): TaskRecord {
-  const entries = say ? [formatEntry(now, ...say)] : [];
+): TaskRecord | undefined {
+  const phase = event ? transition(record.phase, event) : record.phase;
+  if (!phase) return undefined;
+  const runs = (facts.runs ?? record.runs).map((run) => (run.role === 'worker' ? { ...run, ...worker } : run));
+  const next = { ...record, wait: undefined, ...facts, phase, runs };
+  const entry = typeof say === 'function' ? say(phase) : say;
+  const shown = (each: TaskRecord): unknown => [statusOf(each), keysOf(each)];
+  if (event && !entry && isDeepStrictEqual(shown(next), shown(record))) return next;
+  const entries = entry ? [formatEntry(now, ...entry)] : [];
   const { from = file?.status, entries: earlier = [] } = record.unwritten ?? {};
   return {
-    ...record,
-    wait: undefined,
+    ...next,
     removed: undefined,
     seen: withSight(record, file),
     entries: [...record.entries, ...entries],
     unwritten: { from: keepsStatus ? undefined : from, entries: [...earlier, ...entries] },
-    ...change,
-    keys: { ...record.keys, ...change.keys },
+    ...facts,
+    runs,
   };
 }
 
-/** A change that the file is to show. A step of its own writes that. */
-export function advance(croft: Croft, task: ObservedTask, change: Change): Promise<void> {
-  return amend(croft, task, (record) => advanced(record, task.file, change, croft.now()));
+export function tell(croft: Croft, task: ObservedTask, event: News['event'], text: string): void {
+  const { key } = task.project;
+  notify(croft, {
+    event,
+    key,
+    agent: task.id,
+    page: taskPath(slugOf(key), task.name),
+    text: `${titleOf(task)}: ${text}`,
+  });
+}
+
+/** Applies an update to the record as it is now. A step of its own then writes the file. */
+export async function advance(croft: Croft, task: ObservedTask, update: Update): Promise<void> {
+  let reached: Phase | undefined;
+  await rewrite(croft, task, (record) => {
+    const next = updated(record, task.file, update, croft.now());
+    if (next?.phase.kind !== record.phase.kind) reached = next?.phase;
+    return next ?? record;
+  });
+  const isNews = task.wish === undefined && (reached?.kind === 'review' || reached?.kind === 'failed');
+  const entry = typeof update.say === 'function' ? reached && update.say(reached) : update.say;
+  if (isNews && entry) tell(croft, task, reached?.kind === 'review' ? 'review' : 'failed', entry[0]);
 }
 
 export function renderFile(path: string, source: string, record: TaskRecord): string {
   const file = parseTask(path, source);
   const has = new Set(file.entries.map(markOfEntry));
   const wanted = isOlderCopy(file, record) ? record.entries : (record.unwritten?.entries ?? []);
-  const keys = Object.fromEntries(OWN_KEYS.map((key) => [key, record.keys[key]]));
-  // A person who has set another status meanwhile is heard next.
-  const status = file.status === record.unwritten?.from ? { status: record.status } : {};
+  // A person who has set another status meanwhile is heard next. But an approval must not pass to a head that is new.
+  const isOvertaken = file.status === 'approved' && !namesHead(file, record);
+  const status = file.status === record.unwritten?.from || isOvertaken ? { status: statusOf(record) } : {};
   return withEntries(
-    withKeys(path, source, { ...status, ...keys }),
+    withKeys(path, source, { ...status, ...keysOf(record) }),
     wanted.filter((entry) => !has.has(markOfEntry(entry))),
   );
 }
@@ -97,16 +137,17 @@ export async function changeTaskFile(
 
 export async function writeFileOf(croft: Croft, task: RecordedTask): Promise<void> {
   const { project, name, record, file: { path } = { path: '' } } = task;
-  const message = `Mark ${slugOf(project.key)}/${name} as ${record.status}`;
+  const status = statusOf(record);
+  const message = `Mark ${slugOf(project.key)}/${name} as ${status}`;
   const written = parseTask(
     path,
     await changeTaskFile(croft, path, message, (source) => renderFile(path, source, record)),
   );
-  const seen = withSight(record, { ...written, status: record.status, text: task.file?.text ?? '' });
+  const seen = withSight(record, { ...written, status, text: task.file?.text ?? '' });
   await amend(croft, task, () => ({ unwritten: undefined, mark: markOf(written), seen }));
 }
 
 /** Has the task's next step wait, a little longer each time. */
-export function putOff(croft: Croft, task: ObservedTask, reason: string, needsPerson?: boolean): Promise<void> {
-  return amend(croft, task, ({ wait }) => ({ wait: { ...nextWait(reason, wait, croft.now()), needsPerson } }));
+export function waitAndRetry(croft: Croft, task: ObservedTask, reason: string, needsPerson?: boolean): Promise<void> {
+  return amend(croft, task, ({ wait }) => ({ wait: { ...nextWait(croft, reason, wait), needsPerson } }));
 }

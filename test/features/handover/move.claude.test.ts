@@ -94,9 +94,7 @@ it('takes a task from a machine that is gone only by force, and that machine the
   sshds.server.setLink('up');
   await reads(server, 'work', 'status: done', 'machine: laptop');
   await until(() => !server.exists('app/.work/task-work'));
-  expect(await laptop.gitIn(origin, 'log', '--merges', '--format=%s', 'main')).toMatch(
-    /^Merge croft\/task\/work[^\n]*$/,
-  );
+  expect(await laptop.gitIn(origin, 'log', '--format=%s', 'main')).toBe('Do work\nBegin');
   expect((await taskOn(server, 'work'))?.machine).toBe('laptop');
 }, 300_000);
 

@@ -39,13 +39,15 @@ it('neither loses work nor runs or lands it twice, however often it is killed', 
   expect(await limpTo(box, 'fix', 'status: review')).toBeGreaterThan(1);
   await box.commit('moved', '');
   box.mark('fix', 'approved');
-  expect(await limpTo(box, 'fix', 'Pushed main')).toBeGreaterThan(1);
+  expect(await limpTo(box, 'fix', 'status: done')).toBeGreaterThan(1);
+  await box.up();
+  await box.arrives('fix', 'done');
 
   expect([box.starts('fix'), box.read(join(box.app, 'a'))]).toEqual([1, 'once\n']);
   expect(await box.gitIn(box.origin, 'log', '--first-parent', '--format=%s', 'main')).toBe(
-    'Merge croft/task/fix: Do fix\nWrite moved\nBegin',
+    'Do fix\nWrite moved\nBegin',
   );
-  expect(box.source('fix').match(/(?<=\d\*\* )\w+/g)).toEqual(['Started', 'Ready', 'Approved', 'Landed', 'Pushed']);
+  expect(box.source('fix').match(/(?<=\d\*\* )\w+/g)).toEqual(['Started', 'Ready', 'Approved', 'Landed']);
   expect(box.read('app/CHANGELOG.md').match(/Landed/g)).toHaveLength(1);
   expect([await box.branches(), await box.worktrees(), await box.inRepo('status', '--short')]).toEqual([
     ['main'],

@@ -1,7 +1,9 @@
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { withEntries, withKeys } from '../../../reconciler/adapters/tree/markdown/task-file.ts';
+import { claudeEngine } from '../../../reconciler/features/engines/index.ts';
 import { findTaskFile, readTaskFolder, resolveAfter } from '../../../reconciler/features/tasks/files.ts';
+import { listTasks } from '../../../reconciler/features/tasks/index.ts';
 import { makeSlug } from '../../../schema/project-input.ts';
 import { formatEntry, parseTask, taskNameOf } from '../../../schema/task.ts';
 import { sandbox } from '../../support/sandbox.ts';
@@ -346,5 +348,21 @@ it('looks at no task of a project that has more than the limit', async () => {
   expect((await box.run(['task', 'app', 'x'])).all).toContain('more than 5000 files');
   expect((await box.json('plan')).problems).toMatchObject([
     { message: expect.stringContaining('more than 5000 files') },
+  ]);
+});
+
+it('names each of 2,000 missing tasks, and each task of a circle of 2,000', async () => {
+  const box = await sandbox();
+  box.write('app/project.yaml', 'name: App\n');
+  const queue = (name: string, after: string) =>
+    box.write(`app/tasks/${name}.md`, `---\nstatus: queued\nafter: ${after}\n---\nText\n`);
+  for (let n = 0; n < 2000; n++) {
+    queue(`task-${n}`, `missing-${n}`);
+    queue(`round-${n}`, `round-${(n + 1) % 2000}`);
+  }
+  const reasons = (await listTasks(box.open(), claudeEngine(box.open()))).map(({ reason }) => reason);
+  expect([reasons[1999], reasons[3999]]).toEqual([
+    expect.stringMatching(/^after goes round in a circle: round-1999 → round-0 → round-1 /),
+    'after names "missing-1999", which is no task',
   ]);
 });

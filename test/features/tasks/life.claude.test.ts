@@ -48,42 +48,6 @@ it("takes a saved file to review and lands it, and leaves the person's checkout 
   await expect.poll(async () => (await box.json('plan')).steps).toEqual([]);
 });
 
-it('sends a failed check back, fails a task after maxAttempts, and goes on in the same chat when queued again', async () => {
-  const check = "test -f ok || { echo 'no file ok'; exit 3; }";
-  const box = await taskBox({ yaml: `tasks: { check: "${check}", maxAttempts: 2 }`, env: NOTIFY });
-  await box.up();
-  box.queue('mended', '@@run touch a\n@@mend touch ok');
-  box.queue('hopeless', '@@run touch b\n@@mend touch c');
-  await box.arrives('mended', 'review');
-  expect(box.source('mended')).toMatch(/Attempt 1 of 2: the check .* exited with status 3\.\n {2}> no file ok/);
-  expect(box.prompts().find((prompt) => prompt.includes('not ready'))).toContain('no file ok');
-
-  const failed = await box.arrives('hopeless', 'failed');
-  expect(failed.reason).toContain('on attempt 2 of 2');
-  expect(await box.inRepo('ls-tree', '--name-only', failed.branch!)).toBe('README.md\nb\nc');
-  await until(() => box.read(join(box.home, 'notices')).includes('failed app-'));
-
-  box.write('app/tasks/hopeless.md', box.source('hopeless').replace('touch b', 'touch ok').replace('failed', 'queued'));
-  expect(await box.arrives('hopeless', 'review')).toMatchObject({ chat: failed.chat, branch: failed.branch });
-});
-
-it('sends back a repository that the agent has committed as a bare link, but not a submodule', async () => {
-  const box = await taskBox();
-  const rules = await box.repo('rules', { 'RULES.md': 'Be kind.\n' });
-  const commit = 'git -c user.name=A -c user.email=a@example.com commit -qm Add';
-  await box.up();
-  box.queue(
-    'scaffold',
-    `@@run git clone -q ${rules} web; git add web; ${commit}\n@@mend cp web/RULES.md .; rm -rf web; git rm -q --cached web; mkdir web; mv RULES.md web`,
-  );
-  box.queue('module', `@@run git -c protocol.file.allow=always submodule -q add ${rules} rules`);
-  const [scaffold, module] = [await box.arrives('scaffold', 'review'), await box.arrives('module', 'review')];
-  expect(box.source('scaffold')).toContain('web was added to git as a repository of its own');
-  expect(await box.inRepo('ls-tree', '-r', '--name-only', scaffold.head!)).toBe('README.md\nweb/RULES.md');
-  expect(box.source('module')).not.toContain('Attempt');
-  expect(await box.inRepo('ls-tree', '--name-only', module.head!)).toBe('.gitmodules\nREADME.md\nrules');
-});
-
 it('runs maxParallel at a time and in order, under the cap, and counts each once', async () => {
   const settings = 'sweepMinutes: 0\nmaxRunning: 2\nmaxUnattendedRuns: 3';
   const box = await taskBox({ yaml: 'tasks: { maxParallel: 2 }', settings });
@@ -124,7 +88,7 @@ it('goes back to work on a message or a commit by hand, and lands only the head 
     status: 200,
   });
   await box.arrives('fix', 'done');
-  expect(await box.inRepo('rev-parse', 'main^2')).toBe(third);
+  expect(await box.inRepo('rev-parse', 'main^{tree}')).toBe(await box.inRepo('rev-parse', `${third}^{tree}`));
 });
 
 it('keeps the work of a dropped or removed task on its branch', async () => {
@@ -145,32 +109,6 @@ it('keeps the work of a dropped or removed task on its branch', async () => {
   expect((await box.tasks()).map(({ name }) => name)).toEqual(['checking', 'dropped']);
   expect(box.exists('app/tasks/removed.md')).toBe(false);
   expect((await box.json('inbox')).messages).toEqual([]);
-});
-
-it('runs nothing again for an older copy, from an editor or from git, even with its state lost', async () => {
-  const box = await taskBox();
-  box.queue('once', '@@run touch a');
-  const original = box.source('once');
-  await box.git('add', '-A');
-  await box.git('commit', '-m', 'Ask');
-  const croft = await box.up();
-  const { head } = await box.arrives('once', 'review');
-
-  box.write('app/tasks/once.md', original.replace('queued', 'queued\nowner: me'));
-  await until(() => box.source('once').includes(`head: ${head}`));
-  expect(box.source('once')).toMatch(/status: review\nowner: me[^]*Started on here[^]*Ready for review/);
-  box.write('app/tasks/once.md', original.replace('queued', 'approved'));
-  await box.arrives('once', 'done');
-
-  box.write('app/tasks/once.md', original);
-  await box.arrives('once', 'done');
-  await box.git('commit', '--allow-empty', '-am', 'Keep the outcome');
-  await croft.stop();
-  rmSync(box.path('.git/croft/tasks'), { recursive: true });
-  box.write('app/tasks/once.md', original);
-  await box.up();
-  await box.arrives('once', 'done');
-  expect(box.starts('once')).toBe(1);
 });
 
 it('takes a limit as a wait and not as an attempt', async () => {

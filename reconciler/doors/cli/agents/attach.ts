@@ -17,6 +17,7 @@ import {
   wake,
   whoNeedsYou,
 } from '../../../features/agents/index.ts';
+import { claudeEngine } from '../../../features/engines/index.ts';
 import { configDirOf, findPeer } from '../../../features/machines/index.ts';
 import { listAllTasks, listMachines, refreshLooks, withOtherSessions } from '../../../features/peers/index.ts';
 import { ensureUp } from '../background.ts';
@@ -81,7 +82,7 @@ export async function nextCommand(options: RootOptions): Promise<void> {
   // One with no process has no terminal to show, and must not stand in the way of those that have.
   for (const session of needy.filter(({ pid }) => pid === null)) remark(plain(describeSession(session)));
   const first = needy.find(isRunning);
-  const tasks = (await listAllTasks(croft, new Sessions(croft))).filter(needsYou);
+  const tasks = (await listAllTasks(croft, claudeEngine(croft))).filter(needsYou);
   for (const { address, status, reason } of tasks)
     print(
       plainLine(

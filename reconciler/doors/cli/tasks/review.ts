@@ -6,10 +6,15 @@ import { namesOf } from '../../../../schema/words.ts';
 import { showRange } from '../../../adapters/git/diff.ts';
 import { poll } from '../../../adapters/state/process.ts';
 import type { Croft } from '../../../croft.ts';
-import { type NamedAgent, readSession, Sessions } from '../../../features/agents/index.ts';
+import { type NamedAgent, readSession } from '../../../features/agents/index.ts';
+import { describeFailure } from '../../../features/checks/index.ts';
+import { claudeEngine } from '../../../features/engines/index.ts';
 import { dropAgentWork, landAgentWork, type Landing, requireIsolated } from '../../../features/landing/index.ts';
 import {
+  choresOf,
   describeTask,
+  describeTrashed,
+  messageOfTask,
   readTaskFolder,
   requireTask,
   setTaskStatus,
@@ -59,15 +64,21 @@ const wayOut = ({ machine }: Croft, task: Task): string =>
 export async function diffCommand(address: string, options: RootOptions & { stat?: boolean }): Promise<void> {
   const croft = await openWithState(options);
   const subject = await subjectOf(croft, address);
+  const standing =
+    'key' in subject ? await requireTask(croft, claudeEngine(croft), subject.key, subject.name) : undefined;
   const assignment = 'agent' in subject ? requireIsolated(subject.agent) : undefined;
-  const found =
-    'key' in subject
-      ? await taskRange(croft, await requireTask(croft, new Sessions(croft), subject.key, subject.name), {
-          isLive: true,
-        })
-      : assignment && (await openWorktree(croft, assignment)) && (await worktreeRange(croft, assignment));
+  const found = standing
+    ? await taskRange(croft, standing, { isLive: true })
+    : assignment && (await openWorktree(croft, assignment)) && (await worktreeRange(croft, assignment));
   if (!found) throw new CroftError('not_found', `${address} has no branch on this machine`);
-  if (!(await showRange(found.repo, found.range, options.stat ? ['--stat'] : []))) remark(`${address} has no changes.`);
+  if (!(await showRange(found.repo, found.range, options.stat ? ['--stat'] : [])))
+    return remark(`${address} has no changes.`);
+  const message = standing && !options.stat ? messageOfTask(standing.task) : undefined;
+  if (!standing || message === undefined) return;
+  const lines = message.split('\n').map((line) => `    ${plainLine(line)}`.trimEnd());
+  remark(
+    `\nIts head is ${describeTask(standing).head?.slice(0, 7)}. It would land with this message:\n\n${lines.join('\n')}`,
+  );
 }
 
 /** Waits until the task has come to rest, and says each new reason why it has not. */
@@ -82,7 +93,7 @@ async function follow(
   let said: string | undefined;
   const ended = await poll(
     async () => {
-      const standing = await requireTask(croft, new Sessions(croft), key, name);
+      const standing = await requireTask(croft, claudeEngine(croft), key, name);
       const {
         task: { wish, record },
         reason,
@@ -90,7 +101,10 @@ async function follow(
       } = standing;
       if (wish === undefined && !record?.unwritten && isOver(standing)) return standing;
       const isHeld = record?.wait !== undefined || (action === undefined && standing.status === 'approved');
-      const lead = record?.landed && record.chores.includes('clear') ? 'It has landed. Tidying up' : 'It';
+      const lead =
+        record?.phase.kind === 'done' && record.phase.landed && record.phase.chores.includes('clear')
+          ? 'It has landed. Tidying up'
+          : 'It';
       if (isHeld && reason !== undefined && reason !== said) remark(plainLine(`${lead} waits: ${(said = reason)}`));
       return undefined;
     },
@@ -112,18 +126,23 @@ function newsOf({ task: { record } }: TaskStanding, known: number): string[] {
 async function setAndFollow(
   croft: Croft,
   { key, name }: { key: string; name: string },
-  status: 'approved' | 'dropped',
+  request: { status: 'approved' | 'dropped'; head?: string; message?: string },
   seconds: number,
   { json }: ReportOptions,
 ): Promise<void> {
-  const known = (await requireTask(croft, new Sessions(croft), key, name)).task.record?.entries.length ?? 0;
-  await setTaskStatus(croft, key, name, { status });
+  const { status } = request;
+  const engine = claudeEngine(croft);
+  const known = (await requireTask(croft, engine, key, name)).task.record?.entries.length ?? 0;
+  await setTaskStatus(croft, engine, key, name, request);
   const standing = await follow(croft, key, name, seconds, ({ task: { record }, status: now }) => {
     // Without a record it is another machine's to land.
-    if (now === 'approved') return !record || (record.keys.pr !== undefined && record.pushed === record.keys.head);
-    return !record?.chores.length || (record.wait?.tries ?? 0) >= (record.chores.includes('clear') ? TIDY_TRIES : 1);
+    if (!record) return true;
+    if (now === 'approved') return record.phase.kind === 'proposed';
+    const chores = choresOf(record.phase);
+    return chores.length === 0 || (record.wait?.tries ?? 0) >= (chores.includes('clear') ? TIDY_TRIES : 1);
   });
-  const [task, news] = [describeTask(standing), newsOf(standing, known).filter((line) => line !== APPROVED)];
+  const task = describeTask(standing);
+  const news = newsOf(standing, known).filter((line) => line !== APPROVED);
   const isReached =
     status === 'dropped'
       ? task.status === status
@@ -159,8 +178,8 @@ function describeLanding(landing: Landing): string {
   if (landing.outcome === 'failed')
     throw new CroftError(
       'conflict',
-      `Together with ${name}, the check ${landing.failure}. Nothing has landed`,
-      landing.output,
+      `Together with ${name}, ${describeFailure(landing.result)}. Nothing has landed`,
+      landing.result.output,
     );
   if (landing.outcome === 'proposed') return `Proposed: ${landing.url}`;
   return landing.commit === undefined
@@ -168,13 +187,21 @@ function describeLanding(landing: Landing): string {
     : `Landed on ${name} as ${landing.commit.slice(0, 7)}.`;
 }
 
-export async function landCommand(address: string, options: ReportOptions & { timeout: number }): Promise<void> {
+export async function landCommand(
+  address: string,
+  options: ReportOptions & { timeout: number; head?: string; message?: string },
+): Promise<void> {
+  const { head, message, timeout } = options;
   const croft = await openToWrite(options);
   requirePerson(croft, 'land work');
   const subject = await subjectOf(croft, address);
-  if ('key' in subject) return setAndFollow(croft, subject, 'approved', options.timeout, options);
-  const landing = await untilInterrupted(croft, (croft) => landAgentWork(croft, subject.agent));
-  if (options.json) printJson(landing);
+  if ('key' in subject) return setAndFollow(croft, subject, { status: 'approved', head, message }, timeout, options);
+  if (head !== undefined) throw new CroftError('invalid', '--head is for a task, and this is an agent of the roster');
+  const landing = await untilInterrupted(croft, (croft) =>
+    landAgentWork(croft, subject.agent, message?.trim() || undefined),
+  );
+  if (options.json)
+    printJson(landing.outcome === 'failed' ? { ...landing, ...landing.result, result: undefined } : landing);
   const sentence = describeLanding(landing);
   if (!options.json) print(plainLine(sentence));
 }
@@ -183,9 +210,10 @@ export async function dropCommand(address: string, options: ReportOptions): Prom
   const croft = await openToWrite(options);
   requirePerson(croft, 'drop work');
   const subject = await subjectOf(croft, address);
-  if ('key' in subject) return setAndFollow(croft, subject, 'dropped', DROP_SECONDS, options);
+  if ('key' in subject) return setAndFollow(croft, subject, { status: 'dropped' }, DROP_SECONDS, options);
   if ((await readSession(croft, subject.agent.id))?.pid) await ensureUp(croft);
-  const branch = await dropAgentWork(croft, subject.agent);
+  const { branch, trashed } = await dropAgentWork(croft, subject.agent);
+  if (trashed) remark(plainLine(describeTrashed(trashed)));
   if (options.json) printJson({ branch: branch ?? null });
   else
     print(

@@ -3,7 +3,7 @@ import { CroftError } from '../../../../schema/error.ts';
 import { isSlug, keyOf } from '../../../../schema/names.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
 import { fileIn } from '../../../adapters/tree/layout.ts';
-import { Sessions } from '../../../features/agents/index.ts';
+import { claudeEngine } from '../../../features/engines/index.ts';
 import { listAllTasks, refreshLooks } from '../../../features/peers/index.ts';
 import { addTask } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
@@ -30,7 +30,13 @@ export async function taskCommand(
     throw new CroftError('invalid', 'The task has no text', `Use: croft task ${given} "<text>"`);
   const key = await impliedKey(croft, slug);
   const text = given === '-' ? await readAll(process.stdin) : given;
-  const task = await addTask(croft, key, { text, name, after, host, status: todo ? 'todo' : 'queued' });
+  const task = await addTask(croft, claudeEngine(croft), key, {
+    text,
+    name,
+    after,
+    host,
+    status: todo ? 'todo' : 'queued',
+  });
   if (!todo) await ensureUp(croft);
   if (options.json) return printJson({ task });
   print(`Wrote ${fileIn(key, task.file ?? '')}, as ${todo ? 'todo' : 'queued'}.`);
@@ -42,7 +48,7 @@ export async function tasksCommand(slug: string | undefined, options: ReportOpti
   await refreshLooks(croft);
   const tasks = await listAllTasks(
     croft,
-    new Sessions(croft),
+    claudeEngine(croft),
     slug === undefined ? undefined : await impliedKey(croft, slug),
   );
   if (options.json) return printJson({ tasks });

@@ -8,7 +8,6 @@ import type { Croft } from '../../../croft.ts';
 import {
   cancelMessage,
   findAgent,
-  interrupt,
   listMessages,
   markSeen,
   readMessage,
@@ -62,7 +61,7 @@ async function sendForm(croft: Croft, to: string, request: Request): Promise<Sen
   });
 }
 
-export function agentRoutes({ croft, sessions, app, workspace }: Api): void {
+export function agentRoutes({ croft, engine, sessions, app, workspace }: Api): void {
   const keyIn = (project: string | undefined): string =>
     project === undefined ? activeKey(croft) : croft.tree.require(keyOf(project)).key;
 
@@ -87,7 +86,7 @@ export function agentRoutes({ croft, sessions, app, workspace }: Api): void {
 
   app.post('/api/sessions/:id/stop', async (c) => {
     const agent = findAgent(croft, c.req.param('id'));
-    await interrupt(croft, agent);
+    await engine.cancel(agent.id);
     return c.json(await readSession(croft, agent.id));
   });
   app.post('/api/sessions/:id/seen', async (c) => {

@@ -3,23 +3,23 @@ import { listAllTasks } from '../../../features/peers/index.ts';
 import { addTask, readTask, readTaskFileDiff, setTaskStatus } from '../../../features/tasks/index.ts';
 import { type Api, readBody } from '../api.ts';
 
-export function taskRoutes({ croft, sessions, app, workspace, personOnly }: Api): void {
-  app.get('/api/tasks', async (c) => c.json({ tasks: await listAllTasks(croft, sessions) }));
-  workspace.get('/tasks', async (c) => c.json({ tasks: await listAllTasks(croft, sessions, c.var.project.key) }));
+export function taskRoutes({ croft, engine, app, workspace, personOnly }: Api): void {
+  app.get('/api/tasks', async (c) => c.json({ tasks: await listAllTasks(croft, engine) }));
+  workspace.get('/tasks', async (c) => c.json({ tasks: await listAllTasks(croft, engine, c.var.project.key) }));
   workspace.post('/tasks', personOnly, async (c) =>
-    c.json({ task: await addTask(croft, c.var.project.key, await readBody(c, z.unknown())) }, 201),
+    c.json({ task: await addTask(croft, engine, c.var.project.key, await readBody(c, z.unknown())) }, 201),
   );
   workspace.get('/tasks/:name', async (c) =>
-    c.json({ task: await readTask(croft, sessions, c.var.project.key, c.req.param('name')) }),
+    c.json({ task: await readTask(croft, engine, c.var.project.key, c.req.param('name')) }),
   );
   workspace.get('/tasks/:name/diff', async (c) =>
     c.json({
-      file: await readTaskFileDiff(croft, sessions, c.var.project.key, c.req.param('name'), c.req.query('path') ?? ''),
+      file: await readTaskFileDiff(croft, engine, c.var.project.key, c.req.param('name'), c.req.query('path') ?? ''),
     }),
   );
   workspace.put('/tasks/:name', personOnly, async (c) =>
     c.json({
-      task: await setTaskStatus(croft, c.var.project.key, c.req.param('name'), await readBody(c, z.unknown())),
+      task: await setTaskStatus(croft, engine, c.var.project.key, c.req.param('name'), await readBody(c, z.unknown())),
     }),
   );
 }

@@ -17,7 +17,10 @@ export function withhold(page: AnyPage, scope: Scope): AnyPage {
   if (isView(page, 'tasks')) return { ...page, data: page.data.filter(mayShow) };
   // Its diff, and what its check printed, are of the checkout.
   if (isView(page, 'task'))
-    return { ...page, data: { ...page.data, changes: null, check: null, commits: [], session_id: null } };
+    return {
+      ...page,
+      data: { ...page.data, changes: null, check: null, message: null, left_out: [], commits: [], session_id: null },
+    };
   const { key, dir } = page.project;
   const note = (shown: ShownNote): ShownNote =>
     scope.mayQuote(key, shown.file) ? shown : { file: shown.file, text: '', truncated: false };

@@ -1,60 +1,80 @@
 /** Winning a task from the other machines, and giving one up. */
 import { randomUUID } from 'node:crypto';
 import { CroftError, explainError, messageOf } from '../../../../schema/error.ts';
-import type { Project } from '../../../../schema/project.ts';
-import { withoutDeclinedKey } from '../../../adapters/claude/index.ts';
 import type { Croft } from '../../../croft.ts';
-import { fetchClaims, swapClaim } from '../../claims/index.ts';
+import { fetchClaims, isShared, swapClaim } from '../../claims/index.ts';
 import { hasMachines } from '../../machines/index.ts';
+import { HoldError } from '../../runs/index.ts';
 import { isIsolated, releaseWorktree } from '../../worktrees/index.ts';
-import { termsOfClaim } from '../claim.ts';
+import { findRenamedClaim, termsOfClaim } from '../claim.ts';
+import type { FoundFile } from '../files.ts';
 import { nextWait } from '../next.ts';
-import { assignmentOfTask, type ObservedTask, type RecordedTask } from '../observe.ts';
-import { isOpen, recordFile, unclaimedFile } from '../record.ts';
+import type { ObservedTask, RecordedTask } from '../observe.ts';
+import { isOpen, isUncleared, recordFile, unclaimedFile, workerOf } from '../record.ts';
 import { startingPoint } from '../sharing.ts';
-import { commitLeftovers } from './end.ts';
-import { recordFrom } from './start.ts';
+import { assignmentOf } from '../terms.ts';
+import { describeTrashed } from './end.ts';
+import { saveLeftovers } from './save.ts';
+import { recordFrom, startTask } from './start.ts';
+import type { StepContext } from './step.ts';
 
-/** A machine that could not do the work must not keep the others from it. */
-export async function requireClaudeFor(croft: Croft, project: Project): Promise<void> {
-  const fault = project.docker ? undefined : await croft.preflight.fault(withoutDeclinedKey(croft.claude(project)));
-  if (fault !== undefined) throw new CroftError('unavailable', fault);
+/** Gives the reason, if another machine has the task under an earlier or a later name. */
+async function win(context: StepContext, task: ObservedTask, file: FoundFile): Promise<string | undefined> {
+  const { croft, engine } = context;
+  const { project, name, claim } = task;
+  // A machine that could not do the work must not keep the others from it.
+  const hold = await engine.preflight(project);
+  if (hold) throw new HoldError(hold);
+  const record = task.record ?? (await recordFrom(engine, croft.machine, task, file));
+  const terms = termsOfClaim(croft.machine, file, workerOf(record)?.chat ?? randomUUID());
+  let rival: string | undefined;
+  const mayClaim = async (): Promise<boolean> => (rival = await findRenamedClaim(croft, task, file)) === undefined;
+  try {
+    await swapClaim(croft, project.key, name, claim?.serial, terms, mayClaim);
+  } catch (error) {
+    if (croft.stopping.aborted || (await isShared(croft, project.key))) throw error;
+    // No other machine is known to use the remote, so one that is away need not hold the work up.
+    await startTask(context, task);
+  }
+  return rival;
 }
 
-export async function claimTask(croft: Croft, task: ObservedTask): Promise<void> {
-  const { project, name, file, record, claim } = task;
+export async function claimTask(context: StepContext, task: ObservedTask): Promise<void> {
+  const { croft } = context;
+  const { project, name, file } = task;
   if (!file || task.claimState !== 'free') return;
-  const orWait = async (scope: string | undefined, lead: string, work: () => Promise<unknown>): Promise<boolean> => {
+  /** With no `scope`, the reason holds all of the project's tasks. */
+  const note = async (scope: string | undefined, reason: string | undefined): Promise<void> => {
     const noted = unclaimedFile(croft, project.key, scope);
-    try {
-      await work();
-      noted.remove();
-      return true;
-    } catch (error) {
-      if (!croft.stopping.aborted)
-        await noted.update((last) => nextWait(lead + explainError(error), last, croft.now()));
-      return false;
-    }
+    if (reason === undefined) noted.remove();
+    else if (!croft.stopping.aborted) await noted.update((last) => nextWait(croft, reason, last));
   };
-  if (!(await orWait(name, '', () => startingPoint(croft, task)))) return;
-  await orWait(undefined, `${croft.machine} cannot claim it: `, async () => {
-    await requireClaudeFor(croft, project);
-    const chat = (record ?? recordFrom(croft, task, file)).keys.chat ?? randomUUID();
-    await swapClaim(croft, project.key, name, claim?.serial, termsOfClaim(croft.machine, file, chat));
-  });
+  const missing = await startingPoint(croft, task).then(() => undefined, explainError);
+  if (missing !== undefined) return note(name, missing);
+  try {
+    await note(name, await win(context, task, file));
+    await note(undefined, undefined);
+  } catch (error) {
+    await note(undefined, `${croft.machine} cannot claim it: ${explainError(error)}`);
+  }
 }
 
-export async function releaseClaim(croft: Croft, { project, name, claim, record }: ObservedTask): Promise<void> {
+export async function releaseClaim(
+  { croft }: StepContext,
+  { project, name, claim, record }: ObservedTask,
+): Promise<void> {
   if (claim && !record?.moving) await swapClaim(croft, project.key, name, claim.serial, { ...claim, machine: null });
 }
 
 /** Whatever was done here stays on its branch. The file is now the other machine's to write. */
-export async function letGo(croft: Croft, task: RecordedTask): Promise<void> {
-  const [{ project, name, record }, assignment] = [task, assignmentOfTask(task)];
-  if (isIsolated(assignment) && (isOpen(record) || record.chores.includes('clear'))) {
-    await commitLeftovers(croft, task, assignment);
-    const kept = await releaseWorktree(croft, assignment);
+export async function letGo({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const { project, name, record } = task;
+  const assignment = assignmentOf(task);
+  if (isIsolated(assignment) && (isOpen(record) || isUncleared(record))) {
+    await saveLeftovers(croft, task, assignment);
+    const { kept, trashed } = await releaseWorktree(croft, assignment);
     if (kept !== undefined) croft.log(`A worktree stays: ${kept}`);
+    if (trashed) croft.log(describeTrashed(trashed));
   }
   recordFile(croft, project.key, name).remove();
 }

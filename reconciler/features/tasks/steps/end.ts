@@ -1,112 +1,115 @@
 /** Stopping a task, and clearing away what a finished one has left. */
-import { existsSync } from 'node:fs';
 import { CroftError, messageOf } from '../../../../schema/error.ts';
 import { agentOfTask } from '../../../../schema/names.ts';
-import { branchTip, deleteBranch, deleteRemoteBranch } from '../../../adapters/git/branches.ts';
-import { gitPath } from '../../../adapters/git/paths.ts';
+import { namesOf } from '../../../../schema/words.ts';
+import { type Base, branchTip, deleteBranch, deleteRemoteBranch } from '../../../adapters/git/branches.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
-import { commitAll } from '../../../adapters/git/work.ts';
 import type { Croft } from '../../../croft.ts';
 import { updateChatIndex } from '../../chats/index.ts';
+import { trimCheckouts } from '../../checks/index.ts';
 import { pushLanded } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { addChangelogLine } from '../../notes/index.ts';
+import { KEPT_DAYS } from '../../trash/index.ts';
 import {
-  baseHolds,
   baseOf,
   isIsolated,
   type Isolated,
-  openWorktree,
   releaseBranch,
+  type Released,
   releaseWorktree,
   requireRepo,
-  topOf,
 } from '../../worktrees/index.ts';
-import { assignmentOfTask, type RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observe.ts';
+import { type Chore, type Landed, submissionOf } from '../phase.ts';
+import { isOpen, listRecorded, messageFile, readTaskRecord } from '../record.ts';
 import { shareLanding } from '../sharing.ts';
-import { advance, amend, type Change } from '../write.ts';
-import { putAway } from './agent.ts';
+import { assignmentOf, titleOf } from '../terms.ts';
+import { advance } from '../write.ts';
+import { saveLeftovers } from './save.ts';
+import type { StepContext } from './step.ts';
 
 /** At a person's wish. */
-export function endTask(croft: Croft, task: RecordedTask): Promise<void> {
+export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { wish } = task;
-  const over: Change = {
-    status: wish === 'done' ? wish : 'dropped',
-    chores: ['clear'],
-    prompt: undefined,
-    rejoin: undefined,
-  };
-  if (wish === 'removed') return advance(croft, task, { ...over, removed: 'live', unwritten: undefined });
+  const event = { type: 'stopped', as: wish === 'done' ? wish : 'dropped' } as const;
+  if (wish === 'removed') return advance(croft, task, { event, removed: 'live', unwritten: undefined });
   const line =
     wish === 'todo' ? 'Stopped.' : wish === 'done' ? 'Marked as done by hand. Croft has landed nothing.' : 'Dropped.';
-  return advance(croft, task, { ...over, keepsStatus: wish === 'todo', say: [line] });
+  return advance(croft, task, { event, keepsStatus: wish === 'todo', say: [line] });
 }
 
-/** Puts all that its worktree holds on its branch, a half-made merge too. */
-export async function commitLeftovers(croft: Croft, { record }: RecordedTask, assignment: Isolated): Promise<void> {
-  if (!(await openWorktree(croft, assignment))) return;
-  const worktree = { root: topOf(assignment), env: croft.env };
-  await putAway(worktree, record);
-  if (existsSync(gitPath(worktree.root, 'MERGE_HEAD'))) await commitAll(worktree, record.terms.title);
+const landedOf = ({ record: { phase } }: RecordedTask): Landed | undefined =>
+  phase.kind === 'done' ? phase.landed : undefined;
+
+export function describeTrashed({ files, dir }: NonNullable<Released['trashed']>): string {
+  return `The trash keeps ${namesOf(files)}, which git ignores, for ${KEPT_DAYS} days: ${dir}`;
+}
+
+/** Says whether it is gone. */
+async function removeBranch(croft: Croft, task: RecordedTask, assignment: Isolated, base: Base): Promise<boolean> {
+  const { branch = '', start, phase } = task.record;
+  const repo = requireRepo(croft, task.project);
+  const commit = landedOf(task)?.commit;
+  // Later commits can hide that the base holds the change, but not that it holds the commit that Croft made of it.
+  const hasLanded =
+    commit !== undefined &&
+    (await branchTip(repo, branch)) === submissionOf(phase).head &&
+    (await isAncestor(repo, commit, base.tip));
+  return hasLanded ? deleteBranch(repo, branch) : releaseBranch(croft, assignment, branch, start);
 }
 
 /** Gives what stays, in sentences. */
-async function clearWorktree(
-  croft: Croft,
-  task: RecordedTask,
-  assignment: Isolated,
-  branch: string,
-): Promise<string[]> {
-  const { record } = task;
-  const [repo, { pushed, landed }] = [requireRepo(croft, assignment.project), record];
-  await commitLeftovers(croft, task, assignment);
-  const kept = await releaseWorktree(croft, assignment);
+async function clearWorktree(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<string[]> {
+  const { branch = '', pushed } = task.record;
+  const repo = requireRepo(croft, task.project);
+  await saveLeftovers(croft, task, assignment);
+  const { kept, trashed } = await releaseWorktree(croft, assignment);
   if (kept !== undefined) return [`Its worktree stays: ${kept}.`];
   const base = await baseOf(croft, assignment).catch(() => undefined);
-  // Later commits can hide that the base holds what was squashed into it.
-  const isSquashed =
-    base &&
-    landed?.commit !== undefined &&
-    (await branchTip(repo, branch)) === record.keys.head &&
-    (await isAncestor(repo, landed.commit, base.tip));
-  const isGone = isSquashed
-    ? await deleteBranch(repo, branch)
-    : base
-      ? await releaseBranch(croft, assignment, branch)
-      : (await branchTip(repo, branch)) === undefined;
-  if (base?.remote !== undefined && pushed !== undefined && (await baseHolds(repo, base, pushed)))
+  const isGone = base ? await removeBranch(croft, task, assignment, base) : !(await branchTip(repo, branch));
+  if (base?.remote !== undefined && pushed !== undefined && (isGone || landedOf(task)))
     await deleteRemoteBranch(repo, base.remote, branch, pushed);
-  return isGone ? [] : [`The branch ${branch} stays, with ${landed ? 'whatever has not landed' : 'its work'}.`];
+  return [
+    ...(isGone ? [] : [`The branch ${branch} stays, with ${landedOf(task) ? 'whatever has not landed' : 'its work'}.`]),
+    ...(trashed ? [describeTrashed(trashed)] : []),
+  ];
 }
 
-export async function clearAway(croft: Croft, task: RecordedTask): Promise<void> {
-  const [{ project, name, record }, assignment] = [task, assignmentOfTask(task)];
-  const { branch } = record.keys;
-  const remarks =
-    isIsolated(assignment) && branch !== undefined ? await clearWorktree(croft, task, assignment, branch) : [];
-  if (record.landed && record.fork !== record.keys.head)
-    await addChangelogLine(croft, project, `Landed the task ${name}: ${record.terms.title}`);
+/** The file has the last word on its status by now, and one that has gone is not written. */
+function finishChore(croft: Croft, task: RecordedTask, chore: Chore, line = ''): Promise<void> {
+  const { removed, unwritten } = task.record;
+  if (removed && line !== '') croft.log(`${task.name}: ${line}`);
+  const say = removed || line === '' ? undefined : ([line] as [string]);
+  return advance(croft, task, { event: { type: 'chore-done', chore }, keepsStatus: !unwritten, say });
+}
+
+export async function clearAway({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const { project, name, record } = task;
+  const assignment = assignmentOf(task);
+  const remarks = isIsolated(assignment) ? await clearWorktree(croft, task, assignment) : [];
+  if (landedOf(task) && record.start !== submissionOf(record.phase).head)
+    await addChangelogLine(croft, project, `Landed the task ${name}: ${titleOf(task)}`);
   await updateChatIndex(project.dir, ({ current }) => {
-    delete current[agentOfTask(name)];
+    for (const { role } of record.runs) delete current[agentOfTask(name, role)];
   });
-  const chores = record.chores.filter((chore) => chore !== 'clear');
-  if (remarks.length === 0 || record.removed) await amend(croft, task, () => ({ chores, wait: undefined }));
-  else await advance(croft, task, { chores, keepsStatus: !record.unwritten, say: [remarks.join(' ')] });
+  messageFile(croft, project.key, name).remove();
+  const records = listRecorded(croft, project.key).flatMap((each) => readTaskRecord(croft, project.key, each) ?? []);
+  if (!records.some(isOpen)) await trimCheckouts(croft, project);
+  await finishChore(croft, task, 'clear', remarks.join(' '));
 }
 
-export async function pushBase(croft: Croft, task: RecordedTask): Promise<void> {
-  const [{ landed }, assignment] = [task.record, assignmentOfTask(task)];
-  if (!task.project.tasks.push || !isIsolated(assignment) || landed?.commit === undefined) {
-    if (isIsolated(assignment) && hasMachines(croft)) await shareLanding(croft, task, assignment);
-    return amend(croft, task, () => ({ chores: [], wait: undefined }));
+/** For a landing that has not reached the remote's base. */
+export async function pushWork({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const assignment = assignmentOf(task);
+  const landed = landedOf(task);
+  if (!isIsolated(assignment)) return finishChore(croft, task, 'push');
+  if (!task.project.tasks.push || landed?.commit === undefined) {
+    if (hasMachines(croft)) await shareLanding(croft, task, assignment, landed?.commit);
+    return finishChore(croft, task, 'push');
   }
   await pushLanded(croft, assignment, landed.commit).catch((error: unknown) => {
     throw new CroftError('unavailable', `it has landed, but is not pushed: ${messageOf(error)}`);
   });
-  await advance(croft, task, {
-    chores: [],
-    keepsStatus: !task.record.unwritten,
-    removed: task.record.removed,
-    say: [`Pushed ${landed.base}.`],
-  });
+  await finishChore(croft, task, 'push', `Pushed ${landed.base}.`);
 }

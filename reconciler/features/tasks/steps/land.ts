@@ -1,165 +1,171 @@
-/** From `approved` to `done`, or back to the agent. */
+/** The phases `landing` and `proposed`: from an approval to `done`, or back to the agent. */
 import { CroftError } from '../../../../schema/error.ts';
-import { APPROVED } from '../../../../schema/task.ts';
 import { namesOf } from '../../../../schema/words.ts';
-import { treeOf } from '../../../adapters/git/branches.ts';
-import { isRepo } from '../../../adapters/git/repos.ts';
-import { workingTree } from '../../../adapters/git/work.ts';
+import { findStart } from '../../../adapters/git/change.ts';
 import { readPull } from '../../../adapters/github/pulls.ts';
+import { fingerprint } from '../../../adapters/state/stamp.ts';
 import type { Croft } from '../../../croft.ts';
-import { Sessions } from '../../agents/index.ts';
+import { checkKey, describeFailure } from '../../checks/index.ts';
 import { land, type Landing } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
-import { baseOf, isIsolated, type Isolated, requireRepo, topOf } from '../../worktrees/index.ts';
-import { assignmentOfTask, observeTask, type RecordedTask } from '../observe.ts';
-import { advance, amend, putOff } from '../write.ts';
-import { failTask, handIn, lastLinesOf, toTell } from './agent.ts';
-import { checkOf, fenced } from './check.ts';
+import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
+import { isMessaged } from '../next.ts';
+import { isRecorded, type ObservedTask, observeTask, type RecordedTask } from '../observe.ts';
+import type { Landed, PhaseOf } from '../phase.ts';
+import { PROMPTS } from '../prompts.ts';
+import { messageFile } from '../record.ts';
+import { startingPoint } from '../sharing.ts';
+import { assignmentOf, checkOf, proposedMessage, trailerOf } from '../terms.ts';
+import { advance, waitAndRetry } from '../write.ts';
+import { withdraw } from './approve.ts';
 import { confirmClaim } from './claim.ts';
-import { termsOf } from './start.ts';
-
-function refusalOf({ file, record }: RecordedTask): string | undefined {
-  const {
-    status,
-    keys: { branch, head },
-  } = record;
-  if (status !== 'review' && status !== 'failed') return `it is ${status}, and not in review`;
-  if (branch !== undefined && head === undefined) return 'it has nothing to land';
-  const isSeen = file?.head === undefined || head?.startsWith(file.head);
-  return isSeen ? undefined : `its work has changed since ${file?.head?.slice(0, 7)}`;
-}
-
-/** `croft diff` shows them, so a person would take them to be part of what lands. */
-async function hasUncheckedEdits({ env }: Croft, task: RecordedTask): Promise<boolean> {
-  const assignment = assignmentOfTask(task);
-  if (!isIsolated(assignment) || !isRepo(topOf(assignment))) return false;
-  const worktree = { root: topOf(assignment), env };
-  return ![task.record.checkedTree, await treeOf(worktree, 'HEAD')].includes(await workingTree(worktree));
-}
-
-export async function approve(croft: Croft, task: RecordedTask): Promise<void> {
-  const refusal = refusalOf(task);
-  if (refusal !== undefined) return advance(croft, task, { say: [`Not approved: ${refusal}.`] });
-  if (task.record.keys.branch === undefined)
-    return advance(croft, task, { status: 'done', chores: ['clear'], say: [APPROVED] });
-  // Whatever is wrong with the worktree, the landing does not need it.
-  if (await hasUncheckedEdits(croft, task).catch(() => false))
-    return advance(croft, task, {
-      status: 'running',
-      keys: { head: undefined },
-      turn: undefined,
-      attempts: 0,
-      nudges: 0,
-      say: ['Not approved: its worktree has been edited since the check. It is checked again.'],
-    });
-  return advance(croft, task, { status: 'approved', terms: termsOf(task), say: [APPROVED] });
-}
+import { lastLinesOf, type StepContext } from './step.ts';
+import { failTask } from './turn.ts';
 
 export function noteLanded(
   croft: Croft,
   task: RecordedTask,
   line: string,
-  base: string,
-  commit?: string,
+  landed: Landed,
+  isPushed = false,
 ): Promise<void> {
-  const pushes = hasMachines(croft) || (commit !== undefined && task.project.tasks.push);
-  return advance(croft, task, {
-    status: 'done',
-    landed: { base, commit },
-    chores: pushes ? ['clear', 'push'] : ['clear'],
-    say: [line],
-  });
+  const needsPush = !isPushed && (hasMachines(croft) || (landed.commit !== undefined && task.project.tasks.push));
+  return advance(croft, task, { event: { type: 'landed', landed, needsPush }, say: [line] });
 }
 
-function sendBack(
-  croft: Croft,
+/** The message that the person gave with their approval. */
+function givenMessage(croft: Croft, { project, name }: ObservedTask, head: string): string | undefined {
+  const given = messageFile(croft, project.key, name).read();
+  return given?.head === head ? given.message : undefined;
+}
+
+/** All that a landing goes by, which a person may change while its check runs. */
+function termsOf(croft: Croft, task: ObservedTask, head: string): string {
+  const { project, file } = task;
+  const { land, push } = project.tasks;
+  const base = file?.base ?? project.worktree.base;
+  return fingerprint([checkKey(croft, project, '', checkOf(task)), base, land, push, givenMessage(croft, task, head)]);
+}
+
+/** Throws unless all still stands as it did when the landing began. */
+async function requireUnchanged(
+  { croft, engine }: StepContext,
   task: RecordedTask,
-  landing: Extract<Landing, { outcome: 'conflict' | 'failed' }>,
+  head: string,
+  terms: string,
 ): Promise<void> {
-  const { name, tip } = landing.base;
-  const [conflicts, output] = landing.outcome === 'conflict' ? [landing.files, ''] : [[], landing.output];
+  await confirmClaim(croft, task);
+  const project = croft.tree.read(task.project.key);
+  const now = project && project.held === undefined && (await observeTask(croft, engine, project, task.name));
+  const isStill =
+    now && isRecorded(now) && now.claimState !== 'lost' && !now.wish && now.problems.length === 0 && !isMessaged(now);
+  if (!isStill || termsOf(croft, now, head) !== terms)
+    throw new CroftError('conflict', 'it changed while it was being landed');
+}
+
+function sendBack(croft: Croft, task: RecordedTask, landing: Extract<Landing, { onto: string }>): Promise<void> {
+  const {
+    onto,
+    base: { name },
+  } = landing;
+  const output = landing.outcome === 'failed' ? landing.result.output : '';
   const cause =
     landing.outcome === 'conflict'
-      ? `it conflicts with ${name} in ${namesOf(conflicts)}`
-      : `together with ${name}, the check ${landing.failure}`;
-  const advice =
+      ? `it conflicts with ${name} in ${namesOf(landing.files)}`
+      : `${onto === task.record.start ? '' : `together with ${name}, `}${describeFailure(landing.result)}`;
+  const prompt =
     landing.outcome === 'conflict'
-      ? `Resolve the conflict markers in these files, keeping the purpose of both sides:\n${conflicts.join('\n')}`
-      : `Make the check, ${checkOf(task)}, pass again. ${fenced(output)}`;
+      ? PROMPTS.conflict(cause, name, landing.files, landing.messages)
+      : PROMPTS.failsWithBase(cause, name, output);
   return advance(croft, task, {
-    status: 'running',
-    keys: { head: undefined },
-    attempts: 0,
-    nudges: 0,
-    candidate: undefined,
-    baseName: name,
-    rejoin: { commit: tip, conflicts },
-    prompt: toTell(
-      `Your work was approved, but could not land: ${cause}. Croft has merged ${name} into your worktree. ${advice}`,
-    ),
+    event: { type: 'sent-back', prompt, rebase: { onto, name } },
     say: [`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
   });
 }
 
-async function followPull(croft: Croft, task: RecordedTask, assignment: Isolated, url: string): Promise<void> {
-  const state = await readPull(requireRepo(croft, task.project), url);
-  if (state === 'open') return putOff(croft, task, `its pull request is open: ${url}`);
-  if (state === 'merged')
-    return noteLanded(
-      croft,
-      task,
-      'Its pull request was merged.',
-      (await baseOf(croft, assignment, { fetch: true })).name,
-    );
-  await handIn(croft, task, {
-    status: 'review',
-    keys: { pr: undefined },
-    say: [`Its pull request was closed without a merge: ${url}`],
-  });
+function conclude(
+  croft: Croft,
+  task: RecordedTask,
+  phase: PhaseOf<'landing'>,
+  landing: Landing,
+  isReworded: boolean,
+): Promise<void> {
+  const { name } = landing.base;
+  if (landing.outcome === 'proposed') {
+    const { url, commit } = landing;
+    return advance(croft, task, { event: { type: 'proposed' }, pr: url, pushed: commit, say: [`Proposed: ${url}`] });
+  }
+  if (landing.outcome === 'landed') {
+    const { commit, isPushed } = landing;
+    const where = isPushed ? ', and pushed' : hasMachines(croft) ? `, in the checkout on ${croft.machine}` : '';
+    const line = commit ? `Landed on ${name} as ${commit.slice(0, 7)}${where}.` : `${name} holds its work already.`;
+    return noteLanded(croft, task, line, { base: name, commit }, isPushed);
+  }
+  if (landing.outcome === 'failed') {
+    const { result } = landing;
+    if (isReworded && result.kind === 'hook' && result.command === 'commit-msg')
+      return withdraw(
+        croft,
+        task,
+        `Not landed: with your message, ${describeFailure(result)}.`,
+        lastLinesOf(result.output),
+      );
+    if (phase.failure !== undefined) {
+      const advice = result.kind === 'check' ? '. To land it all the same, give it another "check"' : '';
+      const cause = describeFailure({ ...result, failure: `still ${result.failure}` });
+      return failTask(croft, task, `it cannot land, since ${cause}${advice}`, result.output);
+    }
+  }
+  return sendBack(croft, task, landing);
 }
 
-export async function landWork(croft: Croft, task: RecordedTask, signal: AbortSignal): Promise<void> {
-  const [{ record }, assignment, check] = [task, assignmentOfTask(task), checkOf(task)];
-  const { branch, head, pr } = record.keys;
+export async function landWork(context: StepContext, task: RecordedTask): Promise<void> {
+  const { croft, signal } = context;
+  const { project, record } = task;
+  const { phase, branch } = record;
+  if (phase.kind !== 'landing') return;
+  const assignment = assignmentOf(task);
+  const { head, message, check } = phase.submission;
   if (!isIsolated(assignment) || branch === undefined || head === undefined)
-    return advance(croft, task, { status: 'review', say: ['Not landed: it has no commit.'] });
-  if (pr !== undefined && record.pushed === head) return followPull(croft, task, assignment, pr);
+    return withdraw(croft, task, 'Not landed: it has no commit.');
+  const start = record.start ?? (await findStart(requireRepo(croft, project), await baseOf(croft, assignment), head));
+  const given = givenMessage(croft, task, head);
+  const terms = termsOf(croft, task, head);
   const landing = await land(croft, {
     assignment,
     branch,
-    head,
-    check,
-    signal,
-    title: record.terms.title,
-    body: record.summary ?? '',
-    isChecked: record.check?.command === check && record.check?.failure === undefined,
-    candidate: record.candidate,
+    change: { start, head },
+    message: given ?? message ?? proposedMessage(task),
+    trailer: trailerOf(task),
+    hasPassedHooks: given === undefined && message !== undefined,
+    check: checkOf(task),
+    pool: 'check',
+    passed: check?.failure === undefined ? check?.key : undefined,
+    candidate: phase.candidate,
+    pushed: record.pushed,
+    // With a push, the remote's base has what the tasks before this one have landed.
+    onto: project.tasks.push ? undefined : () => startingPoint(croft, task),
     async onReady(candidate) {
-      await amend(croft, task, () => ({ candidate }));
-      await confirmClaim(croft, task);
-      const now = await observeTask(croft, new Sessions(croft), task.project, task.name);
-      if (!now.record || now.claimState === 'lost' || now.wish !== undefined || now.progress?.state === 'working')
-        throw new CroftError('conflict', 'it changed while it was being landed');
+      await advance(croft, task, { event: { type: 'candidate-made', candidate }, wait: record.wait });
+      await requireUnchanged(context, task, head, terms);
     },
+    signal,
   });
-  const { name } = landing.base;
-  if (landing.outcome === 'proposed')
-    return advance(croft, task, { keys: { pr: landing.url }, pushed: head, say: [`Proposed: ${landing.url}`] });
-  if (landing.outcome === 'failed' && record.check?.failure !== undefined)
-    return failTask(
-      croft,
-      task,
-      `it cannot land, since the check still ${landing.failure}. To land it all the same, give it another "check"`,
-      landing.output,
-    );
-  if (landing.outcome !== 'landed') return sendBack(croft, task, landing);
-  const { commit } = landing;
-  const where = hasMachines(croft) && !task.project.tasks.push ? `, in the checkout on ${croft.machine}` : '';
-  await noteLanded(
-    croft,
-    task,
-    commit === undefined ? `${name} holds its work already.` : `Landed on ${name} as ${commit.slice(0, 7)}${where}.`,
-    name,
-    commit,
-  );
+  await conclude(croft, task, phase, landing, given !== undefined);
+}
+
+export async function followPull({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const { pr: url = '' } = task.record;
+  const assignment = assignmentOf(task);
+  const state = await readPull(requireRepo(croft, task.project), url);
+  if (state === 'open') return waitAndRetry(croft, task, `its pull request is open: ${url}`);
+  if (state === 'merged' && isIsolated(assignment)) {
+    const { name } = await baseOf(croft, assignment, { fetch: true });
+    return noteLanded(croft, task, 'Its pull request was merged.', { base: name });
+  }
+  await advance(croft, task, {
+    event: { type: 'withdrawn' },
+    pr: undefined,
+    say: [`Its pull request was closed without a merge: ${url}`],
+  });
 }

@@ -1,0 +1,73 @@
+/** Where a task is in its life. Each phase holds only its own data, and only `transition` makes one from another. */
+import * as z from 'zod';
+import type { TaskStatus } from '../../../schema/task-status.ts';
+import { checkResultSchema } from '../checks/index.ts';
+import { candidateSchema } from '../landing/index.ts';
+
+const word = z.string().optional();
+
+/** The tag makes sure that the engine sends it only once. */
+const prompt = z.object({ tag: z.string(), text: z.string() });
+export type Prompt = z.infer<typeof prompt>;
+
+/** Failed checks, and turns that were cut short, since a person last had a say. */
+const tries = z.object({ failed: z.number(), cut: z.number() });
+export type Tries = z.infer<typeof tries>;
+
+/** Work that is put before a person. All of it belongs to `head`, which a task with no repository lacks. */
+const submission = z.object({
+  head: word,
+  /** The name of the branch that it was measured against. */
+  base: word,
+  /** The commit message, once the hooks have accepted it. */
+  message: word,
+  check: checkResultSchema.optional(),
+  /** The ignored files that were written, which `head` does not hold. */
+  leftOut: z.array(z.string()).optional(),
+});
+export type Submission = z.infer<typeof submission>;
+
+/** What remains to be done for a task that is over. */
+const chores = z.array(z.enum(['clear', 'push']));
+export type Chore = z.infer<typeof chores>[number];
+
+/** The base's name, and the commit on it if Croft made one. */
+const landed = z.object({ base: z.string(), commit: word });
+export type Landed = z.infer<typeof landed>;
+
+const rebase = z.object({ onto: z.string(), name: z.string() });
+export type Rebase = z.infer<typeof rebase>;
+
+export const phaseSchema = z.discriminatedUnion('kind', [
+  /** The worktree is being readied, and moved onto a newer base if that is asked. Then the prompt is sent. */
+  z.object({ kind: z.literal('preparing'), prompt, tries, rebase: rebase.optional() }),
+  z.object({ kind: z.literal('working'), tag: word, tries }),
+  z.object({ kind: z.literal('checking'), tries }),
+  z.object({ kind: z.literal('review'), submission }),
+  z.object({ kind: z.literal('failed'), submission, reason: z.string() }),
+  /** `failure` is the reason for which it had failed, if the person has approved it all the same. */
+  z.object({ kind: z.literal('landing'), submission, failure: word, candidate: candidateSchema.optional() }),
+  z.object({ kind: z.literal('proposed'), submission }),
+  z.object({ kind: z.literal('done'), submission, chores, landed: landed.optional() }),
+  z.object({ kind: z.literal('dropped'), submission, chores }),
+]);
+export type Phase = z.infer<typeof phaseSchema>;
+export type PhaseOf<Kind extends Phase['kind']> = Extract<Phase, { kind: Kind }>;
+
+/** What a task's file says in each phase. */
+export const STATUS_OF = {
+  preparing: 'running',
+  working: 'running',
+  checking: 'running',
+  review: 'review',
+  failed: 'failed',
+  landing: 'approved',
+  proposed: 'approved',
+  done: 'done',
+  dropped: 'dropped',
+} as const satisfies Record<Phase['kind'], TaskStatus>;
+
+export const NO_TRIES: Tries = { failed: 0, cut: 0 };
+
+export const submissionOf = (phase: Phase): Submission => ('submission' in phase ? phase.submission : {});
+export const choresOf = (phase: Phase): Chore[] => ('chores' in phase ? phase.chores : []);

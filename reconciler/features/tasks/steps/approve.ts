@@ -1,0 +1,52 @@
+/** A person's approval, which holds only for the head that they have seen. */
+import { APPROVED } from '../../../../schema/task.ts';
+import { treeOf } from '../../../adapters/git/branches.ts';
+import { isRepo } from '../../../adapters/git/repos.ts';
+import type { Croft } from '../../../croft.ts';
+import { isIsolated, readWork, worktreeOf } from '../../worktrees/index.ts';
+import type { RecordedTask } from '../observe.ts';
+import { submissionOf } from '../phase.ts';
+import { messageFile, statusOf } from '../record.ts';
+import { assignmentOf } from '../terms.ts';
+import { namesHead } from '../wish.ts';
+import { advance } from '../write.ts';
+import type { StepContext } from './step.ts';
+
+function refusalOf({ file, record }: RecordedTask): string | undefined {
+  const status = statusOf(record);
+  if (status !== 'review' && status !== 'failed') return `it is ${status}, and not in review`;
+  if (record.branch !== undefined && submissionOf(record.phase).head === undefined) return 'it has nothing to land';
+  if (file && namesHead(file, record)) return undefined;
+  return file?.head === undefined
+    ? 'that copy of its file names no head. Read its diff, and approve this copy'
+    : `its work has changed since ${file.head.slice(0, 7)}`;
+}
+
+/** `croft diff` shows them, so a person would take them to be part of what lands. */
+async function hasUncheckedEdits(croft: Croft, task: RecordedTask): Promise<boolean> {
+  const assignment = assignmentOf(task);
+  const { head } = submissionOf(task.record.phase);
+  if (!isIsolated(assignment) || head === undefined) return false;
+  const worktree = worktreeOf(croft, assignment);
+  return (
+    isRepo(worktree.root) && (await readWork(worktree, task.record.start ?? head)) !== (await treeOf(worktree, head))
+  );
+}
+
+export async function approve({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const refusal = refusalOf(task);
+  if (refusal !== undefined) return advance(croft, task, { say: [`Not approved: ${refusal}.`] });
+  if (task.record.branch === undefined) return advance(croft, task, { event: { type: 'landed' }, say: [APPROVED] });
+  // Whatever is wrong with the worktree, the landing does not need it.
+  if (await hasUncheckedEdits(croft, task).catch(() => false))
+    return advance(croft, task, {
+      event: { type: 'edited' },
+      say: ['Not approved: its worktree has been edited since the check. It is checked again.'],
+    });
+  return advance(croft, task, { event: { type: 'approved' }, say: [APPROVED] });
+}
+
+export function withdraw(croft: Croft, task: RecordedTask, line: string, output?: string): Promise<void> {
+  messageFile(croft, task.project.key, task.name).remove();
+  return advance(croft, task, { event: { type: 'withdrawn' }, say: [line, output] });
+}

@@ -1,0 +1,66 @@
+/** Puts the work that a task's worktree holds on its branch. */
+import { CroftError } from '../../../../schema/error.ts';
+import { type Change, findStart } from '../../../adapters/git/change.ts';
+import { gitPath } from '../../../adapters/git/paths.ts';
+import { returnToBranch } from '../../../adapters/git/work.ts';
+import { readText } from '../../../adapters/state/disk.ts';
+import type { Croft } from '../../../croft.ts';
+import {
+  baseOf,
+  checkpoint,
+  isIsolated,
+  type Isolated,
+  noteGenerated,
+  openWorktree,
+  worktreeOf,
+} from '../../worktrees/index.ts';
+import type { RecordedTask } from '../observe.ts';
+import { submissionOf } from '../phase.ts';
+import { assignmentOf, titleOf } from '../terms.ts';
+import { amend } from '../write.ts';
+import type { StepContext } from './step.ts';
+
+/** HEAD must be on the task's branch. Gives the task's change as it now is, and the name of its base. */
+export async function commitWork(
+  croft: Croft,
+  task: RecordedTask,
+  assignment: Isolated,
+): Promise<Change & { base: string }> {
+  const worktree = worktreeOf(croft, assignment);
+  const base = await baseOf(croft, assignment);
+  const isMerging = readText(gitPath(worktree.root, 'MERGE_HEAD')) !== undefined;
+  const before = await findStart(worktree, base, 'HEAD', task.record.start);
+  const head = await checkpoint(worktree, before, titleOf(task));
+  const start = isMerging ? await findStart(worktree, base, head, before) : before;
+  if (start !== task.record.start) await amend(croft, task, () => ({ start }));
+  return { start, head, base: base.name };
+}
+
+/** The same from wherever HEAD is, if that follows from the branch. */
+export async function saveWork(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<Change> {
+  const worktree = worktreeOf(croft, assignment);
+  const { branch = '' } = task.record;
+  if (await returnToBranch(worktree, branch)) return commitWork(croft, task, assignment);
+  throw new CroftError('conflict', `${worktree.root} is not on its branch, ${branch}`, 'Check that out there.');
+}
+
+/** Before a worktree is left. It needs no base, and a worktree that is on another branch keeps its work on that. */
+export async function saveLeftovers(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<void> {
+  if (!(await openWorktree(croft, assignment))) return;
+  const worktree = worktreeOf(croft, assignment);
+  await returnToBranch(worktree, task.record.branch ?? '');
+  await checkpoint(worktree, task.record.start ?? 'HEAD', titleOf(task));
+}
+
+/** A migrated record tells what a check once wrote in the worktree itself. That is no work of the agent's. */
+export async function noteCheckedTree({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const { checkedTree = '', phase } = task.record;
+  const assignment = assignmentOf(task);
+  try {
+    if (isIsolated(assignment) && (await openWorktree(croft, assignment)))
+      await noteGenerated(worktreeOf(croft, assignment), submissionOf(phase).head ?? 'HEAD', checkedTree);
+  } catch {
+    // Git has let go of that tree, or the repository is away. The files then count as edits, which a review shows.
+  }
+  await amend(croft, task, () => ({ checkedTree: undefined }));
+}

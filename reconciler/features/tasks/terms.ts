@@ -1,0 +1,28 @@
+/** What a task asks for. Its file owns that, so each is looked up at the moment of use. */
+import { slugOf } from '../../../schema/names.ts';
+import type { Profile } from '../engines/index.ts';
+import { composeMessage } from '../landing/index.ts';
+import { type Assignment, taskAssignment } from '../worktrees/index.ts';
+import type { ObservedTask, RecordedTask } from './observe.ts';
+import { INSTRUCTIONS } from './prompts.ts';
+import { workerOf } from './record.ts';
+
+export const titleOf = ({ file, name }: ObservedTask): string => file?.title || name;
+
+export const checkOf = ({ file, project }: ObservedTask): string | undefined => file?.check ?? project.tasks.check;
+
+export function assignmentOf({ project, name, file, record }: RecordedTask): Assignment {
+  return taskAssignment(project, name, { branch: record.branch, base: file?.base });
+}
+
+export function profileOf({ file }: ObservedTask): Profile {
+  return { instructions: INSTRUCTIONS, model: file?.model, permissionMode: file?.permissionMode, tools: file?.tools };
+}
+
+/** Without the trailer. */
+export function proposedMessage(task: RecordedTask): string {
+  const { proposal, summary = '' } = workerOf(task.record) ?? {};
+  return proposal ?? composeMessage(titleOf(task), summary);
+}
+
+export const trailerOf = ({ project, name }: ObservedTask): string => `Croft-Task: ${slugOf(project.key)}/${name}`;

@@ -1,0 +1,129 @@
+/** The state machine of a task. Pure. docs/architecture.md draws it. */
+import type { Candidate } from '../landing/index.ts';
+import {
+  type Chore,
+  type Landed,
+  NO_TRIES,
+  type Phase,
+  type Prompt,
+  type Rebase,
+  type Submission,
+  submissionOf,
+  type Tries,
+} from './phase.ts';
+
+export const MAX_CUT_TURNS = 3;
+
+export type TaskEvent =
+  /** A person has queued it. With no prompt, its last turn is taken up again. */
+  | { type: 'queued'; prompt?: Prompt }
+  | { type: 'prompted' }
+  | { type: 'turn-ended' }
+  | { type: 'turn-cut'; prompt: Prompt }
+  /** It has come from another machine in the middle of a turn. */
+  | { type: 'moved'; prompt: Prompt }
+  /** A person's message has set its agent to work. */
+  | { type: 'messaged' }
+  /** A person has changed its branch or its worktree. */
+  | { type: 'edited' }
+  | { type: 'check-passed'; submission: Submission }
+  | { type: 'check-failed'; submission: Submission; fault: string; prompt: Prompt; maxAttempts: number }
+  /** Something has gone wrong that the agent cannot mend. */
+  | { type: 'failed'; reason: string; submission?: Submission }
+  | { type: 'approved' }
+  | { type: 'withdrawn' }
+  | { type: 'candidate-made'; candidate: Candidate }
+  /** It conflicts with the base, or fails together with it. */
+  | { type: 'sent-back'; prompt: Prompt; rebase: Rebase }
+  | { type: 'proposed' }
+  | { type: 'landed'; landed?: Landed; needsPush?: boolean }
+  | { type: 'stopped'; as: 'done' | 'dropped' }
+  | { type: 'chore-done'; chore: Chore };
+
+type Running = Extract<Phase, { tries: Tries }>;
+
+function whileRunning(phase: Running, event: TaskEvent): Phase | undefined {
+  const { kind, tries } = phase;
+  switch (event.type) {
+    case 'prompted':
+      return kind === 'preparing' ? { kind: 'working', tag: phase.prompt.tag, tries } : undefined;
+    case 'turn-ended':
+      return kind === 'working' ? { kind: 'checking', tries } : undefined;
+    case 'turn-cut':
+      if (kind !== 'working') return undefined;
+      return tries.cut < MAX_CUT_TURNS
+        ? { kind: 'preparing', prompt: event.prompt, tries: { ...tries, cut: tries.cut + 1 } }
+        : { kind: 'failed', submission: {}, reason: `its turn was cut short ${MAX_CUT_TURNS + 1} times` };
+    case 'moved':
+      return kind === 'working' ? { kind: 'preparing', prompt: event.prompt, tries } : undefined;
+    case 'messaged':
+      return kind === 'checking' ? { kind: 'working', tries } : undefined;
+    case 'check-passed':
+      return kind === 'checking' ? { kind: 'review', submission: event.submission } : undefined;
+    case 'check-failed': {
+      if (kind !== 'checking') return undefined;
+      const { submission, fault, prompt, maxAttempts } = event;
+      const failed = tries.failed + 1;
+      return failed < maxAttempts
+        ? { kind: 'preparing', prompt, tries: { ...tries, failed } }
+        : { kind: 'failed', submission, reason: `${fault}, on attempt ${failed} of ${maxAttempts}` };
+    }
+    case 'failed':
+      return { kind: 'failed', submission: event.submission ?? {}, reason: event.reason };
+    default:
+      return undefined;
+  }
+}
+
+type Submitted = Extract<Phase, { kind: 'review' | 'failed' | 'landing' | 'proposed' }>;
+
+function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
+  const { kind, submission } = phase;
+  const isApproved = kind === 'landing' || kind === 'proposed';
+  switch (event.type) {
+    case 'messaged':
+      return { kind: 'working', tries: NO_TRIES };
+    case 'edited':
+      return isApproved ? undefined : { kind: 'checking', tries: NO_TRIES };
+    case 'approved':
+      return isApproved
+        ? undefined
+        : { kind: 'landing', submission, failure: kind === 'failed' ? phase.reason : undefined };
+    case 'withdrawn':
+      if (kind === 'landing' && phase.failure !== undefined)
+        return { kind: 'failed', submission, reason: phase.failure };
+      return isApproved ? { kind: 'review', submission } : undefined;
+    case 'candidate-made':
+      return kind === 'landing' ? { ...phase, candidate: event.candidate } : undefined;
+    case 'sent-back':
+      if (kind !== 'landing') return undefined;
+      return { kind: 'preparing', prompt: event.prompt, rebase: event.rebase, tries: NO_TRIES };
+    case 'failed':
+      return kind === 'landing' ? { kind: 'failed', submission, reason: event.reason } : undefined;
+    case 'proposed':
+      return kind === 'landing' ? { kind: 'proposed', submission } : undefined;
+    case 'landed':
+      return {
+        kind: 'done',
+        submission,
+        landed: event.landed,
+        chores: event.needsPush ? ['clear', 'push'] : ['clear'],
+      };
+    default:
+      return undefined;
+  }
+}
+
+/** Undefined where the event means nothing in this phase, as when it comes of a step that something has overtaken. */
+export function transition(phase: Phase, event: TaskEvent): Phase | undefined {
+  if (event.type === 'queued')
+    return event.prompt
+      ? { kind: 'preparing', prompt: event.prompt, tries: NO_TRIES }
+      : { kind: 'working', tries: NO_TRIES };
+  if ('chores' in phase)
+    return event.type === 'chore-done'
+      ? { ...phase, chores: phase.chores.filter((chore) => chore !== event.chore) }
+      : undefined;
+  if (event.type === 'stopped') return { kind: event.as, submission: submissionOf(phase), chores: ['clear'] };
+  return 'tries' in phase ? whileRunning(phase, event) : whileSubmitted(phase, event);
+}
