@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, it, onTestFailed } from 'vitest';
 import { forgottenWords, givenUpWords, MODEL_MOVES } from './model/moves.ts';
-import { withTasks } from './model/tasks.ts';
+import { finish, MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
+import { openTaskWorld, projectYaml, seedApp } from './model/tasks/world.ts';
 import { type Box, openWorld, type World, wordsIn, wordsInSnapshot, wordsOnDisk } from './model/world.ts';
 
 /** MODEL_SEEDS=100-199 runs other sequences, or more. */
@@ -61,19 +62,31 @@ it.each(SEEDS)('loses nothing, leaks nothing and claims nothing false in sequenc
 });
 
 it.each(process.env.MODEL_SEEDS ? SEEDS : [1, 2])(
-  'runs and lands each task once in sequence %i',
+  'runs and lands each task once beside chats and backups, in sequence %i',
   async (seed) => {
     const world = await openWorld(2 + (seed % 2));
-    const { moves, finish, isCutOff } = await withTasks(world);
-    await moves.queue!(world.machines[0]!, 1);
+    const [first] = world.machines;
+    const settings = { land: 'squash', push: true, hasSetup: false, check: 0 } as const;
+    first.write('croft.yaml', 'defaults: { backup: { chats: true } }\nmachines: { here: {} }\n');
+    first.write('app/project.yaml', projectYaml(settings));
+    first.write('app/.gitignore', '/.chats/\n/.work/\n');
+    await first.commit();
+    await first.git('push');
+    for (const box of world.machines) await box.git('pull');
+    const tasks = await openTaskWorld(world.machines, await seedApp(world.machines), settings, world.log);
+    const { queue, approve, dieInStep } = MOVES;
+    const moves = { queue, approve, dieInStep, ...SHARED_MOVES };
+    await queue(tasks, tasks.boxes[0], 1);
     const names = [...Object.keys(moves), ...COMMON_TO_TASKS, ...BESIDE_TASKS];
     await play(world, names, { seed, length: 30 }, async (name, box, pick) => {
-      if (moves[name]) return moves[name](box, pick);
+      if (name === 'steps' || name === 'run') return tasks.run(box, pick, name === 'run' ? 80 : 1 + (pick % 6));
+      if (name in moves) return moves[name](tasks, box, pick);
       // A stash that holds Croft's uncommitted writes can conflict with what is pulled meanwhile, as any stash can.
       if (name === 'stash') await box.pass();
-      return isCutOff(box) || MODEL_MOVES[name]!(world, box, pick);
+      return tasks.cutOff.has(box) || MODEL_MOVES[name]!(world, box, pick);
     });
-    await finish();
+    await finish(tasks);
+    expect(tasks.landings.toSorted()).toEqual(tasks.tasks);
     await expectAllSafe(world);
   },
   400_000,
