@@ -7,8 +7,11 @@ export default defineConfig({
     // Tests wait on conditions. These bounds only end a test that would wait for ever.
     testTimeout: 180_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 50 } },
+    expect: { poll: { timeout: 60_000, interval: 150 } },
+    // Importing Croft again for each file would take longer than most files' tests. Tests share no state in modules.
+    isolate: false,
+    unstubEnvs: true,
     // Most of a test's time is spent waiting for other processes.
-    maxWorkers: 3,
+    maxWorkers: 4,
   },
 });

@@ -24,6 +24,8 @@ export const DEFAULT_TIMINGS = {
   snapshotQuietMs: 1500,
   /** A pull removes a renamed project's files up to this long before it moves HEAD, which tells where they went. */
   moveGraceMs: 3000,
+  /** How long a start has the processor to itself, before pages are generated ahead of their requests. */
+  firstPagesMs: 2000,
   /** The least time between syncs. With less, one would be due again before the pass that follows it. */
   syncGapMs: 1000,
   /** A machine sends its look at least this often, so that silence means something. */

@@ -42,7 +42,9 @@ function installPrograms() {
   if (missing.length === 0) return;
   if (isDebian && process.getuid?.() === 0) {
     run('apt-get', 'update', '-qq');
-    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing);
+    // The browser tests are quicker with the headless shell, and do without it.
+    const extras = missing.includes('chromium') ? ['chromium-headless-shell'] : [];
+    run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing, ...extras);
     return;
   }
   const installer = process.platform === 'darwin' ? 'brew install' : `sudo ${isDebian ? 'apt-get' : 'dnf'} install`;

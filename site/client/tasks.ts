@@ -10,7 +10,7 @@ import { onActions, onSubmit, type Subject } from './work.ts';
 const currentHead = (): string | undefined => document.querySelector<HTMLElement>('.heading[data-task]')?.dataset.head;
 
 /** The commit that the person has been shown. A live update changes the page, but not this. */
-let shownHead = currentHead();
+let shownHead: string | undefined;
 
 function setStatus(of: Subject, status: TaskStatus): Promise<unknown> {
   return request('PUT', `${apiPath(of('project'))}/tasks/${of('task')}`, { status, head: shownHead }).finally(refresh);
@@ -43,6 +43,7 @@ function placeOf(number: HTMLElement): string {
 }
 
 export function enableTasks(): void {
+  shownHead = currentHead();
   onRender(paintUnseen);
   onActions({
     'show-change': showChange,

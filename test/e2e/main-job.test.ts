@@ -15,7 +15,7 @@ function stamps(root: string) {
 }
 
 it('turns a hand-edited folder into a running agent, curated notes and a live page', async () => {
-  const box = await fleetBox({ projects: {}, settings: 'sweepMinutes: 0' });
+  const box = await fleetBox({ isPlain: true, projects: {}, settings: 'sweepMinutes: 0' });
   box.claude.mock.options.structured = () => ({
     overview: 'Two hives, both calm.',
     changelog: ['Counted the hives.'],

@@ -34,7 +34,7 @@ const moves = fc.record({
 it.each([1, 2, 3])(
   'ends any run of edits, git commands and actions where a fresh start would (seed %i)',
   async (seed) => {
-    const box = await sandbox();
+    const box = await sandbox({ timings: { firstPagesMs: 0 } });
     const repo = await box.repo('hive');
     const running = await box.up();
     const { api } = running;

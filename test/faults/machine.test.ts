@@ -5,7 +5,7 @@ import { sandbox, until } from '../support/sandbox.ts';
 import { INJECT } from './support.ts';
 
 async function failing(atStart?: string) {
-  const box = await sandbox();
+  const box = await sandbox({ timings: { firstPagesMs: 0 } });
   const faults = join(box.dir, 'faults');
   const cause = (fault: string, detail = '') => box.write(join(faults, fault), detail);
   if (atStart) cause(atStart);

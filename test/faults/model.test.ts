@@ -74,10 +74,9 @@ it.each(process.env.MODEL_SEEDS ? SEEDS : [1, 2])(
     await first.git('push');
     for (const box of world.machines) await box.git('pull');
     const tasks = await openTaskWorld(world.machines, await seedApp(world.machines), settings, world.log);
-    const { queue, approve, dieInStep } = MOVES;
-    const moves = { queue, approve, dieInStep, ...SHARED_MOVES };
-    await queue(tasks, tasks.boxes[0], 1);
-    const names = [...Object.keys(moves), ...COMMON_TO_TASKS, ...BESIDE_TASKS];
+    const moves = { ...MOVES, ...SHARED_MOVES };
+    await moves.queue(tasks, tasks.boxes[0], 1);
+    const names = ['queue', 'approve', 'dieInStep', ...Object.keys(SHARED_MOVES), ...COMMON_TO_TASKS, ...BESIDE_TASKS];
     await play(world, names, { seed, length: 30 }, async (name, box, pick) => {
       if (name === 'steps' || name === 'run') return tasks.run(box, pick, name === 'run' ? 80 : 1 + (pick % 6));
       if (name in moves) return moves[name](tasks, box, pick);

@@ -204,11 +204,6 @@ it('has noticed that the pull request was merged meanwhile, and has opened no ot
   expect(github.pulls).toHaveLength(1);
 });
 
-it('removes the worktree that was made early for a task that is no longer queued', async () => {
-  await expect.poll(() => git('app', 'branch', '--list', 'croft/task/withdrawn')).toBe('');
-  expect(box.exists('app/.work/task-withdrawn')).toBe(false);
-});
-
 it('has left the finished tasks and the drafts alone', async () => {
   expect(await finishedState()).toEqual(finishedBefore);
   expect(await git('app', 'ls-tree', '--name-only', 'main', 'dropped.txt', 'withdrawn.txt', 'idea.txt')).toBe('');

@@ -8,7 +8,6 @@ import { commitControllers } from '../../reconciler/features/commits/commit.ts';
 import { noteWrite } from '../../reconciler/features/commits/written.ts';
 import { forgetControllers } from '../../reconciler/features/forget/erase.ts';
 import { moveControllers } from '../../reconciler/features/moves/controllers.ts';
-import { initWorkspace } from '../../reconciler/features/projects/init.ts';
 import { joinControllers } from '../../reconciler/loop/controller.ts';
 import { reconcileOnce } from '../../reconciler/loop/once.ts';
 import { sandbox, type Sandbox } from './sandbox.ts';
@@ -76,8 +75,7 @@ export function withBackup<Box extends Sandbox>(box: Box) {
 
 /** Machine "here", with chats backed up and one committed notebook, garden. */
 export async function workspace(env?: Record<string, string>) {
-  const box = withBackup(await sandbox({ init: false, env }));
-  await initWorkspace(box.root, box.env);
+  const box = withBackup(await sandbox({ env }));
   box.write('garden/project.yaml', 'name: Garden\n');
   box.write('garden/CHANGELOG.md', '# Changelog\n\n## 2026-01-01\n\n- Began.\n');
   box.write('garden/notes.md', 'Beans.\n');

@@ -1,19 +1,19 @@
 import axe from 'axe-core';
 import type { BrowserContextOptions, Page } from 'playwright-core';
-import { afterAll, expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { launchChromium } from './chromium.ts';
 import type { Sandbox } from './sandbox.ts';
 
+/** One for all the tests of this process. Playwright ends it with the process. */
 let launched: ReturnType<typeof launchChromium> | undefined;
-afterAll(async () => (await launched)?.close());
 
 /**
  * A fresh browser profile. The test fails on a console error that `expected` does not match, on a dialog that a script
  * opened, and on any request that would leave this machine, which is not sent.
  */
 export async function openBrowser({ expected, ...options }: BrowserContextOptions & { expected?: RegExp } = {}) {
-  launched ??= launchChromium();
-  const context = await (await launched).newContext(options);
+  const own = options.permissions && (await launchChromium({ isWhole: true }));
+  const context = await (own ?? (await (launched ??= launchChromium()))).newContext(options);
   context.setDefaultTimeout(60_000);
   const faults: string[] = [];
   await context.route(
@@ -33,6 +33,7 @@ export async function openBrowser({ expected, ...options }: BrowserContextOption
   });
   onTestFinished(async () => {
     await context.close();
+    await own?.close();
     expect(faults).toEqual([]);
   });
   return context.newPage();

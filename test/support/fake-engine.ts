@@ -176,7 +176,9 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       const turns = [...runs.values()].flatMap(({ turn }) => (turn ? [turn.ended] : []));
       return (await Promise.all(turns)).length > 0;
     },
-    closeAll: () => Promise.all([...runs.keys()].map((id) => engine.close(id))),
+    closeAll: async () => {
+      await Promise.all([...runs.keys()].map((id) => engine.close(id)));
+    },
   });
 }
 

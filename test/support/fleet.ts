@@ -1,13 +1,15 @@
 import { execa } from 'execa';
+import { socketName } from '../../reconciler/adapters/tmux/socket.ts';
 import { findAgent } from '../../reconciler/features/agents/address.ts';
 import { type MessageReport, readMessage } from '../../reconciler/features/agents/messages/report.ts';
 import { sendMessage } from '../../reconciler/features/agents/messages/send.ts';
 import { readSession } from '../../reconciler/features/agents/sessions.ts';
 import { suspend, wake } from '../../reconciler/features/agents/wishes.ts';
 import type { Session, SessionStatus } from '../../schema/session.ts';
-import { sandbox, until } from './sandbox.ts';
+import type { Block } from './mock-api.ts';
+import { sandbox, type SandboxOptions, until } from './sandbox.ts';
 
-interface Options {
+interface Options extends Pick<SandboxOptions, 'isPlain' | 'timings'> {
   /** project.yaml by slug. */
   projects: Record<string, string>;
   settings?: string;
@@ -15,20 +17,22 @@ interface Options {
   trusted?: boolean;
 }
 
+const isBrief = (part: string | Block) => (typeof part === 'string' ? part : part.text)?.includes('# Croft\nYou are');
+
 /** A sandbox with the real Claude Code, and ways to look at its agents as a person at the terminal would. */
-export async function fleetBox({ projects, settings = '', env, trusted = true }: Options) {
-  const box = await sandbox({ claude: true, settings, env });
+export async function fleetBox({ projects, settings = '', trusted = true, ...options }: Options) {
+  const box = await sandbox({ claude: true, settings, ...options });
   for (const [slug, yaml] of Object.entries(projects)) box.write(`${slug}/project.yaml`, `name: ${slug}\n${yaml}\n`);
   if (trusted) await box.claude.trust(box.root);
 
   const tmux = async (...args: string[]) => {
-    const { socket } = box.open().tmux;
-    return (await execa('tmux', ['-u', '-L', socket, ...args], { env: box.env, extendEnv: false })).stdout;
+    const socket = socketName(box.root);
+    const more = { env: box.env, extendEnv: false, stdin: 'ignore' } as const;
+    return (await execa('tmux', ['-u', '-L', socket, ...args], more)).stdout;
   };
   const session = async (id: string) => (await readSession(box.open(), id)) as Session;
   /** What the model was asked in agents' chats: no titles, no sweeps. */
-  const turns = () =>
-    box.claude.requests.filter(({ body }) => JSON.stringify(body.system).includes('# Croft\\nYou are'));
+  const turns = () => box.claude.requests.filter(({ body }) => [body.system ?? []].flat().some(isBrief));
 
   const send = (to: string, message: string) => sendMessage(box.open(), { to, message });
   const answer = ({ id, to }: { id: string; to: string }) =>

@@ -2,13 +2,16 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpath
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { findOwner } from '../../reconciler/adapters/state/owner.ts';
 import { isAlive } from '../../reconciler/adapters/state/process.ts';
 import { openCroft } from '../../reconciler/croft.ts';
 import { initWorkspace } from '../../reconciler/features/projects/init.ts';
-import { cliScript, packageDir } from '../../reconciler/package.ts';
+import { packageDir } from '../../reconciler/package.ts';
+import type { Timings } from '../../schema/timings.ts';
 import { claudeFixture } from './claude.ts';
+import { runCommand, type Running } from './command.ts';
 
 export interface MachineOptions {
   /** Give it the scripted model and a logged-in scratch Claude config, as `box.claude`. */
@@ -18,7 +21,16 @@ export interface MachineOptions {
   /** Replaces the croft.yaml that `croft init` wrote. */
   settings?: string;
   env?: Record<string, string>;
+  /** For its commands, `croft up` among them. A Croft in the test's process has those that `open` is given. */
+  timings?: Partial<Timings>;
+  /** Its commands run in warm processes. */
+  isWarm?: boolean;
+  /** Takes the place of `croft init`. */
+  makeRoot?: (box: { root: string; env: Record<string, string> }) => Promise<unknown>;
 }
+
+/** How long Croft gets to stop at the end of a test, so that its process can be used again. */
+const STOP_MS = 1500;
 
 export type Machine = Awaited<ReturnType<typeof scratchMachine>>;
 
@@ -44,7 +56,9 @@ export async function scratchMachine(options: MachineOptions = {}) {
     ...claude?.env,
     ...options.env,
   };
-  const children: { kill: (signal: NodeJS.Signals) => boolean }[] = [];
+  const timings = Object.entries(options.timings ?? {}).map((pair) => pair.join('='));
+  const commands: Running[] = [];
+  const servers: Running[] = [];
 
   const box = {
     dir,
@@ -61,20 +75,14 @@ export async function scratchMachine(options: MachineOptions = {}) {
       writeFileSync(box.path(file), content);
     },
     /** A Croft in the test's own process. */
-    open: (now?: () => number) => openCroft({ root: box.root, env, now }),
+    open: (now?: () => number, own?: Partial<Timings>) => openCroft({ root: box.root, env, now, timings: own }),
 
     /** Runs the built command, whatever its exit code. */
     run(args: string[], more: { cwd?: string; env?: Record<string, string>; input?: string } = {}) {
-      const all = { ...env, CROFT_ROOT: box.root, ...more.env };
-      return execa(process.execPath, [cliScript, ...args], {
-        cwd: dir,
-        input: '',
-        ...more,
-        env: all,
-        extendEnv: false,
-        reject: false,
-        all: true,
-      });
+      const all = { CROFT_TIMINGS: timings.join(), ...env, CROFT_ROOT: box.root, ...more.env };
+      const command = runCommand(args, { cwd: dir, ...more, env: all, isWarm: options.isWarm ?? false });
+      commands.push(command);
+      return command;
     },
     /** Runs the built command, which must succeed, and gives its stdout. */
     async croft(...args: string[]) {
@@ -91,7 +99,8 @@ export async function scratchMachine(options: MachineOptions = {}) {
     /** Runs git as a person with an identity, which Croft itself does not have here. */
     async gitIn(cwd: string, ...args: string[]) {
       const identity = ['-c', 'user.name=Tester', '-c', 'user.email=tester@example.com'];
-      return (await execa('git', [...identity, ...args], { cwd: box.path(cwd), env, extendEnv: false })).stdout;
+      const more = { cwd: box.path(cwd), env, extendEnv: false, stdin: 'ignore' } as const;
+      return (await execa('git', [...identity, ...args], more)).stdout;
     },
     git: (...args: string[]) => box.gitIn('.', ...args),
     /** Makes a repository with one commit, outside the root, and gives its path. */
@@ -107,11 +116,11 @@ export async function scratchMachine(options: MachineOptions = {}) {
     /** Runs `croft up` until the machine is closed. */
     async up(args: string[] = [], more: Record<string, string> = {}) {
       const child = box.run(['up', ...args], { env: more });
-      children.push(child);
+      servers.push(child);
       let output = '';
       const url = await new Promise<string>((found, fail) => {
-        child.all.on('data', (chunk) => {
-          output += chunk;
+        child.onOutput((all) => {
+          output = all;
           const [address] = /http:\/\/\S+(?=\n)/.exec(output) ?? [];
           if (address) found(address);
         });
@@ -129,7 +138,7 @@ export async function scratchMachine(options: MachineOptions = {}) {
       };
       return {
         url,
-        pid: child.pid!,
+        pid: child.pid,
         output: () => output,
         ended: child.then(({ exitCode }) => exitCode),
         api: caller(() => ({})),
@@ -146,8 +155,10 @@ export async function scratchMachine(options: MachineOptions = {}) {
   };
 
   async function close() {
+    for (const server of servers) server.kill();
+    await Promise.race([Promise.all(servers), sleep(STOP_MS)]);
     const owner = findOwner(box.path('.git/croft'), box.root);
-    for (const child of children) child.kill('SIGKILL');
+    for (const command of commands) command.kill('SIGKILL');
     if (owner && owner.pid !== process.pid && isAlive(owner.pid)) process.kill(owner.pid, 'SIGKILL');
     // Every tmux socket under this TMUX_TMPDIR is this machine's own.
     const sockets = join(tmp, `tmux-${process.getuid?.()}`);
@@ -159,7 +170,7 @@ export async function scratchMachine(options: MachineOptions = {}) {
     await rm(dir, { recursive: true, force: true, maxRetries: 15, retryDelay: 200 });
   }
 
-  if (options.init !== false) await initWorkspace(box.root, env);
+  if (options.init !== false) await (options.makeRoot?.(box) ?? initWorkspace(box.root, env));
   if (options.settings !== undefined) box.write('croft.yaml', options.settings);
   return Object.assign(box, { close });
 }

@@ -7,7 +7,7 @@ import { withLock } from '../../reconciler/adapters/state/lock.ts';
 import { shellQuote } from '../../reconciler/adapters/tmux/script.ts';
 import { withIndex } from '../../reconciler/features/commits/written.ts';
 import { cliScript } from '../../reconciler/package.ts';
-import { type Machine, scratchMachine } from './machine.ts';
+import { type Machine, type MachineOptions, scratchMachine } from './machine.ts';
 import { startSshd } from './sshd.ts';
 import { NO_SWEEPER, workOnTask } from './task-model.ts';
 
@@ -18,6 +18,8 @@ interface Options {
   listed?: string[];
   /** More of the project.yaml of `app`. */
   yaml?: string;
+  /** For every machine. */
+  each?: MachineOptions;
 }
 
 function writeProgram(box: Machine, name: string, line: string) {
@@ -25,8 +27,8 @@ function writeProgram(box: Machine, name: string, line: string) {
   chmodSync(join(box.dir, 'bin', name), 0o755);
 }
 
-async function openMember(name: string, isFirst: boolean) {
-  const box = await scratchMachine({ claude: true, init: isFirst, env: { CROFT_MACHINE: name } });
+async function openMember(name: string, isFirst: boolean, options?: MachineOptions) {
+  const box = await scratchMachine({ ...options, claude: true, init: isFirst, env: { CROFT_MACHINE: name } });
   box.claude.mock.options.respond = workOnTask;
   // ssh finds ~/.ssh without HOME, so its config must be named.
   writeProgram(box, 'ssh', `${execaSync('which', ['ssh']).stdout} -F ${box.dir}/ssh-config`);
@@ -64,8 +66,13 @@ async function openMember(name: string, isFirst: boolean) {
 export type Member = Awaited<ReturnType<typeof openMember>>;
 
 /** A project `app`, whose `path` only the first machine has. Croft is up nowhere yet. */
-export async function openMachines({ names = ['laptop', 'server'], listed = names.slice(1), yaml = '' }: Options = {}) {
-  const all = await Promise.all(names.map((name, at) => openMember(name, at === 0)));
+export async function openMachines({
+  names = ['laptop', 'server'],
+  listed = names.slice(1),
+  yaml = '',
+  each,
+}: Options = {}) {
+  const all = await Promise.all(names.map((name, at) => openMember(name, at === 0, each)));
   const [first, ...others] = all;
   const [remote, origin] = ['workspace.git', 'origin.git'].map((name) => join(first.dir, 'remotes', name));
   await first.gitIn(await first.repo('seed'), 'clone', '--bare', '.', origin);

@@ -1,17 +1,54 @@
-import { onTestFinished, vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
+import type { Timings } from '../../schema/timings.ts';
 import { type Machine, type MachineOptions, scratchMachine } from './machine.ts';
+import { copyRoot } from './template.ts';
 
-/** Waits until `check` gives something truthy without throwing, and returns it. */
-export function until<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {
-  const attempt = async () => {
-    const value = await check();
-    if (!value) throw new Error(`never came true: ${String(check)}`);
-    return value;
-  };
-  return vi.waitFor(attempt, { timeout, interval: 50 });
+const FIRST_REST_MS = 30;
+const LONGEST_REST_MS = 400;
+
+/**
+ * Waits until `check` gives something truthy without throwing, and returns it. It looks less often as time goes by, and
+ * where a look is slow, so that looking does not take the processor from what is awaited.
+ */
+export async function until<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {
+  const began = performance.now();
+  for (;;) {
+    const lookedAt = performance.now();
+    try {
+      const value = await check();
+      if (value) return value;
+      throw new Error(`never came true: ${String(check)}`);
+    } catch (error) {
+      if (performance.now() - began > timeout) throw error;
+    }
+    const now = performance.now();
+    await sleep(Math.min(FIRST_REST_MS + (now - began) / 20 + 4 * (now - lookedAt), LONGEST_REST_MS));
+  }
 }
 
-interface Options extends MachineOptions {
+/** The waits that a test would only sit out. A shorter poll would cost more of the processor than it saves. */
+const SHORT_TIMINGS: Partial<Timings> = {
+  settleMs: 300,
+  pollMs: 1000,
+  retryMs: 300,
+  backoffMs: 1000,
+  redeliverMs: 1000,
+  probeMs: 2000,
+  commitGraceMs: 500,
+  snapshotQuietMs: 500,
+  // Few tests look at generated pages, and most have ended by then. A page that is asked for is rendered at once.
+  firstPagesMs: 30_000,
+};
+
+/** The options of a machine that takes every short cut. */
+export function quickly(timings?: Partial<Timings>): MachineOptions {
+  return { timings: { ...SHORT_TIMINGS, ...timings }, isWarm: true, makeRoot: copyRoot };
+}
+
+export interface SandboxOptions extends MachineOptions {
+  /** Takes no short cut: Croft's own timings, a new process for each command, and a root from `croft init`. */
+  isPlain?: boolean;
   /** Where to register the clean-up, for a sandbox that several tests share. The end of the test by default. */
   onDone?: (cleanUp: () => Promise<void>) => void;
 }
@@ -19,8 +56,8 @@ interface Options extends MachineOptions {
 export type Sandbox = Machine;
 
 /** A scratch machine that is closed when the test ends. */
-export async function sandbox({ onDone = onTestFinished, ...options }: Options = {}) {
-  const box = await scratchMachine(options);
+export async function sandbox({ onDone = onTestFinished, isPlain, timings, ...options }: SandboxOptions = {}) {
+  const box = await scratchMachine({ ...(isPlain ? { timings } : quickly(timings)), ...options });
   onDone(box.close);
   return box;
 }

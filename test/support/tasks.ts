@@ -144,7 +144,7 @@ export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, ...option
     () => engine,
     () => engine.prompts,
   );
-  onTestFinished(async () => void (await engine.closeAll()));
+  onTestFinished(engine.closeAll);
   const runOf = (name: string) => agentId('app', agentOfTask(name));
 
   function untilStopped(end: () => Promise<void>) {

@@ -96,7 +96,8 @@ export async function advanceBranch(repo: Repo, branch: string, commit: string):
   const checkout = await findCheckout(repo, branch);
   if (!checkout) {
     const flags = ['--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-maintenance'];
-    return void (await git(repo, ['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], OPTIONS));
+    await git(repo, ['fetch', ...flags, '.', `${commit}:refs/heads/${branch}`], OPTIONS);
+    return;
   }
   try {
     await writeAtomic(journalOf(checkout), `${await requireRoom(checkout, branch, commit)} ${commit}`);

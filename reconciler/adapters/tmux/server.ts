@@ -11,14 +11,14 @@ export function tmuxArgs({ socket }: Tmux, commands: string[][]): string[] {
 }
 
 /** Runs the commands in one call. The server does them back to back, and stops at the first that fails. */
-export async function runTmux(tmux: Tmux, commands: string[][], input = ''): Promise<string> {
+export async function runTmux(tmux: Tmux, commands: string[][], input?: string): Promise<string> {
   const run = await execa('tmux', tmuxArgs(tmux, commands), {
     // The server keeps its first working directory for good, and must not pin a project's.
     cwd: '/',
     // With a user bus, tmux ties each pane to the systemd unit that started it, and a restart of Croft would end them.
     env: tmux.env.INVOCATION_ID ? { ...tmux.env, DBUS_SESSION_BUS_ADDRESS: 'disabled:' } : tmux.env,
     extendEnv: false,
-    input,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
     reject: false,
     timeout: 20_000,
   });

@@ -81,10 +81,12 @@ export function shownText(file: string, text: string): string {
   return isProjectFile(file) ? hideCredentials(text) : text;
 }
 
-const collator = new Intl.Collator('en', { numeric: true });
+/** Made when it is first needed, because it loads Node's locale data. */
+let collator: Intl.Collator | undefined;
 
 /** The names in a folder, without dot entries, in natural order. */
 export function namesIn({ path, file }: Located): string[] {
+  collator ??= new Intl.Collator('en', { numeric: true });
   return explained(path, () => readdirSync(file))
     .filter((name) => !isDotted(name))
     .sort(collator.compare);

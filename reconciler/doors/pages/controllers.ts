@@ -8,8 +8,6 @@ import type { Services } from '../services.ts';
 import { pagesChangedAt, projectPages, sharedPages } from './generated.ts';
 import type { GeneratedPage } from './store.ts';
 
-/** Start-up has the processor to itself for this long. */
-const START_DELAY_MS = 2000;
 /** The shared pages cost time for every project, so they gather this long a run of changes. */
 const SHARED_DELAY_MS = 1000;
 /** Catching up rests this long between projects while someone is loading pages. */
@@ -22,7 +20,8 @@ export function pageControllers(services: Services): Controllers {
   // Until the reconciler has caught up with its first look, a project's own pass follows only fresh edits.
   let caughtUp = false;
   const startedAt = croft.now();
-  let sharedDueAt = croft.now() + START_DELAY_MS;
+  const firstDueAt = startedAt + croft.timings.firstPagesMs;
+  let sharedDueAt = firstDueAt;
   croft.events.on('project', () => {
     if (sharedDueAt <= croft.now()) sharedDueAt = croft.now() + SHARED_DELAY_MS;
   });
@@ -64,8 +63,10 @@ export function pageControllers(services: Services): Controllers {
 
   const project = projectController({
     name: 'pages',
-    observe: (_, each, { isLast }) =>
-      isLast || caughtUp || pagesChangedAt(croft, each) >= startedAt ? stale(projectPages(services, each)) : [],
+    observe: (_, each, { isLast }) => {
+      const isDue = isLast || caughtUp || (croft.now() >= firstDueAt && pagesChangedAt(croft, each) >= startedAt);
+      return isDue ? stale(projectPages(services, each)) : [];
+    },
     plan: ({ key }, pages) => ({ steps: generate(`the pages of ${slugOf(key)}`, pages) }),
   });
   const root = rootController({

@@ -36,8 +36,8 @@ function planRecord(agent: ObservedAgent, now: number): Step | undefined {
   return signals.end || isListening(agent, now) ? finish(agent, message) : undefined;
 }
 
-function isInWrongChat(agent: RunningAgent, now: number): boolean {
-  const wanted = wantedChat(agent, now);
+function isInWrongChat(agent: RunningAgent, fleet: Fleet, now: number): boolean {
+  const wanted = wantedChat(agent, fleet, now);
   return wanted !== undefined && wanted !== agent.chat;
 }
 
@@ -47,7 +47,7 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   const isAtRest = phase === 'idle' || phase === 'blocked';
   const heir = fleet.agents.find(({ key, name }) => key === record.movedTo && name === agent.name);
   if ((heir ?? agent).record.suspended) return suspendStep(agent, 'you asked for it');
-  if (isInWrongChat(agent, now) && isAtRest) {
+  if (isInWrongChat(agent, fleet, now) && isAtRest) {
     if (record.wake) return suspendStep(agent, 'another chat was asked for');
     if (!agent.hasDraft) return suspendStep(agent, 'a message was sent to another chat');
   }
@@ -81,7 +81,7 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
   if (waitsInVain(agent, now) && !record.suspended) return callOff(agent);
   const stop = planStop(agent, fleet, now);
   if (stop) return stop;
-  if (isInWrongChat(agent, now)) return undefined;
+  if (isInWrongChat(agent, fleet, now)) return undefined;
   const isWakeMet = record.wake !== undefined && (record.wake.chat ?? agent.chat) === agent.chat;
   if (!record.running || (isWakeMet && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
     return adopt(agent);

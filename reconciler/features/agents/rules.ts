@@ -123,7 +123,7 @@ export function causeOf(agent: ObservedAgent, fleet: Fleet): Cause | undefined {
 const FAILS_THE_START: Hold['code'][] = ['untrusted', 'path_missing', 'no_account'];
 
 /** What keeps the agent's next message from going in. */
-export function messageWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait | undefined {
+export function messageWait(agent: ObservedAgent, { timings }: Pick<Fleet, 'timings'>, now: number): Wait | undefined {
   const {
     message,
     hold,
@@ -136,7 +136,7 @@ export function messageWait(agent: ObservedAgent, fleet: Fleet, now: number): Wa
   if (isRefusal(hold)) return hold;
   // Any longer wait comes of a clock that was set back.
   const debounceMs = message.origin === 'recovery' ? (project?.recovery.debounceMs ?? 0) : 0;
-  const longest = message.obstacle ? fleet.timings.redeliverMs : debounceMs;
+  const longest = message.obstacle ? timings.redeliverMs : debounceMs;
   if (message.notBefore > now && message.notBefore <= now + longest)
     return { reason: message.obstacle ?? 'about to be asked to go on', until: message.notBefore };
   if (hold?.code === 'paused') return { reason: 'a message waits for "croft resume"' };
@@ -147,9 +147,9 @@ export function messageWait(agent: ObservedAgent, fleet: Fleet, now: number): Wa
  * The chat that the agent must open, where that may not be its current one. A message that can go in comes first, in the
  * chat that it was sent to. One that is held does not keep a person from the chat that they have asked for.
  */
-export function wantedChat(agent: ObservedAgent, now: number): string | undefined {
+export function wantedChat(agent: ObservedAgent, fleet: Pick<Fleet, 'timings'>, now: number): string | undefined {
   const { message, record } = agent;
-  return (message && !messageWait(agent, now) ? record.sentTo?.[message.id] : undefined) ?? record.wake?.chat;
+  return (message && !messageWait(agent, fleet, now) ? record.sentTo?.[message.id] : undefined) ?? record.wake?.chat;
 }
 
 /** What keeps a wanted agent from starting, the cap aside. */

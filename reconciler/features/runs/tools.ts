@@ -42,10 +42,14 @@ export async function installRelay(croft: Croft): Promise<void> {
   if (readText(relayFile(croft)) !== RELAY) await writeAtomic(relayFile(croft), RELAY);
 }
 
+/** Where the relay keeps the server's description of itself, which depends only on the build and on this right. */
+export function describedFile(croft: Croft, editsTriggers: boolean): string {
+  return join(toolsDir(croft), `${fingerprint([stampOf([cliScript]), editsTriggers]).slice(0, 16)}.jsonl`);
+}
+
 /** The MCP server of one run, which takes it for `caller`. */
 export function toolServer(croft: Croft, { project, role }: Assignment, caller: string): Profile['mcpServer'] {
   const editsTriggers = project.hooksMcpEnabled && Object.hasOwn(project.agents, role);
-  const kept = join(toolsDir(croft), `${fingerprint([stampOf([cliScript]), editsTriggers]).slice(0, 16)}.jsonl`);
   const server = [process.execPath, cliScript, 'mcp', '--root', croft.root, '--agent', caller];
-  return { command: '/bin/sh', args: [relayFile(croft), kept, ...server] };
+  return { command: '/bin/sh', args: [relayFile(croft), describedFile(croft, editsTriggers), ...server] };
 }

@@ -13,7 +13,7 @@ function versions(box: Sandbox) {
 }
 
 it('regenerates only the pages that a change touches', async () => {
-  const box = await sandbox();
+  const box = await sandbox({ timings: { firstPagesMs: 0 } });
   for (const slug of ['garden', 'shed']) addProject(box, slug);
   await box.croft('reconcile');
   const rewrittenBy = async (change: () => void) => {
@@ -36,7 +36,7 @@ it('regenerates only the pages that a change touches', async () => {
 });
 
 it('generates pages without being asked, and follows a save', async () => {
-  const box = await sandbox();
+  const box = await sandbox({ timings: { firstPagesMs: 0 } });
   for (const slug of ['garden', 'shed']) addProject(box, slug);
   const { url } = await box.up();
   await until(() => box.exists(`${SITE}/index.html`) && box.exists(`${SITE}/p/shed/settings/index.html`));
@@ -53,7 +53,7 @@ it('generates pages without being asked, and follows a save', async () => {
 });
 
 it('never serves a stale page, and keeps a broken project’s fault on its page', async () => {
-  const box = await sandbox();
+  const box = await sandbox({ timings: { firstPagesMs: 0 } });
   addProject(box, 'garden');
   box.write('shed/project.yaml', 'name: Shed\nstatus: [\n');
   box.write('shed/OVERVIEW.md/a-folder', '');

@@ -30,9 +30,7 @@ it('never shows a woken agent as suspended, though it starts in the middle of th
 it('keeps every other agent going while one is slow to start, and holds its place for it', async () => {
   const box = await fleetBox({ projects: { bees: '' }, settings: 'maxRunning: 3' });
   const repo = await box.repo('code');
-  box.write(`${repo}/.git/hooks/post-checkout`, `#!/bin/sh\n${WAIT_FOR_GO}\n`);
-  chmodSync(`${repo}/.git/hooks/post-checkout`, 0o755);
-  box.write('app/project.yaml', `name: app\npath: ${repo}`);
+  box.write('app/project.yaml', `name: app\npath: ${repo}\nworktree: { setup: ${JSON.stringify(WAIT_FOR_GO)} }`);
   await box.claude.trust(repo);
   await box.up();
   const slow = await box.send('app/alloy', 'at last');

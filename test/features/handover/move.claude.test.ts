@@ -77,7 +77,7 @@ it('takes a task from a machine that is gone only by force, and that machine the
     yaml: 'host: server\nallowedTools: [Bash]\ntasks: { push: true }',
   });
   const [asleep] = await Promise.all([server.up(), laptop.up()]);
-  await laptop.croft('task', 'app', '@@run touch work.txt', '--name', 'work');
+  await laptop.croft('task', 'app', 'Do work\n@@run touch work.txt', '--name', 'work');
   await reads(laptop, 'work', 'status: review');
   await asleep.stop('SIGKILL');
   sshds.server.setLink('refusing');

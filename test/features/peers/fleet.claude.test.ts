@@ -7,6 +7,7 @@ import { readTaskRecord } from '../../../reconciler/features/tasks/record.ts';
 import { until } from '../../support/sandbox.ts';
 import { workOnTask } from '../../support/task-model.ts';
 import { machines, reads, sees, taskOn, waitsOn } from './support.ts';
+import { appendRecords, turn } from '../../support/transcript.ts';
 
 it('starts a pushed task on the server, and has it answered, read and landed from the laptop', async () => {
   const { laptop, server, sshds, origin } = await machines({ yaml: 'host: server\npermissionMode: default' });
@@ -174,7 +175,10 @@ it('claims nothing without a login or the remote, and says why', async () => {
   const { laptop, server, remote } = await machines({ listed: [] });
   laptop.queue('one', 'Look.');
   await laptop.publish();
-  await server.git('pull');
+  // By its chats, the laptop knows that it does not have the workspace to itself.
+  appendRecords(server.path('app/.chats/theirs.jsonl'), ...turn('Hello'));
+  await server.croft('sync');
+  await laptop.git('fetch');
   await server.up([], { ANTHROPIC_AUTH_TOKEN: '' });
   await waitsOn(server, 'one', /^server cannot claim it: Claude Code is not logged in/);
 

@@ -4,10 +4,10 @@ import { listMachines } from '../../../reconciler/features/peers/seen.ts';
 import { listAllTasks } from '../../../reconciler/features/peers/view.ts';
 import type { MachineStatus } from '../../../schema/machine-status.ts';
 import { type Member, openMachines } from '../../support/machines.ts';
-import { until } from '../../support/sandbox.ts';
+import { quickly, until } from '../../support/sandbox.ts';
 
 export async function machines(options?: Parameters<typeof openMachines>[0]) {
-  const fleet = await openMachines(options);
+  const fleet = await openMachines({ each: quickly(), ...options });
   onTestFinished(fleet.close);
   onTestFailed(() => {
     for (const box of fleet.all.filter((each) => logs.has(each))) console.error(`--- ${box.name}\n${logs.get(box)}`);

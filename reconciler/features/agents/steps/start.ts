@@ -62,7 +62,7 @@ async function planReturn(croft: Croft, project: Project, { id, name }: Observed
 
 async function chooseChat(croft: Croft, project: Project, agent: ObservedAgent): Promise<string> {
   const { id, name, record } = agent;
-  const wanted = wantedChat(agent, croft.now());
+  const wanted = wantedChat(agent, croft, croft.now());
   if (wanted !== undefined) {
     if (record.wake?.chat === undefined) await planReturn(croft, project, agent, wanted);
     return (await isBlank(project, wanted)) ? replaceBlank(croft, id, wanted) : wanted;
