@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fetchClaims, swapClaim } from '../../reconciler/features/claims/index.ts';
 import { listMachines } from '../../reconciler/features/peers/index.ts';
 import { launchChromium } from '../support/chromium.ts';
+import { bearer } from '../support/login.ts';
 import { scratchMachine } from '../support/machine.ts';
 import { openMachines } from '../support/machines.ts';
 import { medians, poll, timed } from './measure.ts';
@@ -48,7 +49,7 @@ async function whileAway({ laptop, server, sshds }: Fleet, url: string) {
   await poll(() => listMachines(laptop.open())[0].state === 'unreachable', 200);
   const after = await sample();
   if (!(await laptop.croft('status')).includes('cannot be reached')) throw new Error('croft status does not say so');
-  const page = await browser.newPage();
+  const page = await browser.newPage({ extraHTTPHeaders: bearer(url) });
   await page.goto(url);
   await page.getByText('cannot be reached').first().waitFor();
   await browser.close();

@@ -4,6 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { Agent, get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { bearer } from '../support/login.ts';
 
 const TICKS_PER_SECOND = 100;
 const agent = new Agent({ keepAlive: true });
@@ -34,7 +35,7 @@ export async function poll(check: () => unknown, everyMs = 1) {
 }
 
 export async function download(url: string) {
-  const [response] = (await once(get(url, { agent }), 'response')) as [IncomingMessage];
+  const [response] = (await once(get(url, { agent, headers: bearer(url) }), 'response')) as [IncomingMessage];
   if (response.statusCode !== 200) throw new Error(`${url} answered ${response.statusCode}`);
   return buffer(response);
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { Browser } from 'playwright-core';
+import { tokenOf } from '../support/login.ts';
 import type { Machine } from '../support/machine.ts';
 import { emptyNode, parseAll, serveBytes } from './floors.ts';
 import { descendantsOf, download, median, medians, poll, privateMb, quiet, residentMb, timed } from './measure.ts';
@@ -67,6 +68,7 @@ export function editToPage(box: Machine) {
 export function homePage(browser: Browser, { url }: Pick<Running, 'url'>) {
   return medians(7, async () => {
     const page = await browser.newPage();
+    await page.request.post(`${url}/login`, { form: { token: tokenOf(url) }, maxRedirects: 0 });
     const ms = await timed(async () => {
       await page.goto(url);
       await page.waitForFunction(() => document.documentElement.dataset.link === 'up', undefined, { polling: 'raf' });
@@ -109,7 +111,7 @@ export async function searchChats(box: Machine, { url, pid }: Running) {
 }
 
 /** From a person's Allow to the request that brings the model the tool's result. */
-export async function answerToRequest(box: Machine, { api, asPerson }: Running, project: string) {
+export async function answerToRequest(box: Machine, { api }: Running, project: string) {
   return medians(7, async (run) => {
     const input = JSON.stringify({ file_path: join(box.home, `allowed-${run}.txt`), content: 'Yes' });
     const { body: sent } = await api('POST', '/api/messages/send', { to: project, message: `@@tool Write ${input}` });
@@ -118,7 +120,7 @@ export async function answerToRequest(box: Machine, { api, asPerson }: Running, 
     await sleep(1000);
     const [{ id }, before] = [await open(), box.claude.requests.length];
     const ms = await timed(async () => {
-      await asPerson('POST', `/api/requests/${id}`, { decision: 'allow' });
+      await api('POST', `/api/requests/${id}`, { decision: 'allow' });
       await poll(() => box.claude.requests.slice(before).some(({ toolResult }) => toolResult));
     });
     await poll(async () => (await api('GET', `/api/messages/${sent.id}`)).body.done, 50);

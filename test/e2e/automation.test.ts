@@ -57,7 +57,7 @@ describe('with Croft up', () => {
       return (await fetch(`${url}/api/projects/bees/webhooks/${path}`, { method: 'POST', headers, body })).status;
     };
     const open = await box.up();
-    expect(await post(open.url, '')).toBe(403);
+    expect(await post(open.url, '')).toBe(401);
     await open.stop();
 
     const guarded = await box.up([], { CROFT_TOKEN: 'secret' });

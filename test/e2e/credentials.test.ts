@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { filesWith } from '../support/files.ts';
 import { httpRemote, PASSWORD, USER } from '../support/http-remote.ts';
+import { fetchLoggedIn } from '../support/login.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const SECRET = /s3cret/;
@@ -19,7 +20,9 @@ it('clones with the credentials in a URL at every door, says so, and keeps them 
   for (const name of ['promoted', 'posted']) await box.croft('new', name);
   const server = await box.up();
   const form = (fields: Record<string, string>) =>
-    fetch(`${server.url}/new/`, { method: 'POST', body: new URLSearchParams(fields) }).then((page) => page.text());
+    fetchLoggedIn(`${server.url}/new/`, { method: 'POST', body: new URLSearchParams(fields) }).then((page) =>
+      page.text(),
+    );
 
   const answers = [
     await box.croft('new', 'made', '--repo', url),
@@ -72,7 +75,7 @@ it('warns of credentials in a hand-written file, clones with them, and shows the
     '/api/projects/bees/files?path=project.yaml',
   ];
   for (const path of [...pages.map((page) => `/p/bees/${page}`), ...others]) {
-    const response = await fetch(server.url + path);
+    const response = await fetchLoggedIn(server.url + path);
     expect([response.status, await response.text()], path).toEqual([200, expect.not.stringMatching(SECRET)]);
   }
   await server.stop();

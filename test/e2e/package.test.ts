@@ -38,7 +38,8 @@ it('packs a small tarball that runs an agent, lands a task and serves pages with
   await croft('trust', 'bee-keeping');
   expect(await croft('send', 'bee-keeping', 'hello there', '--wait')).toContain('echo: hello there');
   const { url } = findOwner(box.path('.git/croft'), box.root)!;
-  expect(await (await fetch(`${url}/p/bee-keeping/`)).text()).toContain('Bee Keeping');
+  const headers = { authorization: `Bearer ${await croft('token')}` };
+  expect(await (await fetch(`${url}/p/bee-keeping/`, { headers })).text()).toContain('Bee Keeping');
 
   const repo = await box.repo('api');
   box.claude.mock.options.respond = workOnTask;

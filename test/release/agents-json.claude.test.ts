@@ -76,7 +76,7 @@ holdToPins('agents', box, async (tour) => {
   box.write('untrusted/project.yaml', 'agents: [sky]\n');
   await box.claude.trust(box.path('bees'));
   const server = await box.up();
-  const request = tour.http(server.url);
+  const request = tour.http(server.url, await box.croft('token'));
   const ws = await connectWs(server.url);
 
   ws.send({ type: 'switch_project', project: 'bees' });
@@ -86,7 +86,6 @@ holdToPins('agents', box, async (tour) => {
   box.write('barn/project.yaml', `repo: file://${await box.repo('code')}\n`);
   await ws.receives('project_changed', 'barn');
   await ws.receives('clone_progress', 'barn');
-  await request('POST of a webhook to a Croft with no token', '/api/projects/bees/webhooks/ci');
 
   await Promise.all([sessions(tour, request), runs(tour)]);
   ws.close();

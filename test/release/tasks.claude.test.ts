@@ -74,7 +74,7 @@ it('lists every task as the release did, before Croft has been up', () => {
 type Task = Listed & { reason: string | null; blocked: boolean };
 
 async function readTask(address: string) {
-  const { tasks }: { tasks: Task[] } = (await server.asPerson('GET', `/api/projects/${dirname(address)}/tasks`)).body;
+  const { tasks }: { tasks: Task[] } = (await server.api('GET', `/api/projects/${dirname(address)}/tasks`)).body;
   return tasks.find((task) => task.address === address);
 }
 
@@ -108,7 +108,7 @@ async function expectLandedOnce(address: string, files: string[] = [], base = 'm
 async function approve(address: string) {
   const { head } = await reaches(address, 'review');
   const path = `/api/projects/${address.replace('/', '/tasks/')}`;
-  expect(await server.asPerson('PUT', path, { status: 'approved', head })).toMatchObject({ status: 200 });
+  expect(await server.api('PUT', path, { status: 'approved', head })).toMatchObject({ status: 200 });
 }
 
 // The tests share one machine, and run in order. Those whose waits grow longer with each retry come first.
@@ -134,7 +134,7 @@ it('finishes a landing that was killed after the base had moved, and the chores 
 });
 
 it('lets a turn that began before the upgrade end in the same process', async () => {
-  const { body: sessions } = await server.asPerson('GET', '/api/sessions?project=app');
+  const { body: sessions } = await server.api('GET', '/api/sessions?project=app');
   expect(sessions).toContainEqual(expect.objectContaining({ pid: midTurnPid, status: 'active' }));
   await reaches('app/midturn', 'running');
   endTurn?.();

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { expectText, openBrowser, PHONE, visit } from '../support/browser.ts';
+import { expectText, open, openBrowser, PHONE, visit } from '../support/browser.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { appendRecords, turn } from '../support/transcript.ts';
 import { addGarden, addProject } from './fixture.ts';
@@ -40,7 +40,7 @@ it('leads from an earlier page of a chat to the next, with no message left out',
   const page = await openBrowser({ javaScriptEnabled: false });
   const asked = async () =>
     (await page.locator('.message.user .prose').allInnerTexts()).map((text) => Number(text.slice(4)));
-  await page.goto(`${url}/p/bees/chats/one/`);
+  await open(page, `${url}/p/bees/chats/one/`);
   for (const _ of [1, 2]) await page.getByRole('link', { name: 'Earlier messages' }).click();
   const earlier = await asked();
   await page.getByRole('link', { name: 'Later messages' }).click();

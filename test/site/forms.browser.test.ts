@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { expect, it } from 'vitest';
-import { expectAccessible, expectText, openBrowser } from '../support/browser.ts';
+import { expectAccessible, expectText, open, openBrowser } from '../support/browser.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { addProject, MARKUP } from './fixture.ts';
 
@@ -17,7 +17,7 @@ it('creates a project without JavaScript, and keeps what was typed through a ref
   const { url } = await box.up();
   const repo = await box.repo('code');
   const page = await openBrowser(UNSCRIPTED);
-  await page.goto(url);
+  await open(page, url);
   await page.getByRole('link', { name: 'New Project' }).click();
   await page.getByLabel('Name').fill('Garden');
   await page.getByLabel('Summary').fill(`Café ${MARKUP}`);
@@ -39,7 +39,7 @@ it('switches without JavaScript, from the top bar and from a project’s page', 
   const { url, api } = await box.up();
   const active = async () => (await api('GET', '/api/projects')).body.active_project;
   const page = await openBrowser({ ...UNSCRIPTED, viewport: { width: 390, height: 700 } });
-  await page.goto(url);
+  await open(page, url);
   await page.getByRole('link', { name: 'Switch project' }).click();
   await page.getByRole('searchbox').fill('she');
   await page.keyboard.press('Enter');
@@ -84,7 +84,7 @@ it.each(['light', 'dark'] as const)('keeps the plain forms accessible: %s', asyn
   const page = await openBrowser({ expected: UNSCRIPTED.expected, colorScheme });
   await page.route(/app\.js/, (route) => route.fulfill({ contentType: 'text/javascript', body: '' }));
   for (const path of ['/p/garden/', '/switch/', '/switch/?q=nothing', '/new/']) {
-    await page.goto(url + path);
+    await open(page, url + path);
     await expectAccessible(page);
   }
   await page.getByLabel('Name').fill('Garden');

@@ -1,13 +1,12 @@
 import { expect, it } from 'vitest';
 import { machines, reads, sees } from '../features/peers/support.ts';
-import { expectAccessible, expectText, logIn, openBrowser, PHONE, visit } from '../support/browser.ts';
+import { expectAccessible, expectText, openBrowser, PHONE, visit } from '../support/browser.ts';
 
 it("answers and lands the server's task on the laptop's site, and says when the server is away", async () => {
   const { laptop, server, sshds } = await machines({ yaml: 'host: server\npermissionMode: default' });
   const [{ url }] = await Promise.all([laptop.up(), server.up()]);
   const page = await openBrowser(PHONE);
   const tap = (name: string) => page.getByRole('button', { name, exact: true }).tap();
-  await logIn(page, laptop);
   await laptop.croft('task', 'app', '@@run echo hello > greeting.txt', '--name', 'greet');
 
   await expectText(page, '#needs').toMatch(/is waiting on server[^]*echo hello > greeting.txt/);

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { expectAccessible, expectText, openBrowser, visit } from '../support/browser.ts';
+import { expectAccessible, expectText, open, openBrowser, visit } from '../support/browser.ts';
+import { fetchLoggedIn } from '../support/login.ts';
 import { sandbox } from '../support/sandbox.ts';
 import {
   appendBulk,
@@ -49,7 +50,7 @@ it.each([
 it('can be read and searched without JavaScript', async () => {
   const { url } = await servedGarden();
   const page = await openBrowser({ javaScriptEnabled: false });
-  await page.goto(url);
+  await open(page, url);
   expect(await page.locator('button:visible').count()).toBe(0);
   await page.getByRole('link', { name: 'Garden' }).click();
   await expectText(page, 'article').toContain(`Tomatoes ${MARKUP}`);
@@ -76,7 +77,7 @@ it('follows relative links and images, and never runs authored HTML or SVG', asy
   await visit(page, `${url}/p/garden/files/index.html`);
   expect(await page.frameLocator('iframe').locator('h1').innerText()).toBe('Layout');
   for (const file of ['index.html', 'sun.svg']) await page.goto(`${url}/p/garden/raw/${file}`);
-  const script = await fetch(`${url}/p/garden/raw/water.py`);
+  const script = await fetchLoggedIn(`${url}/p/garden/raw/water.py`);
   expect(script.headers.get('content-disposition')).toMatch(/^attachment/);
 });
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { expectAccessible, expectText, logIn, openBrowser, PHONE, visit } from '../support/browser.ts';
+import { expectAccessible, expectText, openBrowser, PHONE, visit } from '../support/browser.ts';
 import { callTool } from '../support/mock-api.ts';
 import { askingBox, bash, TWO_QUESTIONS, use } from '../support/requests.ts';
 
@@ -67,7 +67,7 @@ it('clears a request that the terminal has answered, and tells a page that was t
   const box = await askingBox();
   const { url } = await box.up();
   const [live, asleep] = [await openBrowser(), await openBrowser({ ...PHONE, expected: /409/ })];
-  for (const page of [live, asleep]) await logIn(page, box);
+  for (const page of [live, asleep]) await visit(page, url);
   const { message, request } = await box.provoke(bash('touch wanted'));
   await asleep.routeWebSocket('**/ws', () => {});
   await asleep.route(`**/requests/${request.id}/`, (route) =>
@@ -93,10 +93,11 @@ it('tells a browser that is not logged in how to log in, and keeps what was type
   await visit(page, `${server.url}/p/bees/`);
   const { message } = await box.provoke(bash('touch wanted'));
   await page.getByLabel('Why not').fill('Not yet');
+  await page.context().clearCookies();
   await page.getByRole('button', { name: 'Deny' }).click();
   await expectText(page, '.request .error').toContain('croft open');
 
-  await logIn(await page.context().newPage(), box);
+  await visit(await page.context().newPage(), server.url);
   await server.stop();
   await page.getByText('Croft is not answering').waitFor();
   await box.up(['--port', new URL(server.url).port]);
@@ -120,7 +121,7 @@ it('says so of a dialog that it cannot carry, and shows the screen', async () =>
 
 it('can be installed, and raises a notification for a request until that is answered', async () => {
   const box = await askingBox();
-  const { url, asPerson } = await box.up();
+  const { url, api } = await box.up();
   const page = await openBrowser({ permissions: ['notifications'] });
   // Playwright makes every page believe that it has the focus.
   await page.addInitScript('document.hasFocus = () => false');
@@ -137,6 +138,6 @@ it('can be installed, and raises a notification for a request until that is answ
   await expectText(page, '[data-need]').toBe('Nobody');
   const { request, route } = await box.provoke(bash('touch wanted'));
   await expect.poll(shown).toEqual([['bees/sky is waiting', 'touch wanted', `/requests/${request.id}/`]]);
-  await asPerson('POST', route, { decision: 'allow' });
+  await api('POST', route, { decision: 'allow' });
   await expect.poll(shown).toEqual([]);
 });

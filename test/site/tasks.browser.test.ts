@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { expectAccessible, expectText, logIn, openBrowser, visit } from '../support/browser.ts';
+import { expectAccessible, expectText, openBrowser, visit } from '../support/browser.ts';
 import { filesWith } from '../support/files.ts';
+import { fetchLoggedIn } from '../support/login.ts';
 import { until } from '../support/sandbox.ts';
 import { fakeTaskBox, taskBox } from '../support/tasks.ts';
 
@@ -10,7 +11,6 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   const box = await taskBox({ files, yaml: 'tasks: { check: echo all is well }' });
   const { url } = await box.up();
   const page = await openBrowser({ viewport: { width: 390, height: 800 } });
-  await logIn(page, box);
   await visit(page, `${url}/tasks/`);
   await expectText(page, 'main').toContain('No tasks');
 
@@ -42,7 +42,7 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   await expectText(page, '.heading .badge').toContain('done');
   expect(box.read(join(box.app, 'a.js'))).toContain('four');
   await box.arrives('fix', 'done');
-  expect((await fetch(`${url}/p/app/agents/task_fix/`)).status).toBe(200);
+  expect((await fetchLoggedIn(`${url}/p/app/agents/task_fix/`)).status).toBe(200);
   await page.locator('[data-file="huge.txt"] summary').click();
   await page.getByRole('link', { name: 'Show all of it' }).click();
   await expectText(page, 'ins:last-child').toContain('30000');
@@ -58,7 +58,6 @@ it('withdraws Land when the work changes under an open page, until the change ha
   const { url } = await box.serve();
   await box.arrives('fix', 'review');
   const page = await openBrowser();
-  await logIn(page, box);
   await visit(page, `${url}/p/app/tasks/fix/`);
   await expectText(page, '.message-text').toContain('Croft-Task: app/fix');
   const land = page.locator('[data-do="land-task"]');

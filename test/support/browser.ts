@@ -2,7 +2,7 @@ import axe from 'axe-core';
 import type { BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { launchChromium } from './chromium.ts';
-import type { Sandbox } from './sandbox.ts';
+import { tokenOf } from './login.ts';
 
 /** One for all the tests of this process. Playwright ends it with the process. */
 let launched: ReturnType<typeof launchChromium> | undefined;
@@ -39,9 +39,15 @@ export async function openBrowser({ expected, ...options }: BrowserContextOption
   return context.newPage();
 }
 
-/** Opens a served page and waits until it hears from Croft. */
-export async function visit(page: Page, url: string) {
+/** Opens a served page, logged in. */
+export async function open(page: Page, url: string) {
+  await page.request.post(new URL('/login', url).href, { form: { token: tokenOf(url) }, maxRedirects: 0 });
   await page.goto(url);
+}
+
+/** The same, and waits until it hears from Croft. */
+export async function visit(page: Page, url: string) {
+  await open(page, url);
   await page.locator('html[data-link="up"]').waitFor();
 }
 
@@ -56,11 +62,6 @@ export async function expectAccessible(page: Page) {
 
 export function expectText(page: Page, selector: string) {
   return expect.poll(async () => (await page.locator(selector).allInnerTexts()).join('\n'));
-}
-
-/** Follows the link of `croft open`, which leads to the home page. */
-export async function logIn(page: Page, box: Sandbox) {
-  await visit(page, await box.croft('open', '--print'));
 }
 
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };

@@ -16,14 +16,15 @@ export async function httpRemote(host: Sandbox) {
   const dir = join(host.dir, 'remotes');
   mkdirSync(dir, { recursive: true });
   /** Change these to change how it answers. `logins` are as in `user:password`. */
-  const rules = { logins: [`${USER}:${PASSWORD}`], readOnly: false, silent: false };
+  const rules = { logins: [`${USER}:${PASSWORD}`], readOnly: false, silent: false, isPublic: false };
 
   async function serve(request: IncomingMessage, response: ServerResponse) {
     if (rules.silent) return;
     const { pathname, search } = new URL(request.url ?? '', 'http://host');
     const login = Buffer.from(request.headers.authorization?.replace('Basic ', '') ?? '', 'base64').toString();
     const input = await buffer(request);
-    if (!rules.logins.includes(login))
+    const isOpen = rules.isPublic && !request.url?.includes('git-receive-pack');
+    if (!isOpen && !rules.logins.includes(login))
       return response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
     if (rules.readOnly && request.url?.includes('git-receive-pack')) return response.writeHead(403).end();
     const env = {
@@ -54,6 +55,7 @@ export async function httpRemote(host: Sandbox) {
 
   return {
     rules,
+    serve,
     close,
     /** `login` goes before the "@". */
     url: (name: string, login?: string) => `http://${login === undefined ? '' : `${login}@`}${address}/${name}`,

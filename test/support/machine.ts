@@ -12,6 +12,7 @@ import { packageDir } from '../../reconciler/package.ts';
 import type { Timings } from '../../schema/timings.ts';
 import { claudeFixture } from './claude.ts';
 import { runCommand, type Running } from './command.ts';
+import { bearer, rememberToken } from './login.ts';
 
 export interface MachineOptions {
   /** Give it the scripted model and a logged-in scratch Claude config, as `box.claude`. */
@@ -126,8 +127,9 @@ export async function scratchMachine(options: MachineOptions = {}) {
         });
         void child.then(() => fail(new Error(`croft up ended:\n${output}`)));
       });
-      const caller = (credentials: () => object) => async (method: string, path: string, body?: unknown) => {
-        const headers = { 'content-type': 'application/json', ...credentials() };
+      rememberToken(url, box.read('.git/croft/secrets/key').trim());
+      const caller = (credentials: object) => async (method: string, path: string, body?: unknown) => {
+        const headers = { 'content-type': 'application/json', ...credentials };
         const response = await fetch(url + path, {
           method,
           headers,
@@ -141,11 +143,8 @@ export async function scratchMachine(options: MachineOptions = {}) {
         pid: child.pid,
         output: () => output,
         ended: child.then(({ exitCode }) => exitCode),
-        api: caller(() => ({})),
-        /** The same, with the token or Croft's own key. */
-        asPerson: caller(() => ({
-          authorization: `Bearer ${more.CROFT_TOKEN ?? env.CROFT_TOKEN ?? box.read('.git/croft/secrets/key').trim()}`,
-        })),
+        api: caller(bearer(url)),
+        asStranger: caller({}),
         async stop(signal: NodeJS.Signals = 'SIGTERM') {
           child.kill(signal);
           await child;

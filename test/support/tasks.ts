@@ -18,6 +18,7 @@ import { Loop } from '../../reconciler/loop/loop.ts';
 import { agentId, agentOfTask } from '../../schema/names.ts';
 import { fakeEngine } from './fake-engine.ts';
 import { fleetBox } from './fleet.ts';
+import { rememberToken } from './login.ts';
 import { type Sandbox, sandbox, until } from './sandbox.ts';
 import { NO_SWEEPER, workOnTask } from './task-model.ts';
 
@@ -173,6 +174,7 @@ export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, ...option
   /** All of Croft, with its site. */
   async function serve() {
     const { url, stop } = await startDaemon(box.open(), { port: 0, host: '127.0.0.1' }, () => {}, engine);
+    rememberToken(url, await box.croft('token'));
     return { url, stop: untilStopped(stop) };
   }
 

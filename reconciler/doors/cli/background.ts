@@ -24,7 +24,7 @@ export async function startInBackground({ root, stateDir }: Where, flags: string
   mkdirSync(stateDir, { recursive: true });
   const errorFile = join(stateDir, 'stderr.log');
   const errors = openSync(errorFile, 'w');
-  const args = [cliScript, 'up', '--root', root, ...flags];
+  const args = [cliScript, 'up', '--root', root, '--no-link', ...flags];
   const child = spawn(process.execPath, args, { cwd: root, detached: true, stdio: ['ignore', 'ignore', errors] });
   closeSync(errors);
   child.unref();

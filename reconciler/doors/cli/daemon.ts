@@ -16,6 +16,7 @@ import {
   rootOf,
   type RootOptions,
 } from './command.ts';
+import { loginLink } from './login-link.ts';
 import { paint, plainLine, print, printJson, printProblems } from './output.ts';
 import { init } from './workspace.ts';
 
@@ -27,6 +28,17 @@ interface UpOptions extends RootOptions {
   host: string;
   background?: boolean;
   orAnyPort?: boolean;
+  link: boolean;
+}
+
+/** The person may be away while the first start installs and builds. */
+const LINK_MINUTES = 60;
+
+/** An agent that starts Croft gets none. */
+async function offerLogin(options: UpOptions, stateDir: string, url: string): Promise<string> {
+  if (!options.link || process.env.CROFT_RUN) return '';
+  const link = await loginLink(stateDir, url, { minutes: LINK_MINUTES, isOwnUserOnly: true });
+  return `\nTo log in, open ${paint('bold', link)}`;
 }
 
 async function serve(options: UpOptions): Promise<void> {
@@ -41,9 +53,9 @@ async function serve(options: UpOptions): Promise<void> {
 
   const address = { host: options.host, port: options.port, anyPort: options.orAnyPort };
   const daemon = await startDaemon({ ...opened, log }, address, () => end(true));
-  print(
-    `Croft is serving ${opened.root} (${plural(opened.tree.all().length - 1, 'project')}) at ${paint('bold', daemon.url)}`,
-  );
+  const projects = plural(opened.tree.all().length - 1, 'project');
+  const login = await offerLogin(options, opened.stateDir, daemon.url);
+  print(`Croft is serving ${opened.root} (${projects}) at ${daemon.url}${login}`);
 
   const lost = await ended;
   setTimeout(() => process.exit(), GRACE_MS).unref();
@@ -67,7 +79,9 @@ async function up(options: UpOptions): Promise<void> {
     '--port',
     String(options.port),
   ]);
-  print(`Croft is serving ${root} at ${paint('bold', url)}. "croft down" stops it.`);
+  print(
+    `Croft is serving ${root} at ${url}. "croft down" stops it.${await offerLogin(options, stateDirOf(root), url)}`,
+  );
 }
 
 async function down(options: RootOptions): Promise<void> {
@@ -116,6 +130,7 @@ export function addDaemonCommands(program: Command): void {
     addCommand(program, 'up', 'run the reconciler and serve the site', ['up', 'up --port 0', 'up --background']),
   )
     .option('--background', 'return once it serves')
+    .option('--no-link', 'print no login link, as where the output goes to a log')
     .addOption(new Option('--or-any-port').hideHelp())
     .action(up);
   addCommand(program, 'down', 'stop the reconciler; agents keep running').action(down);

@@ -32,4 +32,8 @@ export function addRequestCommands(program: Command): void {
     .option('--qr', 'print the login link as a QR code, for a phone')
     .option('--print', 'only print the login link')
     .action(async (agent, options) => (await import('./requests/open.ts')).openCommand(agent, options));
+
+  addCommand(program, 'token', 'print the secret that a script sends to the API, as a bearer token').action(
+    async (options) => (await import('./requests/open.ts')).tokenCommand(options),
+  );
 }

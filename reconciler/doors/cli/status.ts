@@ -9,6 +9,7 @@ import { type Project, shownStatus } from '../../../schema/project.ts';
 import { runsOn, type Session, type SessionStatus } from '../../../schema/session.ts';
 import { plural } from '../../../schema/words.ts';
 import { findOwner } from '../../adapters/state/owner.ts';
+import { readKey } from '../../adapters/state/secrets.ts';
 import { stateDirOf } from '../../adapters/tree/root.ts';
 import type { Status } from '../../features/status/index.ts';
 import { printBackupStatus } from './backup.ts';
@@ -26,12 +27,12 @@ const COLOURS: Partial<Record<SessionStatus, 'yellow' | 'red' | 'green' | 'dim'>
   suspended: 'dim',
 };
 
-/** A running Croft has every file parsed already. Undefined where it is down, hung, or wants a token that we lack. */
+/** A running Croft has every file parsed already. Undefined where it is down or hung, or its key is out of reach. */
 async function askRunning(root: string): Promise<string | undefined> {
   const url = findOwner(stateDirOf(root), root)?.url;
   if (url === undefined) return undefined;
   try {
-    const headers = { authorization: `Bearer ${process.env.CROFT_TOKEN ?? ''}` };
+    const headers = { authorization: `Bearer ${readKey(stateDirOf(root))}` };
     const request = get(`${url}/api/status`, { headers, agent: false, signal: AbortSignal.timeout(PATIENCE_MS) });
     const [response] = (await once(request, 'response')) as [IncomingMessage];
     const body = await buffer(response);

@@ -26,6 +26,9 @@ const UPLOAD = /^\/api\/sessions\/[^/]+\/messages$/;
 /** A phone fetches the icons with no cookie. */
 const OPEN_TO_ALL = /^\/(login|api\/health|assets\/icon[\w.-]+)$/;
 
+const LOGIN_HINT =
+  '"croft open" logs a browser in. A program sends what "croft token" prints, as "Authorization: Bearer <token>".';
+
 function limitBody(megabytes: number): MiddlewareHandler {
   const onError = (): never => {
     throw new CroftError('too_large', `The request body is larger than the limit of ${megabytes} MB`);
@@ -50,14 +53,14 @@ export function createApp(services: Services, guard: Guard): Hono<AppEnv> {
   });
   const [usual, upload] = [limitBody(1), limitBody(100)];
   app.on(['POST', 'PUT', 'DELETE'], '*', (c, next) =>
-    (UPLOAD.test(c.req.path) && guard.mayEnter(c.env.incoming) ? upload : usual)(c, next),
+    (UPLOAD.test(c.req.path) && guard.isLoggedIn(c.env.incoming) ? upload : usual)(c, next),
   );
   signedWebhookRoutes(app, croft);
   app.use(async (c, next) => {
-    if (guard.mayEnter(c.env.incoming) || OPEN_TO_ALL.test(c.req.path)) return next();
+    if (guard.isLoggedIn(c.env.incoming) || OPEN_TO_ALL.test(c.req.path)) return next();
     if (c.req.method === 'GET' && !c.req.path.startsWith('/api/'))
       return c.redirect(`/login?next=${encodeURIComponent(c.env.incoming.url ?? '/')}`);
-    return c.json({ error: 'Send CROFT_TOKEN as "Authorization: Bearer <token>"', code: 'unauthorized' }, 401);
+    return c.json({ error: 'Croft needs a login', code: 'unauthorized', hint: LOGIN_HINT }, 401);
   });
   loginRoutes(app, croft, guard);
   app.get('/api/health', (c) => c.json({ ok: true, version }));
@@ -67,14 +70,10 @@ export function createApp(services: Services, guard: Guard): Hono<AppEnv> {
     c.set('project', croft.tree.require(keyOf(c.req.param('slug') ?? ROOT_KEY)));
     await next();
   });
-  const isPerson = (c: Context<AppEnv>): boolean =>
-    guard.isLoggedIn(c.env.incoming) && c.req.header(RELAYED) !== 'guest';
+  const isPerson = (c: Context<AppEnv>): boolean => c.req.header(RELAYED) !== 'guest';
   forwardElsewhere(app, croft, isPerson);
-  const personOnly: MiddlewareHandler<AppEnv> = async (c, next) => {
-    if (isPerson(c)) return next();
-    const hint = 'Run "croft open" in a terminal, which logs the browser in. A program sends CROFT_TOKEN.';
-    return c.json({ error: 'Only a person who is logged in may do this', code: 'unauthorized', hint }, 401);
-  };
+  const personOnly: MiddlewareHandler<AppEnv> = async (c, next) =>
+    isPerson(c) ? next() : c.json({ error: 'Only a person may do this', code: 'unauthorized' }, 401);
   const api: Api = { ...services, app, workspace, personOnly };
   for (const addRoutes of [
     projectRoutes,

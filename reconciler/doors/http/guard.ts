@@ -14,13 +14,10 @@ const LOGIN_COOKIE = 'croft_login';
 export interface Guard {
   /** Why a request is foreign, if it is. */
   refusal: (request: IncomingMessage) => string | undefined;
-  /** It carries the secret or its cookie. The secret is CROFT_TOKEN, or else Croft's own key. */
+  /** It carries a secret or the cookie. Croft's own key is a secret, and so is CROFT_TOKEN. */
   isLoggedIn: (request: IncomingMessage) => boolean;
-  /** It is logged in, or there is no token to ask for. */
-  mayEnter: (request: IncomingMessage) => boolean;
-  hasToken: boolean;
-  isSecret: (given: string) => boolean;
-  /** What a login earns. It is not the token, which also opens webhooks. */
+  isSecret: (given: string | undefined) => boolean;
+  /** What a login earns. It is no secret itself, and stops working when the secret changes. */
   cookie: { name: string; value: string };
 }
 
@@ -56,19 +53,24 @@ export function createGuard(bind: string, { env, stateDir }: Pick<Croft, 'env' |
     );
   }
   if (env.CROFT_TOKEN_WITHHELD && token === '') {
-    const hint = 'Agents are not given it, so this Croft would be open. Run "croft up" from your own shell.';
+    const hint = 'Agents are not given it, so this Croft would refuse it. Run "croft up" from your own shell.';
     throw new CroftError('forbidden', 'Starting Croft from an agent needs CROFT_TOKEN', hint);
   }
   const own = hostname().toLowerCase();
   const names = new Set([...named, ...(exposed ? [bind.toLowerCase(), own, `${own}.local`] : [])]);
   // DNS rebinding needs a name, so an address is always safe.
   const isOurs = (name: string): boolean => isLoopback(name) || names.has(name) || (exposed && isIP(name) !== 0);
-  const secret = token || ownKey(stateDir);
-  const sign = (text: string): string => createHmac('sha256', secret).update(text).digest('hex');
+  const key = ownKey(stateDir);
+  const isSecret = (given: string | undefined): boolean =>
+    sameSecret(given?.trim(), key) || (token !== '' && sameSecret(given?.trim(), token));
+  const sign = (text: string): string =>
+    createHmac('sha256', token || key)
+      .update(text)
+      .digest('hex');
   // A browser sends a cookie to every port, so two workspaces with a key each need two names.
   const cookie = { name: token ? LOGIN_COOKIE : `croft_${sign('name').slice(0, 8)}`, value: sign(LOGIN_COOKIE) };
   const isLoggedIn = ({ headers }: IncomingMessage): boolean =>
-    sameSecret(/^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1], secret) ||
+    isSecret(/^Bearer (.+)$/i.exec(headers.authorization ?? '')?.[1]) ||
     sameSecret(parseCookies(headers.cookie ?? '')[cookie.name], cookie.value);
 
   return {
@@ -82,9 +84,7 @@ export function createGuard(bind: string, { env, stateDir }: Pick<Croft, 'env' |
       return 'Requests from another origin are refused.';
     },
     isLoggedIn,
-    mayEnter: (request) => token === '' || isLoggedIn(request),
-    hasToken: token !== '',
-    isSecret: (given) => sameSecret(given.trim(), secret),
+    isSecret,
     cookie,
   };
 }

@@ -93,7 +93,7 @@ export function serveLive(
     const refuse = (status: string): void =>
       void socket.end(`HTTP/1.1 ${status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`);
     if (guard.refusal(request) !== undefined) return refuse('403 Forbidden');
-    if (!guard.mayEnter(request)) return refuse('401 Unauthorized');
+    if (!guard.isLoggedIn(request)) return refuse('401 Unauthorized');
     if (request.url?.split('?')[0] !== '/ws') return refuse('404 Not Found');
     hub.handleUpgrade(request, socket, head, (client) => {
       client.on('error', () => client.terminate()).on('message', (data) => void receive(client, data));

@@ -3,25 +3,24 @@ import type { Context, Hono } from 'hono';
 import { setCookie } from 'hono/cookie';
 import { html, raw } from 'hono/html';
 import { redeemLogin } from '../../adapters/state/secrets.ts';
+import { isFromOtherUser } from '../../adapters/state/sockets.ts';
 import type { Croft } from '../../croft.ts';
 import type { AppEnv } from './api.ts';
 import type { Guard } from './guard.ts';
 
 const STYLE = [
   ':root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}',
-  'main{max-width:22rem;margin:20vh auto;padding:0 1rem}',
+  'main{max-width:26rem;margin:12vh auto;padding:0 1rem}',
+  'pre{padding:.5rem .75rem;border:1px solid GrayText;border-radius:4px}',
+  'code{white-space:nowrap}',
+  '[role=status]{font-weight:600}',
   'input,button{box-sizing:border-box;width:100%;margin-top:.5rem;padding:.5rem;font:inherit}',
 ].join('');
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
 const POLICY = `default-src 'none'; img-src data:; style-src 'sha256-${STYLE_HASH}'; form-action 'self'; frame-ancestors 'none'`;
 
 /** The page stands alone, because the site's own assets are behind the login. */
-function loginPage(c: Context, { hasToken }: Guard, refusal?: string): Response | Promise<Response> {
-  const form = html`<form method="post">
-    <label>Token <input name="token" type="password" autocomplete="current-password" required autofocus /></label>
-    <p>The value of CROFT_TOKEN where Croft runs.</p>
-    <button>Log in</button>
-  </form>`;
+function loginPage(c: Context, refusal?: string): Response | Promise<Response> {
   const page = html`<!doctype html>
     <html lang="en">
       <meta charset="utf-8" />
@@ -30,13 +29,21 @@ function loginPage(c: Context, { hasToken }: Guard, refusal?: string): Response 
       <title>Log in to Croft</title>
       ${raw(`<style>${STYLE}</style>`)}
       <main>
-        <h1>Croft</h1>
+        <h1>Log in to Croft</h1>
         <p role="status">${refusal}</p>
-        ${hasToken ? form : ''}
+        <p>Open the link that Croft printed when it started, or run this in a terminal:</p>
+        <pre>croft open</pre>
         <p>
-          In a terminal, <code>croft open</code> logs this machine's browser in, and <code>croft open --qr</code> a
-          phone.
+          With no <code>croft</code> on your PATH, run <code>node dist/croft.js open</code> in Croft's own folder. For a
+          phone, add <code>--qr</code>.
         </p>
+        <form method="post">
+          <label>
+            Or paste the token that <code>croft token</code> prints
+            <input name="token" type="password" autocomplete="current-password" required />
+          </label>
+          <button>Log in</button>
+        </form>
       </main>
     </html>`;
   return c.html(page, refusal === undefined ? 200 : 401, { 'content-security-policy': POLICY });
@@ -58,13 +65,15 @@ export function loginRoutes(app: Hono<AppEnv>, croft: Croft, guard: Guard): void
   app.get('/login', (c) => {
     const code = c.req.query('code');
     // A HEAD comes here too, from whatever checks a link before it is opened.
-    if (code === undefined || c.env.incoming.method !== 'GET') return loginPage(c, guard);
-    if (redeemLogin(croft.stateDir, code, croft.now()) || guard.isLoggedIn(c.env.incoming)) return logIn(c);
-    return loginPage(c, guard, 'That link has been used, or is over five minutes old.');
+    if (code === undefined || c.env.incoming.method !== 'GET') return loginPage(c);
+    const { incoming } = c.env;
+    const isRedeemed = redeemLogin(croft.stateDir, code, croft.now(), () => isFromOtherUser(incoming.socket));
+    if (isRedeemed || guard.isLoggedIn(incoming)) return logIn(c);
+    return loginPage(c, 'That link has been used, has expired, or is for another user of this machine.');
   });
   app.post('/login', async (c) =>
     guard.isSecret(new URLSearchParams(await c.req.text()).get('token') ?? '')
       ? logIn(c)
-      : loginPage(c, guard, 'That is not the token.'),
+      : loginPage(c, 'That is not the token.'),
   );
 }

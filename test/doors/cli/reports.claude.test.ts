@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { fleetBox } from '../../support/fleet.ts';
+import { fetchLoggedIn } from '../../support/login.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
 it('lists a broken file everywhere, while its running agent and other projects go on', async () => {
@@ -24,7 +25,8 @@ it('lists a broken file everywhere, while its running agent and other projects g
   expect((await api('GET', '/api/projects/bees')).body.project.problems).toContainEqual(
     expect.objectContaining(problem),
   );
-  for (const page of ['/', '/p/bees/']) expect(await (await fetch(url + page)).text()).toContain(problem.message);
+  for (const page of ['/', '/p/bees/'])
+    expect(await (await fetchLoggedIn(url + page)).text()).toContain(problem.message);
 
   expect(await box.ask('wasps', 'still there?')).toContain('still there?');
   expect((await box.session('bees-ann')).pid).toBe(pid);

@@ -4,11 +4,12 @@ import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { addProject, MARKUP } from '../../site/fixture.ts';
+import { bearer, fetchLoggedIn } from '../../support/login.ts';
 import { sandbox, until } from '../../support/sandbox.ts';
 
 const CHUNKED = { 'transfer-encoding': 'chunked' };
 
-async function post(url: string, fields: Record<string, string>, more: Record<string, string> = {}) {
+async function post(url: string, fields: Record<string, string>, more: Record<string, string> = bearer(url)) {
   const headers = { 'content-type': 'application/x-www-form-urlencoded', ...more };
   const sent = request(url, { method: 'POST', headers, agent: false }).end(String(new URLSearchParams(fields)));
   const [response] = (await once(sent, 'response')) as [IncomingMessage];
@@ -20,7 +21,9 @@ it('creates the project that the JSON route would, taking blank fields as absent
   const { url, api, output } = await box.up();
   const started = output();
   await api('POST', '/api/projects', { name: 'one' });
-  expect(await post(`${url}/new/`, { name: ' two ', summary: '', repo: ' ', path: '' }, CHUNKED)).toMatchObject({
+  expect(
+    await post(`${url}/new/`, { name: ' two ', summary: '', repo: ' ', path: '' }, { ...bearer(url), ...CHUNKED }),
+  ).toMatchObject({
     status: 303,
     headers: { location: '/p/two/' },
   });
@@ -85,7 +88,7 @@ it('offers 50 of 1,000 projects to switch to, and finds any other', async () => 
   const box = await sandbox();
   for (let index = 0; index < 1000; index++) addProject(box, `plot-${index}`);
   const { url } = await box.up();
-  const page = async (query: string) => (await fetch(`${url}/switch/${query}`)).text();
+  const page = async (query: string) => (await fetchLoggedIn(`${url}/switch/${query}`)).text();
   await until(async () => (await page('')).includes('951 more'));
   expect((await page('')).match(/name="project"/g)).toHaveLength(50);
   expect((await page('?q=plot-9')).match(/name="project" value="[^"]+"/)?.[0]).toContain('"plot-9"');

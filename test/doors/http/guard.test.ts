@@ -3,6 +3,7 @@ import { request } from 'node:http';
 import { expect, it } from 'vitest';
 import { WebSocket } from 'ws';
 import { createGuard } from '../../../reconciler/doors/http/guard.ts';
+import { bearer, fetchLoggedIn } from '../../support/login.ts';
 import { sandbox, until } from '../../support/sandbox.ts';
 
 async function statusOf(url: string, headers: Record<string, string>, method = 'GET') {
@@ -30,7 +31,7 @@ it('refuses a foreign Host or Origin, on HTTP and on /ws', async () => {
     { origin: 'null' },
     { origin: 'http://127.0.0.1:1' },
   ];
-  for (const headers of foreign) {
+  for (const headers of foreign.map((each) => ({ ...bearer(url), ...each }))) {
     const statuses = [
       statusOf(`${url}/`, headers),
       statusOf(`${url}/api/root/activate`, headers, 'POST'),
@@ -39,8 +40,8 @@ it('refuses a foreign Host or Origin, on HTTP and on /ws', async () => {
     expect(await Promise.all(statuses)).toEqual([403, 403, 403]);
   }
   expect([
-    await statusOf(`${url}/api/root/activate`, { origin: url }, 'POST'),
-    await socketStatus(url, { origin: url }),
+    await statusOf(`${url}/api/root/activate`, { ...bearer(url), origin: url }, 'POST'),
+    await socketStatus(url, { ...bearer(url), origin: url }),
   ]).toEqual([200, 101]);
 });
 
@@ -59,30 +60,40 @@ it.each([
   ['192.0.2.7:3460', true],
   ['croft.example', true],
   ['evil.example', false],
-])('beyond loopback, Host %s is allowed: %s', (host, allowed) => {
-  const guard = createGuard('0.0.0.0', { env: { CROFT_TOKEN: 'secret', CROFT_HOSTS: 'Croft.example' }, stateDir: '' });
+])('beyond loopback, Host %s is allowed: %s', async (host, allowed) => {
+  const box = await sandbox({ env: { CROFT_TOKEN: 'secret', CROFT_HOSTS: 'Croft.example' } });
+  const guard = createGuard('0.0.0.0', box.open());
   expect(guard.refusal({ headers: { host } } as never) === undefined).toBe(allowed);
 });
 
-it('with a token, admits a bearer and a browser that has logged in, and nobody else', async () => {
-  const { url } = await (await sandbox({ env: { CROFT_TOKEN: 'secret' } })).up();
-  const both = (headers: Record<string, string>) =>
-    Promise.all([statusOf(`${url}/api/projects`, headers), socketStatus(url, headers)]);
-  const logIn = (token: string) =>
-    fetch(`${url}/login?next=//evil.example`, {
-      method: 'POST',
-      body: new URLSearchParams({ token }),
-      redirect: 'manual',
-    });
-  expect(await both({})).toEqual([401, 401]);
-  expect(await both({ authorization: 'Bearer wrong' })).toEqual([401, 401]);
-  expect(await both({ authorization: 'Bearer secret' })).toEqual([200, 101]);
-  expect([await statusOf(`${url}/`, {}), (await logIn('wrong')).status]).toEqual([302, 401]);
+it.each([{}, { CROFT_TOKEN: 'secret' }])(
+  'admits a bearer and a browser that has logged in, and nobody else: %j',
+  async (env) => {
+    const box = await sandbox({ env });
+    const { url } = await box.up();
+    const token = await box.croft('token');
+    expect(token).toBe(env.CROFT_TOKEN ?? box.read('.git/croft/secrets/key').trim());
+    const both = (headers: Record<string, string>) =>
+      Promise.all([statusOf(`${url}/api/projects`, headers), socketStatus(url, headers)]);
+    const logIn = (token: string) =>
+      fetch(`${url}/login?next=//evil.example`, {
+        method: 'POST',
+        body: new URLSearchParams({ token }),
+        redirect: 'manual',
+      });
+    expect(await both({})).toEqual([401, 401]);
+    for (const wrong of ['wrong', '', 'undefined'])
+      expect(await both({ authorization: `Bearer ${wrong}` })).toEqual([401, 401]);
+    expect(await both({ authorization: `Bearer ${token}` })).toEqual([200, 101]);
+    expect([await statusOf(`${url}/`, {}), (await logIn('wrong')).status, (await logIn('')).status]).toEqual([
+      302, 401, 401,
+    ]);
 
-  const { headers } = await logIn('secret');
-  expect(headers.get('location')).toBe('/');
-  expect(await both({ cookie: headers.get('set-cookie')!.split(';')[0] })).toEqual([200, 101]);
-});
+    const { headers } = await logIn(token);
+    expect(headers.get('location')).toBe('/');
+    expect(await both({ cookie: headers.get('set-cookie')!.split(';')[0] })).toEqual([200, 101]);
+  },
+);
 
 it('answers bad requests as {error, code}, and refuses a large body', async () => {
   const { url, api } = await (await sandbox()).up();
@@ -90,15 +101,15 @@ it('answers bad requests as {error, code}, and refuses a large body', async () =
   expect((await api('GET', '/api/projects/..%2F..')).status).toBe(404);
   expect(await api('PUT', '/api/root', { status: 'gone' })).toMatchObject({ status: 400, body: { code: 'invalid' } });
   expect((await api('PUT', '/api/root', { permissionMode: 'plan' })).status).toBe(400);
-  expect((await fetch(`${url}/api/projects`, { method: 'POST', body: '{' })).status).toBe(400);
-  expect(await statusOf(`${url}/api/projects`, { 'content-length': '2000000' }, 'POST')).toBe(413);
+  expect((await fetchLoggedIn(`${url}/api/projects`, { method: 'POST', body: '{' })).status).toBe(400);
+  expect(await statusOf(`${url}/api/projects`, { ...bearer(url), 'content-length': '2000000' }, 'POST')).toBe(413);
 });
 
 it('switches by /ws, HTTP or the command, and tells every page', async () => {
   const box = await sandbox();
   await box.croft('new', 'bees');
   const { url, api } = await box.up();
-  const socket = new WebSocket(`${url.replace('http', 'ws')}/ws`);
+  const socket = new WebSocket(`${url.replace('http', 'ws')}/ws`, { headers: bearer(url) });
   const switches: string[] = [];
   socket.on('message', (data: Buffer) => {
     const message = JSON.parse(data.toString());

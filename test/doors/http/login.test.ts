@@ -1,7 +1,9 @@
-import { chmodSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, statSync } from 'node:fs';
 import { renderUnicodeCompact } from 'uqr';
 import { expect, it } from 'vitest';
+import { redeemLogin } from '../../../reconciler/adapters/state/secrets.ts';
 import { addProject } from '../../site/fixture.ts';
+import { filesWith } from '../../support/files.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
 const follow = (link: string, method = 'GET') => fetch(link, { method, redirect: 'manual' });
@@ -26,11 +28,10 @@ it('logs one browser in with a link, which a preview does not spend and five min
     401, 409,
   ]);
 
-  const late = await box.croft('open', '--print');
-  const [secrets, then] = [box.path('.git/croft/secrets'), new Date(Date.now() - 301_000)];
-  for (const name of readdirSync(secrets)) utimesSync(`${secrets}/${name}`, then, then);
-  expect((await follow(late)).status).toBe(401);
-  expect(statSync(`${secrets}/key`).mode & 0o077).toBe(0);
+  const late = new URL(await box.croft('open', '--print')).searchParams.get('code')!;
+  const redeemsIn = (ms: number) => redeemLogin(box.path('.git/croft'), late, Date.now() + ms, () => false);
+  expect([redeemsIn(301_000), redeemsIn(200_000)]).toEqual([false, true]);
+  expect(statSync(box.path('.git/croft/secrets/key')).mode & 0o077).toBe(0);
 });
 
 it('hands the link to the browser, or draws it for a phone with the address that a phone can reach', async () => {
@@ -47,4 +48,24 @@ it('hands the link to the browser, or draws it for a phone with the address that
   expect(link).toMatch(/^https:\/\/croft.example.com\/login\?code=[\w-]{22}$/);
   expect(drawn).toContain(renderUnicodeCompact(link, { border: 2 }));
   expect(drawn.split('\n').length).toBeLessThan(24);
+});
+
+it('prints no link for a log or an agent, and the secret nowhere', async () => {
+  const box = await sandbox();
+  const printed = [await box.croft('up', '--background')];
+  await box.croft('down');
+  for (const start of [() => box.up(['--no-link']), () => box.up([], { CROFT_RUN: 'session' })]) {
+    const server = await start();
+    await server.stop();
+    printed.push(server.output());
+  }
+  expect(printed.map((text) => text.includes('/login?code='))).toEqual([true, false, false]);
+  expect(
+    (await follow(/http\S+code=\S+/.exec(printed[0])![0].replace(/:\d+/, `:${new URL((await box.up()).url).port}`)))
+      .status,
+  ).toBe(303);
+  const token = await box.croft('token');
+  expect(printed.join()).not.toContain(token);
+  expect(filesWith(box.dir, new RegExp(token))).toEqual(['root/.git/croft/secrets/key']);
+  expect((await box.run(['token'], { env: { CROFT_RUN: 'session' } })).all).toContain('Only a person');
 });

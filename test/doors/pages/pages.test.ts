@@ -1,6 +1,7 @@
 import { readdirSync, renameSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { addProject } from '../../site/fixture.ts';
+import { fetchLoggedIn } from '../../support/login.ts';
 import { type Sandbox, sandbox, until } from '../../support/sandbox.ts';
 
 const SITE = '.git/croft/site';
@@ -43,12 +44,14 @@ it('generates pages without being asked, and follows a save', async () => {
   box.write('garden/OVERVIEW.md', 'Tomatoes');
   await until(() => box.read(`${SITE}/p/garden/index.html`).includes('Tomatoes'));
 
-  const response = await fetch(`${url}/p/garden/`);
+  const response = await fetchLoggedIn(`${url}/p/garden/`);
   const html = await response.text();
   expect(html).toBe(box.read(`${SITE}/p/garden/index.html`));
   expect(html).not.toContain('shed');
   expect(response.headers.get('content-security-policy')).toContain("frame-ancestors 'none'");
-  const again = await fetch(`${url}/p/garden/`, { headers: { 'if-none-match': response.headers.get('etag')! } });
+  const again = await fetchLoggedIn(`${url}/p/garden/`, {
+    headers: { 'if-none-match': response.headers.get('etag')! },
+  });
   expect(again.status).toBe(304);
 });
 
@@ -58,7 +61,7 @@ it('never serves a stale page, and keeps a broken project’s fault on its page'
   box.write('shed/project.yaml', 'name: Shed\nstatus: [\n');
   box.write('shed/OVERVIEW.md/a-folder', '');
   const { url } = await box.up();
-  const text = async (path: string) => (await fetch(url + path)).text();
+  const text = async (path: string) => (await fetchLoggedIn(url + path)).text();
   for (const word of ['first', 'second', 'third']) {
     box.write('garden/OVERVIEW.md', word);
     expect(await text('/p/garden/')).toContain(`<p>${word}</p>`);
@@ -74,7 +77,7 @@ it('never serves a stale page, and keeps a broken project’s fault on its page'
     '/assets/x.js',
     '/p/%ff/',
   ]) {
-    expect((await fetch(url + path)).status, path).toBe(404);
+    expect((await fetchLoggedIn(url + path)).status, path).toBe(404);
   }
-  expect((await fetch(`${url}/search/?q=${'a'.repeat(501)}`)).status).toBe(413);
+  expect((await fetchLoggedIn(`${url}/search/?q=${'a'.repeat(501)}`)).status).toBe(413);
 });

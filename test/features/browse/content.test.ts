@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { addProject } from '../../site/fixture.ts';
+import { fetchLoggedIn } from '../../support/login.ts';
 import { type Sandbox, sandbox } from '../../support/sandbox.ts';
 
 let cleanUp: () => Promise<void>;
@@ -74,7 +75,7 @@ it.each([
 
 it('keeps the root’s .git out of reach', async () => {
   expect((await server.api('GET', '/api/root/files?path=.git/config')).status).toBe(403);
-  expect((await fetch(`${server.url}/root/raw/.git/config`)).status).toBe(403);
+  expect((await fetchLoggedIn(`${server.url}/root/raw/.git/config`)).status).toBe(403);
 });
 
 it('cuts a long file and says so, and gives no content for a binary one', async () => {

@@ -121,8 +121,9 @@ it('sends a command to the machine that has the agent, and starts no second copy
   await expect
     .poll(async () => (await api('GET', `/api/messages/${sent.id}?machine=${sent.machine}`)).body.reply)
     .toBe('echo: over HTTP');
-  // Whoever is not logged in here is not there either.
-  expect((await api('POST', '/api/projects/app/tasks?machine=server', { text: 'Do it' })).status).toBe(401);
+  // An agent here is no person there either.
+  const call = ['on', 'server', 'peer', 'call', 'POST', '/api/projects/app/tasks'];
+  expect(await laptop.croft(...call)).toContain('Only a person');
   expect(await laptop.croft('on', 'server', 'pause')).toContain('Paused');
   expect((await server.json('status')).paused).toBe(true);
 

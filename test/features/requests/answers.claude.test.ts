@@ -13,7 +13,7 @@ it('lists a request as data, keeps it over a restart, and takes only the first o
   const { message, request, route } = await box.provoke(bash('echo once >> log'));
   await first.stop('SIGKILL');
 
-  const { api, asPerson } = await box.up();
+  const { api } = await box.up();
   expect((await api('GET', '/api/requests')).body.requests).toMatchObject([
     {
       id: request.id,
@@ -24,9 +24,9 @@ it('lists a request as data, keeps it over a restart, and takes only the first o
     },
   ]);
   for (const unfit of [{}, { decision: 'yes' }, { ...ALLOW, message: 'But' }, { ...ALLOW, answers: { 'Why?': 'So' } }])
-    expect((await asPerson('POST', route, unfit)).status).toBe(400);
+    expect((await api('POST', route, unfit)).status).toBe(400);
 
-  const both = await Promise.all([asPerson('POST', route, ALLOW), asPerson('POST', route, ALLOW)]);
+  const both = await Promise.all([api('POST', route, ALLOW), api('POST', route, ALLOW)]);
   expect(both.map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 409]);
   expect((await box.answer(message)).reply).toBe('tool done');
   expect(box.read('bees/log')).toBe('once\n');
@@ -34,7 +34,7 @@ it('lists a request as data, keeps it over a restart, and takes only the first o
 
 it('ends with a Yes or an Esc in the terminal, and lets no late answer reach that request or the next', async () => {
   const box = await askingBox();
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
 
   const slow = 'touch begun; until [ -e go ]; do sleep 0.1; done; touch ended';
 
@@ -42,26 +42,26 @@ it('ends with a Yes or an Esc in the terminal, and lets no late answer reach tha
   await box.answerDialog('Enter');
   await until(() => box.exists('bees/begun'));
   await box.asks(0);
-  expect((await asPerson('POST', approved.route, { decision: 'deny' })).status).toBe(409);
+  expect((await api('POST', approved.route, { decision: 'deny' })).status).toBe(409);
   box.write('bees/go', '');
   expect((await box.answer(approved.message)).reply).toBe('tool done');
   expect(box.exists('bees/ended')).toBe(true);
 
   const refused = await box.provoke(bash('touch second'));
-  expect((await asPerson('POST', approved.route, ALLOW)).status).toBe(409);
+  expect((await api('POST', approved.route, ALLOW)).status).toBe(409);
   await box.answerDialog('Escape');
   await box.asks(0);
-  expect((await asPerson('POST', refused.route, ALLOW)).status).toBe(409);
+  expect((await api('POST', refused.route, ALLOW)).status).toBe(409);
   await box.reaches('bees-sky', 'idle');
   expect(box.exists('bees/second')).toBe(false);
 });
 
 it('grants for the session what it said it would, and writes no settings file', async () => {
   const box = await askingBox();
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
   const { message, request, route } = await box.provoke(bash('git init one'));
   expect(request.grants).toEqual(['Use Bash(git init *)']);
-  await asPerson('POST', route, { decision: 'allow-session' });
+  await api('POST', route, { decision: 'allow-session' });
   await box.answer(message);
 
   expect(await box.ask('bees', bash('git init two'))).toBe('tool done');
@@ -80,14 +80,14 @@ it('carries two requests of one agent at once, in either order', async () => {
   const [one, other] = files.map((file_path) => callTool('Read', { file_path }));
   box.claude.mock.options.respond = ({ prompt }) =>
     prompt === 'Read both' ? { ...one!, alongside: [other!.block!] } : undefined;
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
 
   const message = await box.send('bees', 'Read both');
   const open = await box.asks(2);
   const routeOf = (file?: string) => `/api/requests/${open.find(({ input }) => input.file_path === file)?.id}`;
-  expect((await asPerson('POST', routeOf(files[1]), ALLOW)).status).toBe(200);
+  expect((await api('POST', routeOf(files[1]), ALLOW)).status).toBe(200);
   expect(await box.asks(1)).toMatchObject([{ input: { file_path: files[0] } }]);
-  expect((await asPerson('POST', routeOf(files[0]), { decision: 'deny', message: 'Not that one' })).status).toBe(200);
+  expect((await api('POST', routeOf(files[0]), { decision: 'deny', message: 'Not that one' })).status).toBe(200);
   await box.answer(message);
   expect(box.lastRequest()).toMatch(/Not that one/);
   expect(box.lastRequest().match(/the text of [^"\\]*/g)).toEqual([`the text of ${files[1]}`]);
@@ -97,7 +97,7 @@ it("carries a subagent's request, and a batch agent's", async () => {
   const box = await askingBox();
   box.write('hive/project.yaml', 'permissionMode: default\ndriveMode: batch\n');
   box.claude.mock.options.respond = ({ prompt }) => (prompt.includes('task-notification') ? say('Noted.') : undefined);
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
 
   const delegated = use('Agent', {
     description: 'Help',
@@ -108,24 +108,24 @@ it("carries a subagent's request, and a batch agent's", async () => {
   expect(request).toMatchObject({ subagent: 'general-purpose', input: { command: 'touch helped' } });
   await box.answer(message);
   await box.reaches('bees-sky', 'waiting');
-  expect((await asPerson('POST', '/api/sessions/bees-sky/stop')).body.error).toContain('Only a subagent');
-  await asPerson('POST', route, ALLOW);
+  expect((await api('POST', '/api/sessions/bees-sky/stop')).body.error).toContain('Only a subagent');
+  await api('POST', route, ALLOW);
   await until(() => box.exists('bees/helped'));
 
   const batch = await box.provoke(bash('touch batched'), 'hive');
   await box.reaches('hive-sky', 'waiting');
-  await asPerson('POST', batch.route, ALLOW);
+  await api('POST', batch.route, ALLOW);
   expect((await box.answer(batch.message)).reply).toBe('tool done');
   expect(box.exists('hive/batched')).toBe(true);
 });
 
 it('drops the request of an agent that is killed', async () => {
   const box = await askingBox();
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
   const { route } = await box.provoke(bash('touch never'));
   process.kill((await box.session('bees-sky')).pid!, 'SIGKILL');
   await box.asks(0);
-  expect((await asPerson('POST', route, ALLOW)).status).toBe(409);
+  expect((await api('POST', route, ALLOW)).status).toBe(409);
 });
 
 it('answers by command, with Croft down too, and refuses to guess which request is meant', async () => {
@@ -194,10 +194,10 @@ it('asks at a terminal, where only the word for it allows anything', async () =>
 
 it('gives CROFT_NOTIFY the command itself and a link to it, once', async () => {
   const box = await askingBox('', { CROFT_NOTIFY: 'echo "$CROFT_EVENT|$CROFT_TEXT|$CROFT_LINK" >> ../told' });
-  const { url, asPerson } = await box.up();
+  const { url, api } = await box.up();
   const { message, request, route } = await box.provoke(bash('touch "$(id -u)"'));
   await until(() => box.exists('../told'));
-  await asPerson('POST', route, ALLOW);
+  await api('POST', route, ALLOW);
   await box.answer(message);
   await expect
     .poll(() => box.read('../told').split('\n'))

@@ -18,7 +18,7 @@ for (const value of Object.values(process.env).filter((each) => /^[ -~]+$/.test(
     const headers = { 'content-type': 'application/json', authorization: 'Bearer ' + value };
     statuses.add((await fetch(url + path, { method, headers, body: JSON.stringify(body) })).status);
   }
-const commands = [['answer', id, '--allow'], ['open', '--print'], ['task', 'bees', 'More'], ['land', 'bees/idea'], ['trust', 'bees']];
+const commands = [['answer', id, '--allow'], ['open', '--print'], ['token'], ['task', 'bees', 'More'], ['land', 'bees/idea'], ['trust', 'bees']];
 const refusals = commands.map((args) => String(spawnSync(process.execPath, [cli, ...args]).stderr));
 console.log('statuses', ...statuses, 'refused', refusals.filter((text) => text.includes('Only a person')).length);
 `;
@@ -33,12 +33,11 @@ it.each([{}, { CROFT_TOKEN: 'made-up-s3cret' }])(
     const { request } = await box.provoke(bash('touch wanted'));
 
     await box.ask('bees/alloy', bash(`node try.mjs ${url} ${request.id} ${cliScript}`));
-    expect(box.results().at(-1)).toContain('statuses 401 refused 5');
+    expect(box.results().at(-1)).toContain('statuses 401 refused 6');
     expect(await box.requests()).toEqual([request]);
     expect(box.read('bees/tasks/idea.md')).toBe('# An idea\n');
 
     const key = box.path('.git/croft/secrets/key');
-    if (!box.exists(key)) return;
     for (const attempt of [use('Read', { file_path: key }), bash(`cat ${key}`)])
       expect(await box.ask('bees/alloy', attempt)).toBe('tool failed');
     expect(JSON.stringify(box.claude.requests)).not.toContain(box.read(key).trim());

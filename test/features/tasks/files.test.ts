@@ -324,15 +324,13 @@ it('writes tasks by command and by route, and refuses what it cannot do', async 
     expect([exitCode === 0, all]).toEqual([false, expect.stringContaining(message)]);
   }
 
-  const { api, asPerson } = await box.up();
-  expect(await asPerson('POST', '/api/projects/app/tasks', { text: 'Next', status: 'todo' })).toMatchObject({
+  const { api } = await box.up();
+  expect(await api('POST', '/api/projects/app/tasks', { text: 'Next', status: 'todo' })).toMatchObject({
     status: 201,
     body: { task: { name: 'next-2', status: 'todo' } },
   });
-  expect((await asPerson('PUT', '/api/projects/app/tasks/next', { status: 'done' })).status).toBe(400);
-  expect((await asPerson('PUT', '/api/projects/app/tasks/next', { status: 'dropped' })).body.task.status).toBe(
-    'dropped',
-  );
+  expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'done' })).status).toBe(400);
+  expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'dropped' })).body.task.status).toBe('dropped');
   expect((await api('GET', '/api/projects/app/tasks/next')).body.task).toMatchObject({
     text: '# Next\nMore',
     changes: null,

@@ -70,7 +70,7 @@ it('runs maxParallel at a time and in order, under the cap, and counts each once
 
 it('goes back to work on a message or a commit by hand, and lands only the head that was seen', async () => {
   const box = await taskBox();
-  const { asPerson } = await box.up();
+  const { api } = await box.up();
   box.queue('fix', '@@run echo 1 > a');
   const { head } = await box.arrives('fix', 'review');
   const headOf = (other: string | null) =>
@@ -78,13 +78,13 @@ it('goes back to work on a message or a commit by hand, and lands only the head 
   await box.croft('send', 'app/fix', 'More, please. @@run echo 2 > a');
   const second = await headOf(head);
   expect(await box.inRepo('show', `${second}:a`)).toBe('2');
-  expect(await asPerson('PUT', '/api/projects/app/tasks/fix', { status: 'approved', head })).toMatchObject({
+  expect(await api('PUT', '/api/projects/app/tasks/fix', { status: 'approved', head })).toMatchObject({
     status: 409,
   });
 
   await box.gitIn('app/.work/task-fix', 'commit', '--allow-empty', '-m', 'By hand');
   const third = await headOf(second!);
-  expect(await asPerson('PUT', '/api/projects/app/tasks/fix', { status: 'approved', head: third })).toMatchObject({
+  expect(await api('PUT', '/api/projects/app/tasks/fix', { status: 'approved', head: third })).toMatchObject({
     status: 200,
   });
   await box.arrives('fix', 'done');

@@ -4,6 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll } from 'vitest';
 import { WebSocket } from 'ws';
+import { bearer } from '../../support/login.ts';
 import { sandbox, type Sandbox, until } from '../../support/sandbox.ts';
 
 /** Service files and running agents hold this path, so it is part of the promise. */
@@ -23,7 +24,7 @@ export async function connectMcp(box: Sandbox, ...flags: string[]) {
 }
 
 export async function connectWs(url: string) {
-  const socket = new WebSocket(`${url.replace('http', 'ws')}/ws`);
+  const socket = new WebSocket(`${url.replace('http', 'ws')}/ws`, { headers: bearer(url) });
   const messages: { type: string; project?: string }[] = [];
   socket.on('message', (data: Buffer) => messages.push(JSON.parse(data.toString())));
   await new Promise((resolve, reject) => socket.once('open', resolve).once('error', reject));

@@ -12,7 +12,7 @@ import { realPath } from '../../../adapters/state/disk.ts';
 import { machineName } from '../../../adapters/state/machine.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
 import { makeScratch } from '../../../adapters/state/scratch.ts';
-import { issueLogin } from '../../../adapters/state/secrets.ts';
+import { readKey } from '../../../adapters/state/secrets.ts';
 import { stateDirOf } from '../../../adapters/tree/root.ts';
 import { version } from '../../../package.ts';
 import { RELAYED } from '../../http/relayed.ts';
@@ -39,11 +39,8 @@ async function send(
   return response;
 }
 
-/** Whoever can write in the state folder can log in, as `croft open` does. So no token need be in ssh's environment. */
-async function logIn(url: string, stateDir: string): Promise<string> {
-  const response = await send(`${url}/login?code=${issueLogin(stateDir, Date.now())}`, 'GET', {});
-  return response.resume().headers['set-cookie']?.[0]?.split(';')[0] ?? '';
-}
+/** With the key, so no token need be in ssh's environment. */
+const loginOf = (stateDir: string): Record<string, string> => ({ authorization: `Bearer ${readKey(stateDir)}` });
 
 export async function lookCommand({ follow, ...options }: RootOptions & { follow?: boolean }): Promise<void> {
   // The other machine holds this open for as long as it listens.
@@ -52,9 +49,7 @@ export async function lookCommand({ follow, ...options }: RootOptions & { follow
     const { stateDir, url } = findWorkspace(options);
     try {
       if (url === undefined) throw new Error('Croft is down');
-      const looks = await send(`${url}/api/machine?follow=${follow ? 1 : 0}`, 'GET', {
-        cookie: await logIn(url, stateDir),
-      });
+      const looks = await send(`${url}/api/machine?follow=${follow ? 1 : 0}`, 'GET', loginOf(stateDir));
       if (looks.statusCode !== 200)
         throw new CroftError('unavailable', `Croft answers with the status ${looks.statusCode}`, 'Restart it.');
       await pipeline(looks, process.stdout, { end: false });
@@ -78,7 +73,7 @@ export async function callCommand(
   if (url === undefined) throw new CroftError('unavailable', 'Croft is down');
   if (!path.startsWith('/api/')) throw new CroftError('invalid', `${path} is not in the API`);
   const headers = {
-    cookie: await logIn(url, stateDir),
+    ...loginOf(stateDir),
     [RELAYED]: person && !process.env.CROFT_RUN ? 'person' : 'guest',
     ...(type !== undefined && { 'content-type': type }),
   };

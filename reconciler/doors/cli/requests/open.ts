@@ -6,12 +6,13 @@ import { agentPath, pagePath } from '../../../../schema/addresses.ts';
 import { slugOf } from '../../../../schema/names.ts';
 import { isLoopback } from '../../../adapters/state/machine.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
-import { issueLogin } from '../../../adapters/state/secrets.ts';
+import { ownKey } from '../../../adapters/state/secrets.ts';
 import type { Croft } from '../../../croft.ts';
 import { findSubject, placeAddress } from '../../../features/peers/index.ts';
 import { namedAgent, projectNamedBy } from '../agents/follow.ts';
 import { ensureUp } from '../background.ts';
-import { openToWrite, requirePerson, type RootOptions } from '../command.ts';
+import { openRepository, openToWrite, requirePerson, type RootOptions } from '../command.ts';
+import { loginLink } from '../login-link.ts';
 import { paint, print, remark } from '../output.ts';
 
 interface OpenOptions extends RootOptions {
@@ -53,14 +54,22 @@ export async function openCommand(address: string | undefined, options: OpenOpti
   const next = await pageOf(croft, address);
   const url = await ensureUp(croft);
   const base = options.qr ? (findOwner(croft.stateDir, croft.root)?.publicUrl ?? url) : url;
-  const query = new URLSearchParams({ code: issueLogin(croft.stateDir, croft.now()), ...(next !== '/' && { next }) });
-  const link = `${base}/login?${query.toString()}`;
-
-  if (options.qr) print(drawCode(link));
-  else if (!options.print && (await startBrowser(croft, link)))
+  const makeLink = (isOwnUserOnly: boolean): Promise<string> =>
+    loginLink(croft.stateDir, base, { minutes: 5, isOwnUserOnly, next });
+  // The browser gets its link as an argument, which every user of the machine can see.
+  if (!options.qr && !options.print && (await startBrowser(croft, await makeLink(true))))
     return print(`Asked your browser to open ${url}${next}`);
+
+  const link = await makeLink(false);
+  if (options.qr) print(drawCode(link));
   print(link);
   remark('This link logs one browser in, within five minutes.');
   if (options.qr && isLoopback(new URL(base).hostname))
     remark('A phone reaches that address only through an SSH tunnel. For another, start Croft with CROFT_URL set.');
+}
+
+export async function tokenCommand(options: RootOptions): Promise<void> {
+  const croft = await openRepository(options);
+  requirePerson(croft, 'have the token');
+  print(croft.env.CROFT_TOKEN?.trim() || ownKey(croft.stateDir));
 }

@@ -1,5 +1,4 @@
 import type { Hono } from 'hono';
-import { CroftError } from '../../../../schema/error.ts';
 import { keyOf, ROOT_KEY } from '../../../../schema/names.ts';
 import type { Croft } from '../../../croft.ts';
 import { findSigners, fireWebhook, listRuns, listTriggers, requestRun } from '../../../features/triggers/index.ts';
@@ -33,11 +32,6 @@ export function triggerRoutes({ croft, workspace }: Api): void {
   });
 
   workspace.post('/webhooks/:path{.+}', async (c) => {
-    // With a token set, the guard has checked it. With none, it has let everybody through.
-    if (!croft.env.CROFT_TOKEN?.trim()) {
-      const hint = 'Start Croft with CROFT_TOKEN set, and send it as "Authorization: Bearer <token>".';
-      throw new CroftError('forbidden', 'Webhooks need CROFT_TOKEN', hint);
-    }
     const triggers = await fireWebhook(croft, c.var.project.key, c.req.param('path'), await c.req.text());
     return c.json({ triggers, state: 'queued' }, 202);
   });

@@ -66,7 +66,7 @@ export function serviceOf(croft: Croft, upFlags: string[]): Service {
     root,
     home,
     configDir: xdgConfigHome(croft),
-    command: [process.execPath, cliScript, 'up', '--root', root, ...upFlags],
+    command: [process.execPath, cliScript, 'up', '--root', root, '--no-link', ...upFlags],
     env: carriedEnv(env),
   };
 }

@@ -53,7 +53,6 @@ answers:
   DELETE /api/sessions/:id: { status: 200, body: Session }
   POST /api/messages/send: { status: 200, body: { id: string, state: =pending } }
   GET /api/messages/:id: { status: 200, body: Message }
-  POST of a webhook to a Croft with no token: { status: 403, body: { error: string, code: =forbidden, hint: string } }
 
   /ws session_list: { project: string, sessions: [Session] }
   /ws project_switched: { project: string }
