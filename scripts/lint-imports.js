@@ -9,6 +9,7 @@ const LAYERS = ['schema', 'adapters', 'croft', 'loop', 'features', 'doors', 'sit
 
 /** Each may import only those before it, so they form no circle. */
 const FEATURES = [
+  'secrets',
   'machines',
   'commits',
   'chats',

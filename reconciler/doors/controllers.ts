@@ -7,6 +7,7 @@ import { limitControllers } from '../features/limits/index.ts';
 import { moveControllers } from '../features/moves/index.ts';
 import { notesControllers } from '../features/notes/index.ts';
 import { peerControllers } from '../features/peers/index.ts';
+import { permissionControllers } from '../features/secrets/index.ts';
 import { taskControllers, taskEditControllers } from '../features/tasks/index.ts';
 import { trashControllers } from '../features/trash/index.ts';
 import { triggerControllers } from '../features/triggers/index.ts';
@@ -20,6 +21,7 @@ import { buildServices, type Services } from './services.ts';
 /** Everything that `croft reconcile` converges: it starts no agent and runs no model. A project meets them in this order. */
 function fileControllers(services: Services): Controllers {
   return joinControllers(
+    permissionControllers,
     moveControllers(KEEPERS),
     successionControllers(KEEPERS),
     commitControllers,

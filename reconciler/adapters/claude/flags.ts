@@ -26,8 +26,8 @@ export interface Profile extends PathRules {
 
 /** What Claude Code would not find from where an agent works. It is no part of the profile, since notes change often. */
 export interface Context {
-  /** Added to the brief. */
-  instructions: string;
+  /** Holds the brief and the project's notes, which any user of the machine could read in an argument. */
+  briefFile: string;
   /** Its start is read at the beginning of each chat. */
   overviewFile: string;
   /** Touched when a request comes or goes. */
@@ -97,17 +97,10 @@ export function profileFlags(profile: Profile, context?: Context): string[] {
     profile.effort ? [`--effort=${profile.effort}`] : [],
     context?.plugins.map((dir) => `--plugin-dir=${dir}`) ?? [],
     ['--settings', JSON.stringify(settingsOf(profile, context))],
+    context ? ['--append-system-prompt-file', context.briefFile] : ['--append-system-prompt', profile.brief],
     // Without "off" a chat keeps the brief of its first request for good.
-    ['--append-system-prompt', profile.brief + (context?.instructions ?? ''), '--system-prompt-snapshot', 'off'],
+    ['--system-prompt-snapshot', 'off'],
   ].flat();
-}
-
-/** Linux limits one argument to 128 KiB. */
-const MAX_PROMPT_BYTES = 120_000;
-
-/** Has a session begin its first turn by itself. Undefined where the text is too long for that. */
-export function promptFlags(text: string): string[] | undefined {
-  return Buffer.byteLength(text) > MAX_PROMPT_BYTES ? undefined : ['--', text];
 }
 
 /** An id with no transcript cannot be resumed, and one with a transcript cannot be given to a new session. */

@@ -51,6 +51,9 @@ export function encodeCwd(path: string, platform = process.platform): string {
   return `${name.slice(0, MAX_FOLDER_NAME)}-${Math.abs(hash).toString(36)}`;
 }
 
+/** Where a login is stored, except on macOS, which has it in the keychain. */
+export const credentialsFile = ({ home }: Pick<Claude, 'home'>): string => join(home, '.credentials.json');
+
 export function transcriptFolders(claude: Pick<Claude, 'home'>): string {
   return join(claude.home, 'projects');
 }

@@ -8,7 +8,7 @@ export {
   readLiveActivities,
   type TurnPhase,
 } from './activity.ts';
-export { chatFlags, type Context, type Profile, profileFlags, promptFlags } from './flags.ts';
+export { chatFlags, type Context, type Profile, profileFlags } from './flags.ts';
 export { gaugesDir } from './gauges.ts';
 export {
   type ChatResult,
@@ -21,6 +21,7 @@ export {
 } from './headless.ts';
 export {
   type Claude,
+  credentialsFile,
   encodeCwd,
   HOME_VARIABLE,
   locateClaude,

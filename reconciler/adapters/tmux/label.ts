@@ -24,8 +24,6 @@ const labelSchema = z.object({
   container: z.string().optional().catch(undefined),
   /** It is one `claude -p` turn. */
   batch: z.boolean().catch(false),
-  /** The message that it was given as an argument. */
-  given: z.string().optional().catch(undefined),
   /** The start-up question that was still unanswered. */
   question: z.enum(['onboarding', 'trust']).optional().catch(undefined),
 });

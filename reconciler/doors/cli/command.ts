@@ -6,6 +6,7 @@ import { CroftError } from '../../../schema/error.ts';
 import { keyOf, ROOT_KEY } from '../../../schema/names.ts';
 import type { NetworkOptions } from '../../adapters/git/remote.ts';
 import { isInside, realPath } from '../../adapters/state/disk.ts';
+import { closeFolders } from '../../adapters/state/private.ts';
 import { findRoot, gitDirOf } from '../../adapters/tree/root.ts';
 import type { Croft } from '../../croft.ts';
 import { withProgress } from './output.ts';
@@ -63,7 +64,7 @@ export function requireRoot(options: RootOptions): string {
 
 /** For commands that need the root to be a git repository. */
 export async function openRepository(options: RootOptions): Promise<Croft> {
-  requireRoot(options);
+  closeFolders(requireRoot(options));
   return openToRead(options);
 }
 

@@ -3,7 +3,6 @@ import type { Step } from '../../loop/controller.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import {
   banOf,
-  isAboutToBegin,
   isAnswered,
   isExpendable,
   isListening,
@@ -86,7 +85,7 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
   if (!record.running || (isWakeMet && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
     return adopt(agent);
   const isDue = message?.state === 'pending' && agent.errand?.state !== 'held' && !messageWait(agent, fleet, now);
-  return isDue && isListening(agent, now) && !isAboutToBegin(agent, now) ? deliver(agent, message) : undefined;
+  return isDue && isListening(agent, now) ? deliver(agent, message) : undefined;
 }
 
 function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {

@@ -53,12 +53,6 @@ export function isListening(agent: RunningAgent, now: number): boolean {
   return ['idle', 'background'].includes(phaseOf(agent, now));
 }
 
-/** Its process was started with its message, and is idle for a moment before it takes that up. */
-export function isAboutToBegin({ pane, message, activity }: RunningAgent, now: number): boolean {
-  const isGiven = message !== undefined && message.id === pane.label.given && isUnderWay(message);
-  return isGiven && now - (activity?.since ?? now) < LONGEST_START_MS;
-}
-
 export function idleSince({ activity, record }: ObservedAgent): number {
   return Math.max(activity?.since ?? 0, record.seenAt ?? 0);
 }

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { initRepo, isRepo } from '../../adapters/git/repos.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { rememberMachine } from '../../adapters/state/machine.ts';
+import { closeFolders } from '../../adapters/state/private.ts';
 import { changeFile } from '../../adapters/tree/change-file.ts';
 import { rootSeeds } from '../../adapters/tree/seeds.ts';
 import { type Croft, openCroft } from '../../croft.ts';
@@ -23,6 +24,7 @@ export async function initWorkspace(root: string, env: NodeJS.ProcessEnv): Promi
   if (!isRepo(root)) await initRepo(root, env);
   const croft = openCroft({ root, env });
   await rememberMachine(croft.stateDir, croft.machine);
+  closeFolders(croft.root);
 
   const written: string[] = [];
   for (const [name, seed] of Object.entries(rootSeeds(croft.machine, isNew))) {

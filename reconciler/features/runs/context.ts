@@ -4,13 +4,13 @@ import { ROOT_KEY } from '../../../schema/names.ts';
 import { clip } from '../../../schema/words.ts';
 import { type Context, lendSkills, wantsNotifications } from '../../adapters/claude/index.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
-import { isInside, readText } from '../../adapters/state/disk.ts';
+import { isInside, readText, writeAtomic } from '../../adapters/state/disk.ts';
 import { nudgeFile } from '../../adapters/state/nudge.ts';
 import { CLAUDE_FILE, OVERVIEW_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import type { Assignment } from '../worktrees/index.ts';
 
-/** Two of them are part of one argument, which Linux limits to 128 KiB, and a character can take three bytes. */
+/** It is sent with every request to the model. */
 const MAX_FILE_LENGTH = 18_000;
 
 function quote(file: string): string {
@@ -20,13 +20,20 @@ function quote(file: string): string {
     : '';
 }
 
-export function prepareContext(croft: Croft, { project, dir, worktree }: Assignment, scratch: string): Context {
+export async function prepareContext(
+  croft: Croft,
+  { project, dir, worktree }: Assignment,
+  brief: string,
+  scratch: string,
+): Promise<Context> {
   // Claude Code reads each CLAUDE.md above its directory, and the skills up to the top of its repository.
   const unseen = [...new Set([croft.root, project.dir])].filter((folder) => !isInside(folder, dir));
   const findsSkills = isInside(project.dir, dir) && !worktree && (dir === project.dir || !isRepo(dir));
   const plugin = join(scratch, 'skills');
+  const briefFile = join(scratch, 'brief.md');
+  await writeAtomic(briefFile, brief + unseen.map((folder) => quote(join(folder, CLAUDE_FILE))).join(''));
   return {
-    instructions: unseen.map((folder) => quote(join(folder, CLAUDE_FILE))).join(''),
+    briefFile,
     overviewFile: join(project.contentDir, OVERVIEW_FILE),
     nudgeFile: nudgeFile(croft.stateDir, ROOT_KEY),
     ringsBell: wantsNotifications(croft.claude(project)),

@@ -140,9 +140,11 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
   if (own) await furnishHome(own, claude, cwd);
   const { resumed, repaired } = await prepareChat(croft, assignment, home, chat);
 
-  const context = signalsDir === undefined ? undefined : prepareContext(croft, assignment, signalsDir);
+  const profile = profileOf(croft, assignment, request);
+  const context =
+    signalsDir === undefined ? undefined : await prepareContext(croft, assignment, profile.brief, signalsDir);
   if (mod) context?.plugins.push(mod.plugin);
-  const flags = [...profileFlags(profileOf(croft, assignment, request), context), ...chatFlags(chat, resumed)];
+  const flags = [...profileFlags(profile, context), ...chatFlags(chat, resumed)];
   record(croft, project, `${role} as a ${work} in chat ${chat}`);
   return { ...command, args: [...command.args, ...flags], home, container, resumed, repaired };
 }

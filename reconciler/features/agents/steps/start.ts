@@ -4,7 +4,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { CroftError, explainError } from '../../../../schema/error.ts';
 import { type Agent, type Project, startsByItself } from '../../../../schema/project.ts';
-import { clearSignals, isUnbegun, openQuestion, printFlags, promptFlags } from '../../../adapters/claude/index.ts';
+import { clearSignals, isUnbegun, openQuestion, printFlags } from '../../../adapters/claude/index.ts';
 import { isInside } from '../../../adapters/state/disk.ts';
 import type { Label } from '../../../adapters/tmux/label.ts';
 import { startPane } from '../../../adapters/tmux/panes.ts';
@@ -25,7 +25,7 @@ import {
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { aimAt } from '../messages/arrival.ts';
 import { withChats } from '../messages/destination.ts';
-import { isUnderWay, wordsOf } from '../messages/inbox.ts';
+import { wordsOf } from '../messages/inbox.ts';
 import { assignmentOf, outfitOf } from '../process.ts';
 import { type AgentRecord, runDir, updateRecord } from '../records.ts';
 import { type Demand, wantedChat } from '../rules.ts';
@@ -93,13 +93,6 @@ async function asBatchTurn(
   return { ...command, args: [...command.args, ...printFlags(maxTurns)], stdin, stdout };
 }
 
-/** A task's text need not wait for the input box. Other messages do, since any process can read an argument. */
-function openingFlags({ record, message, hold, refusal }: ObservedAgent): string[] | undefined {
-  const isTaskText =
-    record.post !== undefined && message?.origin === 'agent' && message.charged && !isUnderWay(message);
-  return isTaskText && !hold && !refusal && !record.wake ? promptFlags(message.text.trimEnd()) : undefined;
-}
-
 /** Clears only the wake that we acted on. A newer one, or one for another chat than the open one, must cause another start. */
 function meetWake(seen: AgentRecord, { wake }: AgentRecord, chat: string | undefined): AgentRecord {
   return wake?.at === seen.wake?.at && (wake?.chat ?? chat) === chat ? { wake: undefined } : {};
@@ -121,15 +114,14 @@ async function launchAgent(
 
   clearSignals(runDir(croft.stateDir, id), launched.resumed);
   const question = batch ? undefined : openQuestion(croft.claude(project), launched.cwd);
-  const opening = batch || question || launched.resumed ? undefined : openingFlags(agent);
-  let program: Program = { ...launched, args: [...launched.args, ...(opening ?? [])] };
-  if (message && (batch || opening)) {
+  let program: Program = launched;
+  if (message && batch) {
     const attempt = await beginAttempt(
       croft,
       await aimAt(message, chat, launched.resumed ? chatFile(project, chat) : undefined),
     );
     if (!attempt) return;
-    if (batch) program = await asBatchTurn(croft, id, launched, wordsOf(attempt), project.maxTurns);
+    program = await asBatchTurn(croft, id, launched, wordsOf(attempt), project.maxTurns);
   }
   const label: Label = {
     id,
@@ -144,7 +136,6 @@ async function launchAgent(
     linked: isLinked(project, launched.cwd),
     container: launched.container,
     batch,
-    given: opening && message?.id,
     question,
   };
   const script = join(croft.stateDir, `start-${id}.sh`);
