@@ -13,6 +13,10 @@ const USER_INFO = /^([a-z][\w+.-]*:\/\/)([^/]*|[^/:@[]*:(?!\d*\/)[^@]*)@/i;
 const WITHOUT_SCHEME = /^[^/:@]*:(?!\/\/)[^@]*@/;
 const URL_IN_TEXT = /\b[a-z][\w+.-]{0,20}:\/\/[^\s"]+/gi;
 
+const SECRET_FILE =
+  /^\.env([.-].*|rc|~)?$|\.(env|key|pem|p12|pfx|tfvars)$|^\.(dev\.vars|npmrc|netrc|pypirc|pgpass|git-credentials)$|^\.?(secrets?|credentials?)(\.(json|ya?ml|toml|ini|txt))?$|^id_(rsa|ecdsa|ed25519)$/i;
+const TEMPLATE = /[.-](example|sample|template|dist|defaults)\b/i;
+
 export const HELPER_HINT = 'Give git a credential helper, or use an ssh URL.';
 
 /** An ssh URL keeps its user name, which chooses the account and proves nothing. */
@@ -48,4 +52,21 @@ function decode(text: string): string {
     // Git too takes a stray "%" as it stands.
     return text;
   }
+}
+
+/** project.yaml, and the copies that people, editors and merge tools leave: `project.yaml.bak`, `project (1).yaml`. */
+export function isLikeProjectFile(path: string): boolean {
+  return /(^|[^a-z])project(?![a-z])[^/]*\.ya?ml[^/]*$/i.test(path);
+}
+
+/** Goes by the lines, so that it also holds for a file with a syntax error, and for a line that is commented out. */
+export function hasCredentialsInRepo(yaml: string): boolean {
+  const values = yaml.matchAll(/\brepo["']?\s*:\s*(?:[>|][+-]?\s+)?["']?([^\s"']+)/gi);
+  return [...values].some(([, url = '']) => hasCredentials(url));
+}
+
+/** By its name, a file that is there to hold secrets. A template such as `.env.example` is not. */
+export function isSecretFile(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  return SECRET_FILE.test(name) && !TEMPLATE.test(name);
 }

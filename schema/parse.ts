@@ -73,7 +73,7 @@ function checkCredentials({ locate }: YamlSource, { repo }: ProjectFile): Proble
       code: 'repo_credentials',
       severity: 'warning',
       ...locate(['repo']),
-      message: 'repo holds credentials, which go wherever this file is pushed',
+      message: 'repo holds credentials, so Croft does not commit this file',
       hint: `Write "repo: ${withoutCredentials(repo)}", and revoke a token that was committed. ${HELPER_HINT}`,
     },
   ];

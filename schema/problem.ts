@@ -23,6 +23,7 @@ export const PROBLEM_CODES = [
   'not_watching',
   'repository_busy',
   'sync_failed',
+  'public_remote',
   'renamed',
   'checkout_blocked',
   'credentials_not_saved',

@@ -16,5 +16,5 @@ defaults:
   # Tasks also start on those under "machines".
   host: {{host}}
   backup:
-    # Whether "git push" includes chats. They can hold secrets: use a private remote.
+    # Whether "git push" includes chats. Croft pushes none to a public remote.
     chats: {{chats}}

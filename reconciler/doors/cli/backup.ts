@@ -10,14 +10,17 @@ interface BackupFlags extends ReportOptions {
   message?: string;
   dryRun?: boolean;
   include?: string;
+  publicChats?: boolean;
 }
 
-async function backup({ message, dryRun, include, json, ...options }: BackupFlags): Promise<void> {
+async function backup({ message, dryRun, include, publicChats, json, ...options }: BackupFlags): Promise<void> {
   const croft = await openToWrite(options);
   const { backUp, backupStatus, includeChats } = await feature();
   const { KEEPERS } = await import('../keepers.ts');
   if (include !== undefined) await includeChats(croft, await impliedKey(croft, include));
-  const result = dryRun ? undefined : await online((network) => backUp(croft, KEEPERS, { message, ...network }));
+  const result = dryRun
+    ? undefined
+    : await online((network) => backUp(croft, KEEPERS, { message, publicChats, ...network }));
   const status = await backupStatus(croft);
   // With no remote, nothing has left this machine.
   if (result && (result.pushedTo === undefined || status.unprotected.some(({ kind }) => kind === 'failed')))
@@ -39,6 +42,8 @@ async function sync(options: ReportOptions): Promise<void> {
   if (result.pulled) print(`Pulled from ${upstream}.`);
   if (result.pushed) print(`Pushed to ${upstream}.`);
   if (!result.pulled && !result.pushed && !result.failures) print(`Up to date with ${upstream}.`);
+  if (result.withheld)
+    remark(`${paint('yellow', 'warning:')} ${plainLine(result.withheld.message)}\n  ${result.withheld.hint}`);
   for (const { message, hint } of result.failures ?? [])
     remark(`${paint('red', 'error:')} ${plainLine(message)}\n  ${plainLine(hint)}`);
 }
@@ -53,6 +58,9 @@ export function addBackupCommands(program: Command): void {
     .option('-n, --dry-run', 'change nothing; list what a plain git push would not save')
     .addOption(
       new Option('--include <slug>', 'back up its chats again, though backup.chats was off').conflicts('dryRun'),
+    )
+    .addOption(
+      new Option('--public-chats', 'push the chats this once, though anyone can read the remote').conflicts('dryRun'),
     )
     .action(backup);
 

@@ -3,25 +3,34 @@ import { slugOf } from '../../../schema/names.ts';
 import { commitEverything, commitOnly } from '../../adapters/git/commit.ts';
 import { readConfig } from '../../adapters/git/config.ts';
 import { retryLocked } from '../../adapters/git/errors.ts';
-import { type NetworkOptions, upstreamOf } from '../../adapters/git/remote.ts';
+import { type NetworkOptions, pushRemote, upstreamOf } from '../../adapters/git/remote.ts';
 import { readStatus } from '../../adapters/git/status.ts';
 import type { Croft } from '../../croft.ts';
 import { commitEntries, mirrorExcludes, withIndex } from '../commits/index.ts';
 import { hasMachines } from '../machines/index.ts';
 import type { Keeper } from '../moves/index.ts';
+import { describePublic } from './audience.ts';
 import { type BackupFailure, noting, readFailures, trying } from './failures.ts';
 import { leftOut } from './report/uncommitted.ts';
-import { configureRepo } from './repository.ts';
+import { configureRepo, reviewRemote } from './repository.ts';
 import { notePrivacy } from './snapshots/privacy.ts';
 import { purgeRemote } from './snapshots/purge.ts';
 import { chatsToRestore, restoreChats } from './snapshots/restore.ts';
 import { readSources } from './snapshots/sources.ts';
 import { snapshotChats } from './snapshots/store.ts';
 import { settleNames } from './snapshots/succession.ts';
-import { type Exchange, fetchChats, pushBranch, pushChats, refuseIfHeld, sendChats } from './sync/exchange.ts';
+import {
+  type Exchange,
+  fetchChats,
+  pushBranch,
+  pushChats,
+  refuseIfHeld,
+  sendChats,
+  type SendOptions,
+} from './sync/exchange.ts';
 import { syncNow } from './sync/timer.ts';
 
-export interface BackupOptions extends NetworkOptions {
+export interface BackupOptions extends SendOptions {
   message?: string;
 }
 
@@ -95,6 +104,7 @@ export async function backUp(
   const snapshotted = await trying(croft, 'snapshot', () => snapshotAll(croft, keepers));
   const upstream = upstreamOf(await readConfig(croft));
   if (upstream === undefined) return { committed, snapshotted, pushedTo: undefined };
+  await reviewRemote(croft, 0, network.signal);
   if (hasMachines(croft)) await syncAndRestore(croft, keepers, network);
   else
     await noting(croft, 'push', async () => {
@@ -108,10 +118,15 @@ export async function backUp(
 /** Pulls and pushes what is committed, with the chats as they are now. */
 export async function syncWorkspace(croft: Croft, keepers: Keeper[], options: NetworkOptions = {}): Promise<Exchange> {
   await trying(croft, 'snapshot', () => snapshotAll(croft, keepers));
-  return syncAndRestore(croft, keepers, options);
+  const isPublic = await reviewRemote(croft, 0, options.signal);
+  const exchanged = await syncAndRestore(croft, keepers, options);
+  const hasChats = (await readSources(croft)).tip !== undefined;
+  return isPublic && hasChats
+    ? { ...exchanged, withheld: describePublic(pushRemote(await readConfig(croft)) ?? '') }
+    : exchanged;
 }
 
-async function syncAndRestore(croft: Croft, keepers: Keeper[], options: NetworkOptions): Promise<Exchange> {
+async function syncAndRestore(croft: Croft, keepers: Keeper[], options: SendOptions): Promise<Exchange> {
   const outcome = await syncNow(croft, options);
   croft.tree.scan();
   await settleNames(croft, keepers);

@@ -4,3 +4,4 @@ export { commitControllers } from './commit.ts';
 export { editProject } from './edit-project.ts';
 export { mirrorExcludes } from './exclude.ts';
 export { commitEntries, commitRemoval, commitWritten, noteWrite, withIndex } from './written.ts';
+export { holdsCredentials } from './credentials.ts';

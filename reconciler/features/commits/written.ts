@@ -12,6 +12,7 @@ import { type Change, literally, readStatus } from '../../adapters/git/status.ts
 import { readText } from '../../adapters/state/disk.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import type { Croft } from '../../croft.ts';
+import { holdsCredentials } from './credentials.ts';
 import { ANY_TEXT, digestOf, type Entry, leadsTo, readLedger, updateEntry } from './ledger.ts';
 
 export interface Write {
@@ -124,7 +125,7 @@ async function ownChanges(croft: Croft, entries: Entry[]): Promise<Map<Entry, Ch
   const status = await readStatus(croft, pathspecs);
   const staged = new Set(status.filter((change) => change.staged).map(({ path }) => path));
   const unstaged = new Map(status.filter(({ path }) => !staged.has(path)).map((change) => [change.path, change]));
-  const files = entries.filter(({ path }) => unstaged.has(path));
+  const files = entries.filter(({ path }) => unstaged.has(path) && !holdsCredentials(croft, path));
   const committed = await readBlobs(
     croft,
     files.map(({ path }) => `HEAD:${path}`),

@@ -8,7 +8,7 @@ import { type ChatStanding, chatStanding } from '../snapshots/standing.ts';
 import type { Gap } from './gap.ts';
 
 const GROUPS: [ChatStanding['state'], Gap['kind'], what: string, hint: string][] = [
-  ['off', 'chats-off', 'backup.chats is off', 'Set it to true and commit that, if the remote is private.'],
+  ['off', 'chats-off', 'backup.chats is off', 'Set it to true and commit that.'],
   [
     'private',
     'chats-off',

@@ -6,6 +6,7 @@ import { countStashes, countUnpushed, countUnpushedElsewhere, pushRemote } from 
 import { chatsRefspec, pushedChatsRef } from '../../../adapters/git/snapshots.ts';
 import { countOnlyTagged } from '../../../adapters/git/unpushed.ts';
 import type { Croft } from '../../../croft.ts';
+import { describePublic, knownAudience } from '../audience.ts';
 import { isRemoteInDoubt, type Part, readFailures } from '../failures.ts';
 import { hasRemoteChanged } from '../remote-seen.ts';
 import { readSources } from '../snapshots/sources.ts';
@@ -35,7 +36,7 @@ export async function backupStatus(croft: Croft, looks?: CheckoutLooks): Promise
   const [files, links, unpushed, aside, checkouts, chats] = await Promise.all([
     fileGaps(croft),
     linkGaps(croft),
-    readUnpushed(croft, remote),
+    readUnpushed(croft, config),
     asideGaps(croft, remote, looks === undefined),
     checkoutGaps(croft, looks),
     chatGaps(croft),
@@ -100,11 +101,12 @@ async function asideGaps(croft: Croft, remote: string | undefined, mayAsk: boole
   return gaps.flatMap(([count, gap]) => (count > 0 ? [gap] : []));
 }
 
-async function readUnpushed(croft: Croft, remote: string | undefined): Promise<BackupStatus['unpushed']> {
+async function readUnpushed(croft: Croft, config: Config): Promise<BackupStatus['unpushed']> {
+  const remote = pushRemote(config);
   if (remote === undefined) return { commits: 0, chats: false };
   const [commits, { tip, snapshots }] = await Promise.all([countUnpushed(croft, remote), readSources(croft)]);
   const pushed = snapshots.find(({ ref }) => ref === pushedChatsRef(remote, croft.machine));
-  return { commits, chats: tip !== undefined && tip !== pushed?.commit };
+  return { commits, chats: tip !== undefined && tip !== pushed?.commit && !knownAudience(croft, config)?.isPublic };
 }
 
 async function remoteGaps(croft: Croft, config: Config): Promise<Gap[]> {
@@ -117,7 +119,15 @@ async function remoteGaps(croft: Croft, config: Config): Promise<Gap[]> {
     const message = `perhaps everything: ${remote} has a URL that Croft has not yet looked at`;
     return [{ kind: 'new-remote', projects: [], message, hint: 'Run "croft backup".' }];
   }
-  if ((await readSources(croft)).tip === undefined || carriesChats(config, chatsRefspec(croft.machine))) return [];
+  const { tip, snapshots } = await readSources(croft);
+  if (tip === undefined) return [];
+  if (knownAudience(croft, config)?.isPublic) {
+    const { message, hint } = describePublic(remote);
+    const hasSome = snapshots.some(({ ref }) => ref.startsWith(`refs/remotes/${remote}/`));
+    const exposed = hasSome ? '. It has earlier chats already, in its branches croft-chats/*' : '';
+    return [{ kind: 'chats-public', projects: [], message: message + exposed, hint }];
+  }
+  if (carriesChats(config, chatsRefspec(croft.machine))) return [];
   const message = 'the chats: a plain git push is not set up to carry them';
   return [{ kind: 'chats-not-carried', projects: [], message, hint: '"croft backup" pushes them.' }];
 }

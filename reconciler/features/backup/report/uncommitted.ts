@@ -1,17 +1,22 @@
 /** Files of the workspace that no commit holds, and which of them `croft backup` has to leave out. */
 import { accessSync, constants, lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { HELPER_HINT, isSecretFile } from '../../../../schema/credentials.ts';
 import { slugOf } from '../../../../schema/names.ts';
 import { namesOf, plural } from '../../../../schema/words.ts';
 import { findLfsPaths } from '../../../adapters/git/lfs.ts';
 import { type Change, readFullStatus } from '../../../adapters/git/status.ts';
 import { unlessMissing } from '../../../adapters/state/disk.ts';
 import type { Croft } from '../../../croft.ts';
+import { holdsCredentials } from '../../commits/index.ts';
 import type { Gap } from './gap.ts';
 import { ignoredGaps } from './ignored.ts';
 
 /** GitHub refuses a push that has a file over 100 MiB anywhere in its history. */
 const MAX_FILE_BYTES = 95 * 1024 * 1024;
+
+/** A larger `.key` is a presentation. */
+const MAX_SECRET_BYTES = 64 * 1024;
 
 const OBSTACLES = {
   'nested-repo': ['a repository of its own', 'Push it to a remote of its own, and add it to .gitignore.'],
@@ -19,6 +24,8 @@ const OBSTACLES = {
     `over ${MAX_FILE_BYTES / 2 ** 20} MiB`,
     'Hosts refuse such a file. Keep it elsewhere, or run "git lfs install" and then "git lfs track" for it.',
   ],
+  credentials: ['its repo holds credentials', `Take them out of the URL. ${HELPER_HINT}`],
+  secrets: ['by its name, it holds secrets', 'Add it to .gitignore. To back it up all the same, run "git add" for it.'],
   unreadable: ['it cannot be read', 'Check its permissions, or add it to .gitignore.'],
 } as const;
 
@@ -32,6 +39,8 @@ function obstacleTo(croft: Croft, { path, kind }: Change): Obstacle | undefined 
     return unlessMissing(() => {
       const stats = lstatSync(file);
       if (stats.isFile()) accessSync(file, constants.R_OK);
+      if (holdsCredentials(croft, path)) return 'credentials';
+      if (kind === 'untracked' && isSecretFile(path) && stats.size <= MAX_SECRET_BYTES) return 'secrets';
       return stats.size > MAX_FILE_BYTES ? 'too-large' : undefined;
     });
   } catch {

@@ -14,8 +14,10 @@ import { chatsRefspec, pushedChatsRef } from '../../../adapters/git/snapshots.ts
 import { withLock } from '../../../adapters/state/lock.ts';
 import type { Croft } from '../../../croft.ts';
 import { commitEntries, withIndex } from '../../commits/index.ts';
+import { ANSWER_KEPT_MS } from '../audience.ts';
 import { type BackupFailure, noting, trying } from '../failures.ts';
 import { noteRemote } from '../remote-seen.ts';
+import { reviewRemote } from '../repository.ts';
 import { purgeRemote } from '../snapshots/purge.ts';
 import { isOutlived, readSources } from '../snapshots/sources.ts';
 import { snapshotChats } from '../snapshots/store.ts';
@@ -28,6 +30,13 @@ export interface Exchange {
   pushed: boolean;
   /** The parts that failed, while the rest was done. */
   failures?: BackupFailure[];
+  /** Why the chats were kept back, if they were. */
+  withheld?: BackupFailure;
+}
+
+export interface SendOptions extends NetworkOptions {
+  /** The person insists on pushing the chats, even where anyone can read them. */
+  publicChats?: boolean;
 }
 
 export async function refuseIfHeld(croft: Croft): Promise<void> {
@@ -43,7 +52,7 @@ async function requireUpstream(croft: Croft): Promise<Upstream> {
   throw new CroftError('invalid', 'The workspace has no remote', ADD_REMOTE);
 }
 
-export async function exchange(croft: Croft, options: NetworkOptions): Promise<Exchange> {
+export async function exchange(croft: Croft, options: SendOptions): Promise<Exchange> {
   return withLock(join(croft.stateDir, 'backup', 'sync'), async () => {
     await refuseIfHeld(croft);
     const upstream = await requireUpstream(croft);
@@ -78,18 +87,19 @@ export async function fetchChats(croft: Croft, { remote }: Upstream, options: Ne
 }
 
 /** After a fetch. Never throws: a host that refuses the chats must not keep the rest from being saved. */
-export async function sendChats(croft: Croft, upstream: Upstream, options: NetworkOptions): Promise<boolean> {
+export async function sendChats(croft: Croft, upstream: Upstream, options: SendOptions): Promise<boolean> {
   await trying(croft, 'erase', () => purgeRemote(croft, upstream.remote, options).then(() => true));
   return trying(croft, 'push-chats', () => pushChats(croft, upstream, options));
 }
 
-export async function pushChats(croft: Croft, upstream: Upstream, options: NetworkOptions): Promise<boolean> {
+export async function pushChats(croft: Croft, upstream: Upstream, options: SendOptions): Promise<boolean> {
   const { remote, tracking } = upstream;
   // With no project to save, this only joins what an earlier clone on this machine pushed.
   await snapshotChats(croft, []);
   const { tip } = await readSources(croft);
   const pushed = await resolveRef(croft, pushedChatsRef(remote, croft.machine));
   if (tip === undefined || tip === pushed) return false;
+  if ((await reviewRemote(croft, ANSWER_KEPT_MS, options.signal)) && !options.publicChats) return false;
   // A host makes the first branch that it receives the one that a clone checks out.
   if ((await resolveRef(croft, tracking)) === undefined) await pushBranch(croft, upstream, options);
   await push(croft, remote, [chatsRefspec(croft.machine)], options);

@@ -7,14 +7,13 @@ import { problemIn } from '../../../../schema/problem.ts';
 import type { Timings } from '../../../../schema/timings.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import { gitPath } from '../../../adapters/git/paths.ts';
-import type { NetworkOptions } from '../../../adapters/git/remote.ts';
 import { defineLine, defineStore } from '../../../adapters/state/store.ts';
 import { SETTINGS_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { type Plan, rootController } from '../../../loop/controller.ts';
 import { hasMachines, isListed, isPaused } from '../../machines/index.ts';
 import { readFailures } from '../failures.ts';
-import { type Exchange, exchange } from './exchange.ts';
+import { type Exchange, exchange, type SendOptions } from './exchange.ts';
 
 const LONGEST_RETRY_MS = 60_000;
 /** A listed machine hears of a push only from a Croft that is up and can reach it, so it also looks by itself. */
@@ -54,7 +53,7 @@ export const lastSyncDir = ({ stateDir }: Croft): string => dirname(lastSync.at(
 export const syncFault = ({ stateDir }: Croft): string | undefined => lastSync.at(stateDir).read()?.failure?.message;
 
 /** Syncs once. A failure is returned and recorded, to be shown until the next sync, which is its retry. */
-export async function syncNow(croft: Croft, options: NetworkOptions): Promise<Exchange | CroftError> {
+export async function syncNow(croft: Croft, options: SendOptions): Promise<Exchange | CroftError> {
   const wish = wishes.at(croft.stateDir).read();
   const outcome = await exchange(croft, options).catch((error: unknown) => {
     if (error instanceof CroftError) return error;
