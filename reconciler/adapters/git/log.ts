@@ -63,6 +63,11 @@ export async function listCommits(
   return [...output.matchAll(/^(\w+) (\d+)$/gm)].map(([, id = '', at]) => ({ id, at: Number(at) }));
 }
 
+/** Every path that a commit in this range has touched. */
+export async function listTouched(repo: Repo, range: string): Promise<string[]> {
+  return gitRecords(repo, ['log', '--format=', '-z', '--name-only', ...EVERY_CHANGE, range, '--']);
+}
+
 /** Those of these paths that a commit of HEAD has ever deleted. */
 export async function listEverDeleted(repo: Repo, pathspecs: string[]): Promise<Set<string>> {
   const args = [

@@ -13,7 +13,8 @@ export interface Ran {
   output: string;
 }
 
-const KEPT_CHARACTERS = 8000;
+/** More than anyone is shown, so that a secret at the start of what is shown is still whole when it is masked. */
+const KEPT_CHARACTERS = 24_000;
 const DRAIN_MS = 1000;
 
 // Croft never writes to the pipe, so the read returns only when Croft has gone.
@@ -27,7 +28,7 @@ export async function runGuarded(
   signal.throwIfAborted();
   const child = spawn('/bin/sh', ['-c', GUARDED, 'sh', file, ...args], { cwd, env, detached: true });
   let output = '';
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-2 * KEPT_CHARACTERS)));
+  child.stdout.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARACTERS)));
   const drained = once(child.stdout, 'close');
   const endGroup = (): void => {
     try {
@@ -54,7 +55,7 @@ export async function runGuarded(
       : status === 0
         ? undefined
         : how;
-    return { failure, output: stripVTControlCharacters(output).slice(-KEPT_CHARACTERS).trimEnd() };
+    return { failure, output: stripVTControlCharacters(output).trimEnd() };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', endGroup);

@@ -20,8 +20,10 @@ export function addTaskTools(server: McpServer, croft: Croft, caller: Caller | u
       answer(croft, async () => {
         const { addTask } = await import('../../features/tasks/index.ts');
         const { claudeEngine } = await import('../../features/engines/index.ts');
-        const { name, status } = await addTask(croft, claudeEngine(croft), projectNamed(croft, caller, project).key, {
-          ...given,
+        const { mask } = await import('../../features/secrets/index.ts');
+        const owner = projectNamed(croft, caller, project);
+        const { name, status } = await addTask(croft, claudeEngine(croft), owner.key, {
+          ...(await mask(croft, owner, given)),
           status: 'todo',
         });
         return { name, status };

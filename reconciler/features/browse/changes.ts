@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { isSecretFile } from '../../../schema/credentials.ts';
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { DiffRange, FileDiff } from '../../adapters/git/diff.ts';
@@ -22,9 +23,10 @@ export interface ChangeSet extends Pick<Scope, 'scope' | 'worktree'> {
   total: number;
 }
 
-/** Dot folders hold transcripts and credentials, so what git does not track there is not opened. */
+/** Dot folders hold transcripts and credentials, so what git does not track there is not opened. Nor is a new `.env`. */
 function isHidden({ path, kind }: Change): boolean {
-  return path.endsWith('/') || (kind === 'untracked' && /(^|\/)\.(?!github\/)[^/]*\//.test(path));
+  if (path.endsWith('/') || (['untracked', 'added'].includes(kind) && isSecretFile(path))) return true;
+  return kind === 'untracked' && /(^|\/)\.(?!github\/)[^/]*\//.test(path);
 }
 
 async function rangeOf({ repo, fork, pathspecs }: Scope): Promise<DiffRange> {
@@ -74,7 +76,10 @@ export async function readChange(croft: Croft, key: string, place: string, path:
   if (!found) throw new CroftError('not_found', `${slugOf(key)} has no ${place}`);
   const full = found.prefix + path;
   if ((await readStatus(found.repo, found.pathspecs)).some((change) => change.path === full && isHidden(change)))
-    throw new CroftError('forbidden', 'Untracked files in folders whose names start with a dot are not shown');
+    throw new CroftError(
+      'forbidden',
+      'New files that may hold secrets, such as .env or those in a dot folder, are not shown',
+    );
   const file = await readFileDiff(found.repo, await rangeOf(found), full);
   return { ...file, path, from: file.from?.slice(found.prefix.length) };
 }

@@ -11,6 +11,7 @@ import { realPath } from '../../adapters/state/disk.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
+import { mask } from '../secrets/index.ts';
 import { baseOf, type Isolated, requireRepo } from '../worktrees/index.ts';
 import { type Made, makeCandidate, type Refused, type Work } from './candidate.ts';
 import { propose, type Proposed } from './propose.ts';
@@ -78,7 +79,8 @@ async function landNow(croft: Croft, repo: Repo, work: Work): Promise<Landing> {
 export async function land(croft: Croft, work: Work): Promise<Landing> {
   const repo = requireRepo(croft, work.assignment.project);
   const lock = join(croft.stateDir, 'locks', `land-${fingerprint(realPath(sharedPath(repo.root)))}`);
-  return withLock(lock, () => landNow(croft, repo, work)).catch((error: unknown) => {
+  const message = await mask(croft, work.assignment.project, work.message);
+  return withLock(lock, () => landNow(croft, repo, { ...work, message })).catch((error: unknown) => {
     throw hasCode(error, 'ELOCKED')
       ? new CroftError('conflict', 'another landing is under way in its repository')
       : error;

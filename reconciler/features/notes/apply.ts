@@ -13,6 +13,7 @@ import { addToChangelog } from '../../adapters/tree/markdown/changelog.ts';
 import { replaceCurated } from '../../adapters/tree/markdown/curated.ts';
 import type { Croft } from '../../croft.ts';
 import { noteWrite } from '../commits/index.ts';
+import { mask } from '../secrets/index.ts';
 import { curatesClaude, encodedFor, type Note, NOTE_FILES, readNote, swapNote } from './note-file.ts';
 import type { Pending, SweepState } from './state.ts';
 
@@ -97,6 +98,6 @@ export async function applyAnswer(target: Target, pending: Pending, written: Swe
 
 /** Adds a line under today's date, unless it is there. */
 export async function addChangelogLine(croft: Croft, project: Project, line: string): Promise<void> {
-  const text = oneLine(line, 300);
+  const text = oneLine(await mask(croft, project, line), 300);
   await addBullets({ croft, project, batched: true, message: text }, dayOf(croft.now()), [text]);
 }

@@ -6,6 +6,7 @@ import { fingerprint } from '../../adapters/state/stamp.ts';
 import { readPrompt } from '../../adapters/tree/prompt-file.ts';
 import type { Croft } from '../../croft.ts';
 import { launchSweep } from '../runs/index.ts';
+import { mask } from '../secrets/index.ts';
 import { answerSchema, readAnswer } from './answer.ts';
 import { curatesClaude, readNote } from './note-file.ts';
 import { type SweepInput, systemPrompt, userPrompt } from './prompt.ts';
@@ -46,7 +47,7 @@ export async function askModel(croft: Croft, project: Project, chats: Unswept[])
     signal: croft.stopping,
   });
   return {
-    answer: readAnswer(value, input.budgets),
+    answer: readAnswer(await mask(croft, project, value), input.budgets),
     day: input.today,
     shown: { overview: fingerprint(input.overview), claude: fingerprint(input.claude) },
     read: digests.map(({ chat, end, backlog }) => ({ chat, end, backlog })),

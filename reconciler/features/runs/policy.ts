@@ -18,6 +18,11 @@ export function worktreeEnv(croft: Croft, { project, worktree }: Assignment): Re
   return port === undefined ? {} : { CROFT_WORK_PORT: String(port) };
 }
 
+/** `setup`, the check and the hooks run code that an agent wrote. They get the model's variables only where `env` names them. */
+export function withheldFromCommands(croft: Croft, project: Project): string[] {
+  return modelVariables(croft.claude(project).env).filter((name) => !Object.hasOwn(project.env, name));
+}
+
 /** These say what an agent may do, and what runs. */
 function settingsFiles({ root, stateDir }: Croft): Protected[] {
   const patterns = [SETTINGS_FILE, PROJECT_FILE, `*/${PROJECT_FILE}`];

@@ -12,6 +12,7 @@ import type { Croft } from '../../croft.ts';
 import { wantSync } from '../backup/index.ts';
 import { noteWrite } from '../commits/index.ts';
 import { type News, notify } from '../runs/index.ts';
+import { type Mask, openMask } from '../secrets/index.ts';
 import { nextWait } from './next.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
 import type { Phase } from './phase.ts';
@@ -82,6 +83,10 @@ export function updated(
   };
 }
 
+function withMask({ say, ...update }: Update, mask: Mask): Update {
+  return { ...update, say: (phase) => mask(typeof say === 'function' ? say(phase) : say) };
+}
+
 export function tell(croft: Croft, task: ObservedTask, event: News['event'], text: string): void {
   const { key } = task.project;
   notify(croft, {
@@ -94,7 +99,8 @@ export function tell(croft: Croft, task: ObservedTask, event: News['event'], tex
 }
 
 /** Applies an update to the record as it is now. A step of its own then writes the file. */
-export async function advance(croft: Croft, task: ObservedTask, update: Update): Promise<void> {
+export async function advance(croft: Croft, task: ObservedTask, given: Update): Promise<void> {
+  const update = given.say ? withMask(given, await openMask(croft, [task.project])) : given;
   let reached: Phase | undefined;
   await rewrite(croft, task, (record) => {
     const next = updated(record, task.file, update, croft.now());

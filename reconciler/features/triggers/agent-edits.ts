@@ -9,6 +9,7 @@ import { triggerName, type TriggerRun, triggerSchema } from '../../../schema/tri
 import { isWithinMode, ruleWithinMode, unaskedTools } from '../../adapters/claude/index.ts';
 import type { Croft } from '../../croft.ts';
 import { editProject } from '../commits/index.ts';
+import { mask } from '../secrets/index.ts';
 import { effectiveMode } from '../runs/index.ts';
 import { requireStartable, requireTrigger } from './fire.ts';
 
@@ -68,7 +69,11 @@ export async function setTrigger(croft: Croft, editor: Editor, name: string, giv
   const { project, mode } = requireEditor(croft, editor);
   parseInput(triggerName, name);
   const run = Object.entries(limitRun(project, mode, given.run)).filter(([, value]) => value !== undefined);
-  const value = { enabled: given.enabled, trigger: given.trigger, run: Object.fromEntries(run) };
+  const value = {
+    enabled: given.enabled,
+    trigger: given.trigger,
+    run: await mask(croft, project, Object.fromEntries(run)),
+  };
   parseInput(triggerSchema, value);
   const edits = [...removals(croft, project.key, name, ['schedules', 'hooks']), { path: ['triggers', name], value }];
   await editProject(croft, project.key, edits, `Set trigger ${name} of ${slugOf(project.key)}, for ${editor.agent}`);

@@ -12,6 +12,7 @@ import type { Croft } from '../../croft.ts';
 import { readChatIndex, triggerOf, triggerOrigin, updateChatIndex } from '../chats/index.ts';
 import { claudeEngine } from '../engines/index.ts';
 import { isRefusalError, launch, waitOut } from '../runs/index.ts';
+import { mask } from '../secrets/index.ts';
 import { addTask } from '../tasks/index.ts';
 import { usageOfChat } from '../usage/index.ts';
 import { sharedAssignment } from '../worktrees/index.ts';
@@ -51,7 +52,8 @@ async function runTurn(
   if (run.isolate) {
     const { model, permissionMode, tools } = run;
     const request = {
-      text: prompt,
+      // The context is a webhook's body, or another run's words.
+      text: await mask(croft, project, prompt),
       name: `${slugify(name.slice(0, 40)) || 'run'}-${dayjs(croft.now()).format('YYYYMMDD-HHmmss')}`,
     };
     return {

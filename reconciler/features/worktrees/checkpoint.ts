@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { namesOf } from '../../../schema/words.ts';
 import { type Applied, applyChange, type Change, diffEntries, type Entry } from '../../adapters/git/change.ts';
+import { listTouched } from '../../adapters/git/log.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import { listEmbedded, readTreeStatus } from '../../adapters/git/status.ts';
@@ -51,6 +52,12 @@ export async function checkpoint(worktree: Repo, start: string, title: string): 
   const head = await commitOnHead(worktree, await readWork(worktree, start), title);
   await noteSubmodules(worktree);
   return head;
+}
+
+/** Whether one of these commits has a file that Croft copied in. An agent's own commit can, though a checkpoint never does. */
+export async function holdsCopies(worktree: Repo, range: string): Promise<boolean> {
+  const { copied } = readPrepared(worktree);
+  return copied.length > 0 && (await listTouched(worktree, range)).some((path) => copied.includes(path));
 }
 
 /** Why a checkpoint would lack some of the work that is here, as a clause. */

@@ -18,6 +18,8 @@ export interface Furnishing {
   setup?: { command: string; run: () => Promise<void> };
   /** Another worktree, whose submodules may have commits that this one needs. */
   lender?: Repo;
+  /** Is told of the files of .worktreeinclude, before they are copied. */
+  onCopy?: (files: string[]) => Promise<void>;
 }
 
 /** The files that the list names and that git ignores in both places, from the top of the repository. */
@@ -33,9 +35,10 @@ async function listIncluded(source: Repo, target: Repo): Promise<string[]> {
   return ignoredIn(target, await ignoredIn(source, files));
 }
 
-async function copyIncluded(source: Repo, target: Repo): Promise<void> {
+async function copyIncluded(source: Repo, target: Repo, onCopy: Furnishing['onCopy']): Promise<void> {
   const paths = await listIncluded(source, target);
   if (paths.length === 0) return;
+  await onCopy?.(paths.map((path) => join(source.root, path)));
   await notePrepared(target, { copied: [...new Set([...readPrepared(target).copied, ...paths])] });
   for (const path of paths)
     await cp(join(source.root, path), join(target.root, path), { force: false, verbatimSymlinks: true });
@@ -67,13 +70,13 @@ async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing
 }
 
 /** It can be done again, as after the worktree has moved to another base. */
-export async function furnish(source: Repo, worktree: Repo, { setup, lender }: Furnishing): Promise<void> {
+export async function furnish(source: Repo, worktree: Repo, { setup, lender, onCopy }: Furnishing): Promise<void> {
   const { at, before } = readPrepared(worktree);
   if (at > 0 && !before) await notePrepared(worktree, { written: await listLeftOut(worktree) });
   await updateSubmodules(worktree, lender);
   await noteSubmodules(worktree);
   await pullLargeFiles(worktree);
-  await copyIncluded(source, worktree);
+  await copyIncluded(source, worktree, onCopy);
   if (setup) await runSetup(worktree, setup);
   else await notePrepared(worktree, { at: Date.now() });
 }

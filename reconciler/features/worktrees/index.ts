@@ -14,7 +14,15 @@ export {
   worktreeOf,
 } from './assignment.ts';
 export { checkCheckout, checkoutControllers, cloneCheckout } from './checkout.ts';
-export { checkpoint, findUncommittable, readWork, rebaseWork, switchTo, withoutPrepared } from './checkpoint.ts';
+export {
+  checkpoint,
+  findUncommittable,
+  holdsCopies,
+  readWork,
+  rebaseWork,
+  switchTo,
+  withoutPrepared,
+} from './checkpoint.ts';
 export { furnish, type Furnishing } from './furnish.ts';
 export { listLeftOut } from './left-out.ts';
 export { baseOf, makeWorktree, openWorktree, prepareWorktree, worktreeRange } from './make.ts';

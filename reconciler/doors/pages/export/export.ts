@@ -4,6 +4,7 @@ import { dirname, join, posix } from 'node:path';
 import PQueue from 'p-queue';
 import { messageOf } from '../../../../schema/error.ts';
 import type { Project } from '../../../../schema/project.ts';
+import { type Mask, openMask } from '../../../features/secrets/index.ts';
 import type { Services } from '../../services.ts';
 import { type AnyPage, type Edition, errorPage } from '../context.ts';
 import { loadPage } from '../load.ts';
@@ -35,13 +36,14 @@ export async function exportSite(services: Services, out: string, options: Expor
   const base = options.base === undefined ? undefined : parseBase(options.base);
   const scope = await defineScope(services.croft, out, options);
   const homes = options.public ? await findHomes(services.croft, [...scope.projects.values()]) : new Set<string>();
+  const mask = await openMask(services.croft, services.croft.tree.all());
   const { files, failures } = await replaceExport(out, (dir) =>
-    new Crawl(services, scope, dir, { ...options, base, homes }).run(),
+    new Crawl(services, scope, dir, { ...options, base, homes, mask }).run(),
   );
   return { projects: [...scope.projects.values()], files, omissions: [...failures, ...scope.omissions] };
 }
 
-type CrawlOptions = ExportOptions & { homes: Set<string> };
+type CrawlOptions = ExportOptions & { homes: Set<string>; mask: Mask };
 
 class Crawl {
   readonly #services: Services;
@@ -121,7 +123,8 @@ class Crawl {
   #read({ key, path }: BytesRoute): Buffer {
     const found = this.#scope.fileOf(key, path);
     if (!found) throw new Error(`${path} vanished during the export. Run it again.`);
-    return exportedBytes(found, this.#scrubber(key));
+    const scrub = this.#scrubber(key);
+    return exportedBytes(found, (text) => scrub(this.#options.mask(text)));
   }
 
   async #render(route: PageRoute, file: string): Promise<string> {
@@ -130,7 +133,7 @@ class Crawl {
       this.#failures.push(`${file}: ${messageOf(error)}`);
       return errorPage('This page could not be made');
     });
-    const held = withhold(loaded, this.#scope);
+    const held = this.#options.mask(withhold(loaded, this.#scope));
     const page = this.#options.public ? narrowPage(held, this.#scrubber(held.project?.key)) : held;
     this.#index(page, addressOf(file, fileOfRoute({ view: 'search' }), this.#options.base));
     return renderText(page, edition);

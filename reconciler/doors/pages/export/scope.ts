@@ -1,12 +1,12 @@
 /** What an export holds. A route outside it gets no link, and so is never rendered. */
 import { accessSync, constants } from 'node:fs';
 import { join, relative } from 'node:path';
+import { isLikeProjectFile } from '../../../../schema/credentials.ts';
 import { CroftError } from '../../../../schema/error.ts';
 import { ROOT_KEY } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
 import { realPath } from '../../../adapters/state/disk.ts';
 import { type Located, tryLocate } from '../../../adapters/tree/browse.ts';
-import { PROJECT_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Route } from '../routes.ts';
 import { findIgnoredFolders, listExportable } from './exportable.ts';
@@ -65,7 +65,7 @@ export async function defineScope(croft: Croft, out: string, options: ScopeOptio
     // A link to a folder can make a circle, which a crawl would never leave.
     if (asked !== found.file && found.stats.isDirectory()) return undefined;
     const isAllowed = (file: string): boolean =>
-      exportable.has(file) && !(options.public && file === join(base, PROJECT_FILE));
+      exportable.has(file) && !(options.public && isLikeProjectFile(relative(base, file)));
     return isAllowed(asked) && isAllowed(found.file) ? found : undefined;
   };
   const fileOf = (key: string, path: string): Located | undefined => {

@@ -1,13 +1,18 @@
 /** Puts the work that a task's worktree holds on its branch. */
 import { CroftError } from '../../../../schema/error.ts';
+import { treeOf } from '../../../adapters/git/branches.ts';
 import { type Change, findStart } from '../../../adapters/git/change.ts';
+import { readMessages } from '../../../adapters/git/log.ts';
 import { gitPath } from '../../../adapters/git/paths.ts';
-import { returnToBranch } from '../../../adapters/git/work.ts';
+import type { Repo } from '../../../adapters/git/run.ts';
+import { commitUnsigned, moveHeadOnly, returnToBranch } from '../../../adapters/git/work.ts';
 import { readText } from '../../../adapters/state/disk.ts';
 import type { Croft } from '../../../croft.ts';
+import { mask } from '../../secrets/index.ts';
 import {
   baseOf,
   checkpoint,
+  holdsCopies,
   isIsolated,
   type Isolated,
   noteGenerated,
@@ -19,6 +24,23 @@ import { submissionOf } from '../phase.ts';
 import { assignmentOf, titleOf } from '../terms.ts';
 import { amend } from '../write.ts';
 import type { StepContext } from './step.ts';
+
+/** The branch may be pushed. So where the agent's own commits hold a secret, one checkpoint takes their place. */
+async function withoutSecrets(
+  croft: Croft,
+  task: RecordedTask,
+  worktree: Repo,
+  { start, head }: Change,
+): Promise<string> {
+  const range = `${start}..${head}`;
+  const title = titleOf(task);
+  const messages = (await readMessages(worktree, range)).filter((message) => message !== title).join('\n');
+  const quotesSecret = messages !== '' && messages !== (await mask(croft, task.project, messages));
+  if (!quotesSecret && !(await holdsCopies(worktree, range))) return head;
+  const commit = await commitUnsigned(worktree, await treeOf(worktree, head), [start], title);
+  await moveHeadOnly(worktree, commit);
+  return commit;
+}
 
 /** HEAD must be on the task's branch. Gives the task's change as it now is, and the name of its base. */
 export async function commitWork(
@@ -33,7 +55,7 @@ export async function commitWork(
   const head = await checkpoint(worktree, before, titleOf(task));
   const start = isMerging ? await findStart(worktree, base, head, before) : before;
   if (start !== task.record.start) await amend(croft, task, () => ({ start }));
-  return { start, head, base: base.name };
+  return { start, head: await withoutSecrets(croft, task, worktree, { start, head }), base: base.name };
 }
 
 /** The same from wherever HEAD is, if that follows from the branch. */

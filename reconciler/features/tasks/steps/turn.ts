@@ -1,6 +1,7 @@
 /** What passes between a task and its worker. */
 import { agentId, agentOfTask } from '../../../../schema/names.ts';
 import type { Croft } from '../../../croft.ts';
+import { mask } from '../../secrets/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Submission } from '../phase.ts';
 import { PROMPTS, readReply } from '../prompts.ts';
@@ -37,9 +38,10 @@ export async function endTurn({ croft }: StepContext, task: RecordedTask): Promi
   const { lastTurn, chat } = task.run ?? {};
   const worker = workerOf(task.record);
   if (!worker || !lastTurn) return;
+  const reply = readReply(await mask(croft, task.project, lastTurn.text), worker);
   await advance(croft, task, {
     event: { type: 'turn-ended' },
-    worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...readReply(lastTurn.text, worker) },
+    worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...reply },
   });
 }
 

@@ -38,7 +38,10 @@ async function auditLanding(world: TaskWorld, box: Box, gitDir: string, tip: str
   const isLanded = (shown: string[]) =>
     lacking(landed, shown).length === 0 && !lacking(shown, landed).some((line) => /: \+work/.test(line));
   const shown = world.approvals.get(task)?.find(isLanded);
-  expect(shown, `1: what landed was not approved:\n${landed.join('\n')}`).toBeDefined();
+  expect(
+    shown,
+    `1: what landed was not approved:\n${JSON.stringify({ landed, approved: world.approvals.get(task) })}`,
+  ).toBeDefined();
   expect(lacking(linesOf(added), shown!), '2: a commit holds what the diff did not show').toEqual([]);
   const today = Number(/bad-(\d)/.exec(box.read('app/project.yaml'))?.[1] ?? 0);
   const fails = today > 0 && (files.includes(`bad-${today}`) || (files.includes('left') && files.includes('right')));
