@@ -7,7 +7,7 @@ import { HABITS } from './model/tasks/agent.ts';
 import { finish, MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
 import { openTaskWorld, projectYaml, seedApp, type Settings } from './model/tasks/world.ts';
 
-/** `TASK_HISTORIES=1000 TASK_SEED=7` runs more histories, or others. */
+/** `TASK_HISTORIES=1000 TASK_SEED=7` runs more histories, or others. `TASK_PATH` starts at the path that a failure names. */
 const HISTORIES = Number(process.env.TASK_HISTORIES ?? 50);
 const SEED = Number(process.env.TASK_SEED ?? 1);
 
@@ -142,6 +142,7 @@ it(
   async () => {
     await fc.assert(fc.asyncProperty(history, play), {
       seed: SEED,
+      path: process.env.TASK_PATH,
       numRuns: HISTORIES,
       unbiased: true,
       endOnFailure: Boolean(process.env.TASK_NO_SHRINK),

@@ -124,7 +124,7 @@ export const MOVES = {
     const script = join(box.home, 'meanwhile');
     if (box.exists(script)) return;
     const word = world.word();
-    const edit = `for dir in ../task-*; do echo ${word} > "$dir/${word}-\${dir#../}"; done; echo ${word} >> "$HOME/edits"`;
+    const edit = `for dir in ../task-*; do echo ${word} > "$dir/${word}-\${dir#../}" && echo ${word} >> "$HOME/edits"; done`;
     const yaml = box.path('app/project.yaml');
     const change = `sed 's/bad-1/bad-2/' '${yaml}' > "$HOME/next" && cat "$HOME/next" > '${yaml}'`;
     box.write(script, `rm "$HOME/meanwhile"; ${pick % 2 === 0 || world.isShared ? edit : change}\n`);
