@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { execa } from 'execa';
 import { findOwner } from '../../reconciler/adapters/state/owner.ts';
 import { isAlive } from '../../reconciler/adapters/state/process.ts';
@@ -100,8 +102,9 @@ export async function scratchMachine(options: MachineOptions = {}) {
     /** Runs git as a person with an identity, which Croft itself does not have here. */
     async gitIn(cwd: string, ...args: string[]) {
       const identity = ['-c', 'user.name=Tester', '-c', 'user.email=tester@example.com'];
-      const more = { cwd: box.path(cwd), env, extendEnv: false, stdin: 'ignore' } as const;
-      return (await execa('git', [...identity, ...args], more)).stdout;
+      // The tests run git thousands of times, and execa would double the cost of each.
+      const options = { cwd: box.path(cwd), env, maxBuffer: Infinity };
+      return (await promisify(execFile)('git', [...identity, ...args], options)).stdout.replace(/\r?\n$/, '');
     },
     git: (...args: string[]) => box.gitIn('.', ...args),
     /** Makes a repository with one commit, outside the root, and gives its path. */

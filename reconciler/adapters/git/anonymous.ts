@@ -56,11 +56,16 @@ async function ask(repo: Repo, url: string, signal?: AbortSignal): Promise<Acces
   }
 }
 
-/** Of all the places that a push to this remote goes to. For an ssh URL, the same host and path are asked over https. */
-export async function askAsStranger(repo: Repo, remote: string, signal?: AbortSignal): Promise<Access> {
-  const pushUrls = (await git(repo, ['remote', 'get-url', '--push', '--all', '--', remote])).split('\n');
+/** `open` if any of these is. For an ssh URL, the same host and path are asked over https. */
+export async function askUrlsAsStranger(repo: Repo, pushUrls: string[], signal?: AbortSignal): Promise<Access> {
   const urls = (await Promise.all(pushUrls.map((url) => strangersUrls(url, repo.env)))).flat();
   const answers = await Promise.all(urls.map((url) => ask(repo, url, signal)));
   if (answers.includes('open')) return 'open';
   return answers.length > 0 && answers.every((answer) => answer === 'silent') ? 'silent' : 'closed';
+}
+
+/** Of all the places that a push to this remote goes to. */
+export async function askAsStranger(repo: Repo, remote: string, signal?: AbortSignal): Promise<Access> {
+  const urls = await git(repo, ['remote', 'get-url', '--push', '--all', '--', remote]);
+  return askUrlsAsStranger(repo, urls.split('\n'), signal);
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { plural } from '../../../schema/words.ts';
 import type { BackupStatus } from '../../features/backup/index.ts';
-import { addReport, impliedKey, online, openToWrite, type ReportOptions } from './command.ts';
+import { addReport, impliedKey, online, openToRead, openToWrite, type ReportOptions } from './command.ts';
 import { paint, plainLine, print, printJson, remark } from './output.ts';
 
 const feature = () => import('../../features/backup/index.ts');
@@ -65,6 +65,11 @@ export function addBackupCommands(program: Command): void {
     .action(backup);
 
   addReport(program, 'sync', 'pull, merge and push what is committed, as syncMinutes does').action(sync);
+
+  program
+    .command('guard-push <url>', { hidden: true })
+    .option('--root <dir>')
+    .action(async (url: string, options) => (await feature()).refuseIfPublic(await openToRead(options), url));
 }
 
 /** What a push would not save. Prints nothing where that is nothing. */

@@ -11,7 +11,7 @@ import type { Guard } from './guard.ts';
 const STYLE = [
   ':root{color-scheme:light dark;font:16px/1.5 system-ui,sans-serif}',
   'main{max-width:26rem;margin:12vh auto;padding:0 1rem}',
-  'pre{padding:.5rem .75rem;border:1px solid GrayText;border-radius:4px}',
+  'pre{margin-left:1.5rem;font-size:1.125rem;font-weight:600}',
   'code{white-space:nowrap}',
   '[role=status]{font-weight:600}',
   'input,button{box-sizing:border-box;width:100%;margin-top:.5rem;padding:.5rem;font:inherit}',
@@ -31,7 +31,7 @@ function loginPage(c: Context, refusal?: string): Response | Promise<Response> {
       <main>
         <h1>Log in to Croft</h1>
         <p role="status">${refusal}</p>
-        <p>Open the link that Croft printed when it started, or run this in a terminal:</p>
+        <p>To log this browser in, run this in a terminal:</p>
         <pre>croft open</pre>
         <p>
           With no <code>croft</code> on your PATH, run <code>node dist/croft.js open</code> in Croft's own folder. For a

@@ -1,6 +1,7 @@
 /** Backup: snapshots of the chats, push and sync, and the report of what they leave out. */
 export { backUp, type BackupResult, commitFolder, publishForgotten, syncWorkspace } from './back-up.ts';
 export { backupControllers } from './controllers.ts';
+export { refuseIfPublic } from './push-guard.ts';
 export { type CheckoutLooks, rememberLooks } from './report/checkouts.ts';
 export { type BackupStatus, backupStatus } from './report/status.ts';
 export { snapshotsKeeper } from './snapshots/keeper.ts';

@@ -12,6 +12,7 @@ import type { Croft } from '../../croft.ts';
 import { type Plan, rootController, type Step } from '../../loop/controller.ts';
 import { usesOursDriver } from '../commits/index.ts';
 import { ANSWER_KEPT_MS, audienceDir, describePublic, isRemotePublic, knownAudience } from './audience.ts';
+import { installPushGuard, needsPushGuard } from './push-guard.ts';
 import { readSources } from './snapshots/sources.ts';
 
 interface Setup {
@@ -19,6 +20,7 @@ interface Setup {
   /** When to ask who can read the remote, if that matters. */
   askAt?: number;
   publicRemote?: string;
+  needsGuard?: boolean;
 }
 
 async function readSetup(croft: Croft): Promise<Setup> {
@@ -37,13 +39,16 @@ async function readSetup(croft: Croft): Promise<Setup> {
   const isInUse = snapshots.some(({ ref }) => ref === pushedChatsRef(remote, croft.machine));
   return {
     edits: [...driver, ...pushEdits(config, chatsRefspec(croft.machine))],
+    needsGuard: needsPushGuard(croft, config),
     askAt: isInUse ? undefined : audience.askedAt + ANSWER_KEPT_MS,
   };
 }
 
 /** A plain `git push` carries the chats only to a remote that is known to be private. */
 export async function configureRepo(croft: Croft): Promise<void> {
-  await editConfig(croft, (await readSetup(croft)).edits);
+  const { edits, needsGuard } = await readSetup(croft);
+  if (needsGuard) await installPushGuard(croft);
+  await editConfig(croft, edits);
 }
 
 /** Asks who can read the remote, as `isRemotePublic` does, and sets a plain `git push` up to match. */
@@ -53,9 +58,11 @@ export async function reviewRemote(croft: Croft, keptMs: number, signal?: AbortS
   return isPublic;
 }
 
-function planSetup({ edits, askAt = Infinity, publicRemote }: Setup, now: number): Plan {
+function planSetup({ edits, askAt = Infinity, publicRemote, needsGuard }: Setup, now: number): Plan {
   const keys = [...new Set(edits.map(({ key }) => key))].join(', ');
   const steps: Step[] = [];
+  if (needsGuard)
+    steps.push({ kind: 'guard-push', description: 'Write the pre-push hook that guards the chats', run: installPushGuard, quiet: true });
   if (edits.length > 0)
     steps.push({ kind: 'configure', description: `Set ${keys} in .git/config`, run: configureRepo });
   if (askAt <= now) {

@@ -8,6 +8,7 @@ import { execa } from 'execa';
 import { expect, it, onTestFinished } from 'vitest';
 import { askAsStranger } from '../../../reconciler/adapters/git/anonymous.ts';
 import { workspace } from '../../support/backup.ts';
+import { filesWith } from '../../support/files.ts';
 import { httpRemote, PASSWORD, USER } from '../../support/http-remote.ts';
 
 const CHAT = 'garden/.chats/one.jsonl';
@@ -50,7 +51,7 @@ it('stops when a private remote turns public, stays so while it is silent, and g
 
   remote.rules.isPublic = true;
   box.say(CHAT, 'second');
-  expect(await box.croft('backup')).toContain('It has earlier chats already');
+  expect(await box.croft('backup')).toContain('which has your chats so far');
   await box.git('push');
   remote.rules.silent = true;
   await box.run(['backup'], { env: { CROFT_GIT_TIMEOUT: '1' } });
@@ -63,16 +64,38 @@ it('stops when a private remote turns public, stays so while it is silent, and g
   expect(await pushed()).toContain('second');
 });
 
-it('takes the chats out of a plain push when the remote is given a public URL', async () => {
+it('refuses a plain push just after the remote is given a public URL, and then takes the chats out of it', async () => {
   const { box, remote, branches } = await withRemote();
   await box.publish();
   await box.pass();
   expect(await box.git('config', '--list')).toContain('refs/croft/chats');
   remote.rules.isPublic = true;
   await box.git('remote', 'set-url', '--push', 'origin', remote.url('notes.git'));
+  await expect(box.git('push')).rejects.toThrow('anyone can read the remote');
   await box.pass();
   await box.git('push');
   expect(await branches()).toEqual(['main']);
+});
+
+it("lets a plain push carry chats and LFS files to a private remote, and leaves the person's own hook alone", async () => {
+  const { box, remote, branches } = await withRemote();
+  const first = await box.publish();
+  await box.pass();
+  await box.git('lfs', 'install', '--skip-repo');
+  await box.git('lfs', 'track', '*.bin');
+  box.write('garden/map.bin', 'large');
+  await box.commit();
+  await box.git('push');
+  expect(filesWith(join(first, 'lfs'), /large/)).toHaveLength(1);
+
+  await box.git('config', 'lfs.url', `file://${first}`);
+  await box.git('remote', 'set-url', 'origin', remote.url('notes.git'));
+  await box.git('push');
+  expect(await branches()).toEqual(['croft-chats/here', 'main']);
+
+  box.script('.git/hooks/pre-push', 'echo mine');
+  await box.pass();
+  expect(box.read('.git/hooks/pre-push')).toBe('#!/bin/sh\necho mine\n');
 });
 
 it('asks the host and path of an ssh URL over https', async () => {

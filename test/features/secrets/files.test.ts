@@ -19,8 +19,8 @@ it('commits no file whose repo holds credentials, and no new .env, and names eac
   const { unprotected } = await box.json('backup');
   expect(unprotected.filter(({ kind }) => ['credentials', 'secrets'].includes(kind))).toMatchObject([
     { message: 'garden/project.yaml: its repo holds credentials' },
-    { message: 'garden/.env: by its name, it holds secrets' },
     { message: 'garden/project.yaml.bak: its repo holds credentials' },
+    { message: expect.stringMatching(/^garden\/\.env: .*may hold secrets$/) },
   ]);
   const history = await box.git('log', '--patch', '--all');
   expect([history.includes('.env.example'), history.includes('hush')]).toEqual([true, false]);

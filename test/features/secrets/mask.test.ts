@@ -29,6 +29,9 @@ it.each([
   ['.env with CR line ends', "A=1\rSMTP_PASS='hunter22'\rB=2", 'hunter22'],
   ['a random value under any name', 'STRIPE=live_4eC39HqLyjWDarjtT1', 'live_4eC39HqLyjWDarjtT1'],
   ['a password in a URL', 'REDIS_URL=redis://:tr0ub4dor@localhost', 'tr0ub4dor'],
+  ['an encoded password in a URL', 'DATABASE_URL=postgres://app:Xy%40z9Lm@db/app', 'Xy@z9Lm'],
+  ['a connection string', 'CONN=Server=db;User Id=sa;Password=made-up-7781;', 'made-up-7781'],
+  ['JSON in a value', `CREDS='{"user":"svc","password":"made-up-5521"}'`, 'made-up-5521'],
   ['JSON on one line', '{"oauth":{"accessToken":"made-up-access","expires":1}}', 'made-up-access'],
   ['YAML', 'production:\n  secret_key_base: made-up-base\n', 'made-up-base'],
   ['.npmrc', '//registry.example/:_authToken=made-up-npm\n', 'made-up-npm'],
@@ -57,6 +60,12 @@ it('leaves ordinary settings alone, and masks a password that is a word only bes
     MAX_TOKENS: '32000',
     TOKEN_FILE: '/run/token.txt',
     USE_API_KEY: 'true',
+    SORT_KEY: 'created_at',
+    S3_KEY: 'uploads/report.csv',
+    SSH_KEY: '~/.ssh/id_ed25519',
+    API_KEY: 'your-api-key-here',
+    DB_HOST: 'db.c9akciq32xyz.example.com',
+    GIT_SHA: madeUp(40),
     POSTGRES_PASSWORD: 'postgres',
   };
   const env = { ...ordinary, GITHUB_SHA: madeUp(40), SESSION_ID: randomUUID(), SSH_AUTH_SOCK: '/run/ssh.1' };

@@ -124,8 +124,8 @@ async function remoteGaps(croft: Croft, config: Config): Promise<Gap[]> {
   if (knownAudience(croft, config)?.isPublic) {
     const { message, hint } = describePublic(remote);
     const hasSome = snapshots.some(({ ref }) => ref.startsWith(`refs/remotes/${remote}/`));
-    const exposed = hasSome ? '. It has earlier chats already, in its branches croft-chats/*' : '';
-    return [{ kind: 'chats-public', projects: [], message: message + exposed, hint }];
+    const exposed = `later chats: anyone can read ${remote}, which has your chats so far in its branches croft-chats/*`;
+    return [{ kind: 'chats-public', projects: [], message: hasSome ? exposed : message, hint }];
   }
   if (carriesChats(config, chatsRefspec(croft.machine))) return [];
   const message = 'the chats: a plain git push is not set up to carry them';

@@ -22,10 +22,10 @@ const OBSTACLES = {
   'nested-repo': ['a repository of its own', 'Push it to a remote of its own, and add it to .gitignore.'],
   'too-large': [
     `over ${MAX_FILE_BYTES / 2 ** 20} MiB`,
-    'Hosts refuse such a file. Keep it elsewhere, or run "git lfs install" and then "git lfs track" for it.',
+    'Hosts refuse such a file. Keep it elsewhere, or run "git lfs install --skip-repo" and then "git lfs track" for it.',
   ],
   credentials: ['its repo holds credentials', `Take them out of the URL. ${HELPER_HINT}`],
-  secrets: ['by its name, it holds secrets', 'Add it to .gitignore. To back it up all the same, run "git add" for it.'],
+  secrets: ['Croft commits no new file with such a name, which may hold secrets', 'Add it to .gitignore. To back it up all the same, run "git add" for it.'],
   unreadable: ['it cannot be read', 'Check its permissions, or add it to .gitignore.'],
 } as const;
 
@@ -75,10 +75,12 @@ export async function fileGaps(croft: Croft): Promise<Gap[]> {
     return { kind, projects: [ownerOf(path)], message: `${path}: ${what}`, hint };
   };
   const obstacles = await findObstacles(croft, changes);
+  const secrets = [...obstacles.keys()].filter((path) => obstacles.get(path) === 'secrets');
   const gaps = [
     ...(await ignoredGaps(croft, ignored)),
     ...unreadable.map((path) => gapAt(path, 'unreadable')),
-    ...[...obstacles].map(([path, obstacle]) => gapAt(path, obstacle)),
+    ...[...obstacles].flatMap(([path, obstacle]) => (obstacle === 'secrets' ? [] : gapAt(path, obstacle))),
+    ...(secrets.length === 0 ? [] : [{ ...gapAt(namesOf(secrets), 'secrets'), projects: [...new Set(secrets.map(ownerOf))] }]),
   ];
   const plain = changes.map(({ path }) => path).filter((path) => !obstacles.has(path));
   if (plain.length === 0) return gaps;

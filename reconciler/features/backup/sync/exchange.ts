@@ -16,6 +16,7 @@ import type { Croft } from '../../../croft.ts';
 import { commitEntries, withIndex } from '../../commits/index.ts';
 import { ANSWER_KEPT_MS } from '../audience.ts';
 import { type BackupFailure, noting, trying } from '../failures.ts';
+import { ASKED } from '../push-guard.ts';
 import { noteRemote } from '../remote-seen.ts';
 import { reviewRemote } from '../repository.ts';
 import { purgeRemote } from '../snapshots/purge.ts';
@@ -102,7 +103,7 @@ export async function pushChats(croft: Croft, upstream: Upstream, options: SendO
   if ((await reviewRemote(croft, ANSWER_KEPT_MS, options.signal)) && !options.publicChats) return false;
   // A host makes the first branch that it receives the one that a clone checks out.
   if ((await resolveRef(croft, tracking)) === undefined) await pushBranch(croft, upstream, options);
-  await push(croft, remote, [chatsRefspec(croft.machine)], options);
+  await push({ root: croft.root, env: { ...croft.env, ...ASKED } }, remote, [chatsRefspec(croft.machine)], options);
   return true;
 }
 

@@ -79,7 +79,7 @@ export async function auditReviews(world: TaskWorld, box: Box, task: string) {
   if (head === undefined || world.reviewed.has(head) || !world.record(box, task)) return;
   world.reviewed.add(head);
   const junk = await world.inApp(box, 'grep', '--name-only', 'junk', head).catch((error) => {
-    if (error.exitCode !== 1) throw error;
+    if (error.code !== 1) throw error;
     return '';
   });
   expect(junk, "4: a commit holds what is nobody's work").toBe('');
