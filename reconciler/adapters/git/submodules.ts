@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRepo } from './repos.ts';
 import { git, gitRecords, NO_HOOKS, type Repo } from './run.ts';
+import { readStatus } from './status.ts';
 
 export interface Submodule {
   path: string;
@@ -22,6 +23,14 @@ export async function listSubmodules(repo: Repo): Promise<Submodule[]> {
       found.push({ path, staged, checkedOut: await git(inside(repo, path), ['rev-parse', 'HEAD']) });
   }
   return found;
+}
+
+/** The uncommitted files inside submodules, from the top of `repo`. */
+export async function listSubmoduleEdits(repo: Repo): Promise<string[]> {
+  const edits: string[] = [];
+  for (const { path } of await listSubmodules(repo))
+    edits.push(...(await readStatus(inside(repo, path))).map((change) => `${path}/${change.path}`));
+  return edits;
 }
 
 /** `lender` is another worktree, whose submodules may have commits that no remote has yet. */

@@ -26,7 +26,7 @@ export {
 } from './moving.ts';
 export { migrateRecord, type RecordV1 } from './migrate.ts';
 export { observeTask } from './observe.ts';
-export { choresOf } from './phase.ts';
+export { choresOf, submissionOf } from './phase.ts';
 export { type TaskStanding } from './queue.ts';
 export { taskRecordSchema, tasksKeeper } from './record.ts';
 export { describeTrashed } from './steps/end.ts';

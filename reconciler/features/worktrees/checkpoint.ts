@@ -7,7 +7,7 @@ import { listTouched } from '../../adapters/git/log.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import { listEmbedded, readTreeStatus } from '../../adapters/git/status.ts';
-import { listSubmodules } from '../../adapters/git/submodules.ts';
+import { listSubmoduleEdits, listSubmodules } from '../../adapters/git/submodules.ts';
 import {
   commitOnHead,
   commitUnsigned,
@@ -68,6 +68,8 @@ export async function findUncommittable(worktree: Repo): Promise<string | undefi
   const prepared = [...installed, ...generated.map(({ path }) => `${path}/`)];
   const nested = changes.flatMap(({ path }) => (path.endsWith('/') && !isAmong(prepared, path) ? path : []));
   if (nested.length > 0) return `a commit cannot hold the files of ${namesOf(nested)}, which has a .git of its own`;
+  const edits = (await listSubmoduleEdits(worktree)).filter((path) => !isAmong(installed, path));
+  if (edits.length > 0) return `a submodule has changes that are not committed in it: ${namesOf(edits)}`;
   const embedded = await listEmbedded(worktree);
   return embedded.length > 0
     ? `${namesOf(embedded)} was added to git as a repository of its own, without its files`

@@ -4,7 +4,7 @@ import { cp } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { findIgnored } from '../../adapters/git/ignored.ts';
 import { git, gitRecords, type Repo, runGit } from '../../adapters/git/run.ts';
-import { updateSubmodules } from '../../adapters/git/submodules.ts';
+import { listSubmoduleEdits, updateSubmodules } from '../../adapters/git/submodules.ts';
 import { listIgnored, workingTree } from '../../adapters/git/work.ts';
 import { readText } from '../../adapters/state/disk.ts';
 import { ATTRIBUTES_FILE } from '../../adapters/tree/layout.ts';
@@ -64,7 +64,7 @@ async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing
   } finally {
     await noteGenerated(worktree, before.tree, await workingTree(worktree));
     const made = (await listIgnored(worktree)).filter((path) => !before.ignored.includes(path));
-    const installed = [...new Set([...prepared.installed, ...made])];
+    const installed = [...new Set([...prepared.installed, ...made, ...(await listSubmoduleEdits(worktree))])];
     await notePrepared(worktree, { installed, before: undefined, at: Date.now() });
   }
 }

@@ -36,7 +36,7 @@ it('sends what a hook refuses back to the agent, and shows the hooks the whole c
   const refused = await box.run(['land', 'app/a', '-m', 'Add a']);
   expect([refused.exitCode, refused.all]).toEqual([
     1,
-    expect.stringContaining('with your message, the commit-msg hook'),
+    expect.stringMatching(/^error: app\/a: .*with your message, the commit-msg hook.*\n +> \w/),
   ]);
   expect((await box.run(['land', 'app/a', '--head', '0000000'])).all).toContain('has changed since 0000000');
   await box.croft('land', 'app/a', '-m', 'fix: my own words', '--head', (await box.task('a')).head!);
@@ -83,6 +83,6 @@ it('signs both commits of a merge for a person who signs', async () => {
   await box.inReview({ a: '@@run touch a' });
   await box.land('a');
   expect(await box.inRepo('log', '--topo-order', '--format=%an %G? %s')).toBe(
-    'Ada G Merge croft/task/a: Do a\nAda G Do a\nTester N Begin',
+    "Ada G Merge branch 'croft/task/a'\nAda G Do a\nTester N Begin",
   );
 });

@@ -46,6 +46,12 @@ it('checks a commit inside a submodule, and lands it only once that is pushed', 
   expect([box.exists(join(box.dir, 'fresh/rules/new')), await box.worktrees()]).toEqual([true, 0]);
 });
 
+it('sends back an uncommitted edit inside a submodule, which no commit would hold, unless setup made it', async () => {
+  const { box } = await withSubmodule('worktree: { setup: touch rules/built }');
+  await box.inReview({ a: '@@run touch a rules/lost\n@@mend rm rules/lost' });
+  expect(box.source('a')).toContain('not committed in it: rules/lost.');
+});
+
 it('removes a worktree that has a shallow submodule and a shallow clone', async () => {
   const { box } = await withSubmodule(
     `worktree: { setup: 'git clone -q --depth 1 "file://$HOME/../remotes/rules" dep' }`,

@@ -26,7 +26,7 @@ it.each(['squash', 'merge'])('brings back no commit that was removed from the ba
   await box.land('a');
   expect(await published(box)).toEqual(['README.md']);
   expect(await box.gitIn(box.origin, 'log', '--topo-order', '--format=%s', 'main')).toBe(
-    `${land === 'merge' ? 'Merge croft/task/a: Do a\n' : ''}Do a\nBegin`,
+    `${land === 'merge' ? "Merge branch 'croft/task/a'\n" : ''}Do a\nBegin`,
   );
   expect(await box.branches()).toEqual(['main']);
 });

@@ -18,6 +18,7 @@ import {
   readTaskFolder,
   requireTask,
   setTaskStatus,
+  submissionOf,
   type Task,
   taskRange,
   type TaskStanding,
@@ -71,8 +72,10 @@ export async function diffCommand(address: string, options: RootOptions & { stat
     ? await taskRange(croft, standing, { isLive: true })
     : assignment && (await openWorktree(croft, assignment)) && (await worktreeRange(croft, assignment));
   if (!found) throw new CroftError('not_found', `${address} has no branch on this machine`);
-  if (!(await showRange(found.repo, found.range, options.stat ? ['--stat'] : [])))
-    return remark(`${address} has no changes.`);
+  const hasChanges = await showRange(found.repo, found.range, options.stat ? ['--stat'] : []);
+  const { leftOut = [] } = standing?.task.record ? submissionOf(standing.task.record.phase) : {};
+  if (leftOut.length > 0) remark(plainLine(`Ignored by git, and so left out: ${namesOf(leftOut)}.`));
+  if (!hasChanges) return remark(`${address} has no changes.`);
   const message = standing && !options.stat ? messageOfTask(standing.task) : undefined;
   if (!standing || message === undefined) return;
   const lines = message.split('\n').map((line) => `    ${plainLine(line)}`.trimEnd());
@@ -148,12 +151,13 @@ async function setAndFollow(
       ? task.status === status
       : task.status === 'approved' || (task.status === 'done' && task.reason === null);
   if (json) printJson({ task });
-  if (!isReached)
-    throw new CroftError(
-      'conflict',
-      `${task.address} is ${task.status}`,
-      task.status === 'done' ? (task.reason ?? undefined) : news.join('\n  '),
-    );
+  if (!isReached && task.status === 'done') throw new CroftError('conflict', `${task.address} is done`, task.reason ?? undefined);
+  if (!isReached) {
+    const [first = 'Nothing has changed.', ...rest] = news;
+    const quoted = standing.task.record?.entries.slice(known).flatMap((entry) => entry.match(/^ *>.*/gm) ?? []) ?? [];
+    const lines = [...rest, ...quoted.map((line) => line.trim()), `Its status is ${task.status}.`];
+    throw new CroftError('conflict', `${task.address}: ${first}`, lines.join('\n  '));
+  }
   if (standing.task.record || task.machine === null) {
     if (!json) print(news.join('\n') || `${task.address} is ${task.status}.`);
     return;
