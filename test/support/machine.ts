@@ -26,7 +26,7 @@ export interface MachineOptions {
   env?: Record<string, string>;
   /** For its commands, `croft up` among them. A Croft in the test's process has those that `open` is given. */
   timings?: Partial<Timings>;
-  /** Its commands run in warm processes. */
+  /** Its commands run in warm processes, and its Claude Code is set for a short life. */
   isWarm?: boolean;
   /** Takes the place of `croft init`. */
   makeRoot?: (box: { root: string; env: Record<string, string> }) => Promise<unknown>;
@@ -56,6 +56,8 @@ export async function scratchMachine(options: MachineOptions = {}) {
     CROFT_CLAUDE: join(packageDir, 'node_modules/.bin/claude'),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+    // Claude Code runs on Bun. In a life of a few seconds, its compiler costs more than it saves.
+    ...(options.isWarm && { BUN_JSC_useJIT: '0' }),
     ...claude?.env,
     ...options.env,
   };

@@ -62,7 +62,12 @@ function planSetup({ edits, askAt = Infinity, publicRemote, needsGuard }: Setup,
   const keys = [...new Set(edits.map(({ key }) => key))].join(', ');
   const steps: Step[] = [];
   if (needsGuard)
-    steps.push({ kind: 'guard-push', description: 'Write the pre-push hook that guards the chats', run: installPushGuard, quiet: true });
+    steps.push({
+      kind: 'guard-push',
+      description: 'Write the pre-push hook that guards the chats',
+      run: installPushGuard,
+      quiet: true,
+    });
   if (edits.length > 0)
     steps.push({ kind: 'configure', description: `Set ${keys} in .git/config`, run: configureRepo });
   if (askAt <= now) {

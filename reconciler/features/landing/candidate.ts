@@ -93,7 +93,12 @@ export async function makeCandidate(
   const own = await commitAsPerson(repo, tree, parents, message);
   const commit =
     project.tasks.land === 'merge'
-      ? await commitAsPerson(repo, tree, [onto, own], `Merge branch '${work.branch}'\n\n${splitMessage(message).subject}`)
+      ? await commitAsPerson(
+          repo,
+          tree,
+          [onto, own],
+          `Merge branch '${work.branch}'\n\n${splitMessage(message).subject}`,
+        )
       : own;
   return { candidate: { commit, terms }, tookTime };
 }

@@ -91,6 +91,7 @@ it('names an ignored file that the agent wrote, and keeps it in the trash', asyn
     /No tracked file has changed\..* Ignored by git, and so left out: reports\/audit.md\.\n/,
   );
   expect((await box.detail('a')).left_out).toEqual(['reports/audit.md']);
+  expect((await box.run(['diff', 'app/a'])).stderr).toContain('left out: reports/audit.md');
   await box.land('a');
   await box.says('a', 'The trash keeps');
   const dir = /The trash keeps reports\/audit.md, .*: (.*)/.exec(box.source('a'))![1];

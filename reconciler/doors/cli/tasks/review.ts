@@ -151,7 +151,8 @@ async function setAndFollow(
       ? task.status === status
       : task.status === 'approved' || (task.status === 'done' && task.reason === null);
   if (json) printJson({ task });
-  if (!isReached && task.status === 'done') throw new CroftError('conflict', `${task.address} is done`, task.reason ?? undefined);
+  if (!isReached && task.status === 'done')
+    throw new CroftError('conflict', `${task.address} is done`, task.reason ?? undefined);
   if (!isReached) {
     const [first = 'Nothing has changed.', ...rest] = news;
     const quoted = standing.task.record?.entries.slice(known).flatMap((entry) => entry.match(/^ *>.*/gm) ?? []) ?? [];

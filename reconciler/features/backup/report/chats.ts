@@ -8,7 +8,12 @@ import { type ChatStanding, chatStanding } from '../snapshots/standing.ts';
 import type { Gap } from './gap.ts';
 
 const GROUPS: [ChatStanding['state'], Gap['kind'], what: string, hint: string][] = [
-  ['off', 'chats-off', 'backup.chats is off', 'Set it to true, in project.yaml or under defaults in croft.yaml, and commit that.'],
+  [
+    'off',
+    'chats-off',
+    'backup.chats is off',
+    'Set it to true, in project.yaml or under defaults in croft.yaml, and commit that.',
+  ],
   [
     'private',
     'chats-off',

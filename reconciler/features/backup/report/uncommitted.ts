@@ -25,7 +25,10 @@ const OBSTACLES = {
     'Hosts refuse such a file. Keep it elsewhere, or run "git lfs install --skip-repo" and then "git lfs track" for it.',
   ],
   credentials: ['its repo holds credentials', `Take them out of the URL. ${HELPER_HINT}`],
-  secrets: ['Croft commits no new file with such a name, which may hold secrets', 'Add it to .gitignore. To back it up all the same, run "git add" for it.'],
+  secrets: [
+    'Croft commits no new file with such a name, which may hold secrets',
+    'Add it to .gitignore. To back it up all the same, run "git add" for it.',
+  ],
   unreadable: ['it cannot be read', 'Check its permissions, or add it to .gitignore.'],
 } as const;
 
@@ -80,7 +83,9 @@ export async function fileGaps(croft: Croft): Promise<Gap[]> {
     ...(await ignoredGaps(croft, ignored)),
     ...unreadable.map((path) => gapAt(path, 'unreadable')),
     ...[...obstacles].flatMap(([path, obstacle]) => (obstacle === 'secrets' ? [] : gapAt(path, obstacle))),
-    ...(secrets.length === 0 ? [] : [{ ...gapAt(namesOf(secrets), 'secrets'), projects: [...new Set(secrets.map(ownerOf))] }]),
+    ...(secrets.length === 0
+      ? []
+      : [{ ...gapAt(namesOf(secrets), 'secrets'), projects: [...new Set(secrets.map(ownerOf))] }]),
   ];
   const plain = changes.map(({ path }) => path).filter((path) => !obstacles.has(path));
   if (plain.length === 0) return gaps;
