@@ -106,7 +106,10 @@ export async function scratchMachine(options: MachineOptions = {}) {
       const identity = ['-c', 'user.name=Tester', '-c', 'user.email=tester@example.com'];
       // The tests run git thousands of times, and execa would double the cost of each.
       const options = { cwd: box.path(cwd), env, maxBuffer: Infinity };
-      return (await promisify(execFile)('git', [...identity, ...args], options)).stdout.replace(/\r?\n$/, '');
+      const { stdout } = await promisify(execFile)('git', [...identity, ...args], options).catch((error) => {
+        throw Object.assign(error, { message: error.message + error.stdout });
+      });
+      return stdout.replace(/\r?\n$/, '');
     },
     git: (...args: string[]) => box.gitIn('.', ...args),
     /** Makes a repository with one commit, outside the root, and gives its path. */
