@@ -14,7 +14,6 @@ const COMMIT_SCRIPT = `
   index=$dir/index scratch=$dir/croft/commit
   fail() { echo "$1" >&2; exit 1; }
   git_on() { (export GIT_INDEX_FILE="$scratch/$1"; shift; exec git "$@"); }
-  stage() { git_on "$@" update-index --add --remove --replace -z --stdin < "$scratch/paths"; }
   unlock() { rm -rf "$scratch" || :; rm -f "$index.lock"; }
 
   # A signal ends only the command that is running, whose failure is then handled like any other.
@@ -29,7 +28,7 @@ const COMMIT_SCRIPT = `
   parent=$(git rev-parse --quiet --verify HEAD) || [ $? = 1 ]
   set --
   if [ "$parent" ]; then git_on tree -c core.splitIndex=false read-tree "$parent"; set -- -p "$parent"; fi
-  stage tree -c core.splitIndex=false
+  git_on tree -c core.splitIndex=false update-index --add --remove --replace -z --stdin < "$scratch/paths"
   tree=$(git_on tree -c core.splitIndex=false write-tree)
   if [ "$parent" ] && [ "$tree" = "$(git rev-parse "$parent^{tree}")" ]; then exit; fi
   commit=$(git commit-tree --no-gpg-sign "$@" -m "$message" "$tree")
@@ -37,7 +36,8 @@ const COMMIT_SCRIPT = `
   # Git compares the index's own time with each entry's, to notice edits of the same instant.
   if [ -e "$index" ]; then cp -p "$index" "$scratch/before"; else git_on before read-tree --empty; fi
   cp -p "$scratch/before" "$scratch/after"
-  stage after
+  # From the commit and not from the files: one that has been written again since would be left staged, like a person's.
+  git_on after --literal-pathspecs reset --quiet --pathspec-from-file="$scratch/paths" --pathspec-file-nul "$commit"
   # The person's commit reads HEAD and then the index before it locks: a new HEAD with the old index would undo ours.
   mv -f "$scratch/after" "$index"
   git update-ref -m "commit: $subject" HEAD "$commit" "$parent" || { mv -f "$scratch/before" "$index"; exit 1; }

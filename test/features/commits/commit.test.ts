@@ -170,6 +170,15 @@ describe("Croft's own commits", () => {
     expect(await box.status()).toBe('A  staged.md');
   });
 
+  it('leave a file unstaged that is written again in the middle of one, so that the next takes it', async () => {
+    const box = await workspace();
+    await box.git('config', 'filter.late.clean', 'cat; echo second > next && mv next garden/task.md');
+    box.write('.git/info/attributes', 'task.md filter=late\n');
+    box.write('garden/task.md', 'first\n');
+    await commitOnly(box.open(), [{ path: 'garden/task.md', kind: 'untracked', staged: false }], 'Write');
+    expect([await box.git('show', 'HEAD:garden/task.md'), await box.status()]).toEqual(['first', ' M garden/task.md']);
+  });
+
   it('can be the first of a repository', async () => {
     const box = await workspace();
     await box.git('update-ref', '-d', 'HEAD');
