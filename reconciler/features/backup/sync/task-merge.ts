@@ -31,7 +31,9 @@ export function mergeTask(
   holder?: string | null,
 ): string | undefined {
   const read = (source: string): TaskFile => parseTask(path, source);
-  const advanced = sides.filter((side) => read(side).entries.length > read(base).entries.length);
+  const count = (source: string): number => read(source).entries.length;
+  // Both may have the holder's entries, and then the one with more of them is the later.
+  const advanced = sides.filter((side) => count(side) > count(base)).toSorted((a, b) => count(b) - count(a));
   const lead = advanced.length === 1 ? advanced[0] : advanced.find((side) => read(side).machine === holder);
   if (lead === undefined || !sides.every((side) => read(side).readable)) return undefined;
   const other = sides.find((side) => side !== lead) ?? lead;
