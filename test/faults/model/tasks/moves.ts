@@ -22,8 +22,11 @@ function choose(world: TaskWorld, box: Box, pick: number, ...statuses: string[])
 }
 
 const withStatus = (source: string, status: string) => source.replace(/^status: \w+/m, `status: ${status}`);
-const mark = (world: TaskWorld, box: Box, task: string, status: string) =>
-  world.save(box, fileOf(task), withStatus(box.read(fileOf(task)), status));
+
+function mark(world: TaskWorld, box: Box, task: string, status: string) {
+  world.marked.add(`${box.name} ${task}`);
+  return world.save(box, fileOf(task), withStatus(box.read(fileOf(task)), status));
+}
 
 /** Reads the diff of the head that the file names, as its page shows it. Says whether there is one. */
 async function read(world: TaskWorld, box: Box, task: string) {

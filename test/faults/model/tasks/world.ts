@@ -107,6 +107,8 @@ export async function openTaskWorld(machines: Machine[], origin: string, setting
     /** Tasks whose work need not land: they were dropped, or taken from a machine by force. */
     excused: new Set<string>(),
     cutOff: new Set<Box>(),
+    /** Each machine and task for which a person has set a status. */
+    marked: new Set<string>(),
     /** What the histories have reached, so that a test can tell that they reach it. */
     reached: new Set<string>(),
 
@@ -149,7 +151,13 @@ export async function openTaskWorld(machines: Machine[], origin: string, setting
 
     async sync(box: Box) {
       if (!world.isShared) return;
-      const synced = syncAndErase(box.open(), {});
+      const synced = syncAndErase(box.open(), {}).catch(async (error: unknown) => {
+        // A person who has set two statuses on two machines is asked to choose, and takes the remote's.
+        const [, task] = /conflict with origin\/main in app\/tasks\/(\w+)\.md/.exec(String(error)) ?? [];
+        if (!boxes.every((each) => world.marked.has(`${each.name} ${task}`))) throw error;
+        await box.git('merge', '--strategy-option=theirs', 'origin/main');
+        await syncAndErase(box.open(), {});
+      });
       await (world.cutOff.has(box) ? succeeds(synced) : synced);
     },
 
