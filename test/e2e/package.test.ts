@@ -16,7 +16,7 @@ it('packs a small tarball that runs an agent, lands a task and serves pages with
   const pack = ['pack', packageDir, '--json', '--offline', '--ignore-scripts'];
   const [{ filename, size, files }] = JSON.parse((await execa('npm', pack, options)).stdout);
   const tops = new Set<string>(files.map(({ path }: { path: string }) => path.split('/')[0]));
-  expect([...tops].filter((name) => !/^(LICENSE|README.md|package.json)$/.test(name))).toEqual([
+  expect([...tops].filter((name) => !/^(LICENSE|README.md|CHANGELOG.md|package.json)$/.test(name))).toEqual([
     'data-template',
     'dist',
   ]);

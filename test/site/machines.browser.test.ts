@@ -7,6 +7,7 @@ it("answers and lands the server's task on the laptop's site, and says when the 
   const [{ url }] = await Promise.all([laptop.up(), server.up()]);
   const page = await openBrowser(PHONE);
   const tap = (name: string) => page.getByRole('button', { name, exact: true }).tap();
+  await visit(page, url);
   await laptop.croft('task', 'app', '@@run echo hello > greeting.txt', '--name', 'greet');
 
   await expectText(page, '#needs').toMatch(/is waiting on server[^]*echo hello > greeting.txt/);

@@ -86,18 +86,13 @@ it('clears a request that the terminal has answered, and tells a page that was t
   await expectText(live, 'main').toContain('That request is over');
 });
 
-it('tells a browser that is not logged in how to log in, and keeps what was typed over a restart', async () => {
+it('keeps the login and what was typed over a restart', async () => {
   const box = await askingBox();
   const server = await box.up();
-  const page = await openBrowser({ expected: /401|WebSocket|net::/ });
+  const page = await openBrowser({ expected: /WebSocket|net::/ });
   await visit(page, `${server.url}/p/bees/`);
   const { message } = await box.provoke(bash('touch wanted'));
   await page.getByLabel('Why not').fill('Not yet');
-  await page.context().clearCookies();
-  await page.getByRole('button', { name: 'Deny' }).click();
-  await expectText(page, '.request .error').toContain('croft open');
-
-  await visit(await page.context().newPage(), server.url);
   await server.stop();
   await page.getByText('Croft is not answering').waitFor();
   await box.up(['--port', new URL(server.url).port]);

@@ -57,7 +57,7 @@ it('withdraws Land when the work changes under an open page, until the change ha
   box.queue('fix', '@@run touch seen');
   const { url } = await box.serve();
   await box.arrives('fix', 'review');
-  const page = await openBrowser();
+  const page = await openBrowser({ expected: /409/ });
   await visit(page, `${url}/p/app/tasks/fix/`);
   await expectText(page, '.message-text').toContain('Croft-Task: app/fix');
   const land = page.locator('[data-do="land-task"]');

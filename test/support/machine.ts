@@ -135,6 +135,10 @@ export async function scratchMachine(options: MachineOptions = {}) {
         });
         void child.then(() => fail(new Error(`croft up ended:\n${output}`)));
       });
+      // Otherwise a crash would show only as a wait that never ends.
+      void child.then(
+        ({ exitCode, stderr }) => exitCode && console.error(`croft up exited with ${exitCode}:\n${stderr}`),
+      );
       rememberToken(url, box.read('.git/croft/secrets/key').trim());
       const caller = (credentials: object) => async (method: string, path: string, body?: unknown) => {
         const headers = { 'content-type': 'application/json', ...credentials };

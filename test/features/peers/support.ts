@@ -6,6 +6,8 @@ import type { MachineStatus } from '../../../schema/machine-status.ts';
 import { type Member, openMachines } from '../../support/machines.ts';
 import { quickly, until } from '../../support/sandbox.ts';
 
+const LOGS = ['croft.log', 'backup/last-sync/result.json', 'backup/last-sync/wish'].map((name) => `.git/croft/${name}`);
+
 export async function machines(options?: Parameters<typeof openMachines>[0]) {
   const fleet = await openMachines({ each: quickly(), ...options });
   onTestFinished(fleet.close);
@@ -15,8 +17,7 @@ export async function machines(options?: Parameters<typeof openMachines>[0]) {
   const logs = new Map<Member, string>();
   // Before the machines are removed.
   onTestFinished(() => {
-    for (const box of fleet.all)
-      if (box.exists('.git/croft/croft.log')) logs.set(box, box.read('.git/croft/croft.log'));
+    for (const box of fleet.all) logs.set(box, LOGS.filter(box.exists).map(box.read).join(''));
   });
   return fleet;
 }
