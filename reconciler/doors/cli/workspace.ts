@@ -36,7 +36,7 @@ export async function init(root: string): Promise<void> {
     print(
       `    ${isNew ? '"git push" also backs up your chats.' : 'Chats are not backed up until you set it to true.'}`,
     );
-    print('    Transcripts can hold secrets: push them only to a private remote.');
+    print('    They go only to a private remote, since they can hold secrets.');
   }
   const starters = selfStarters(croft);
   if (starters.length > 0)

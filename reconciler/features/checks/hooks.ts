@@ -49,7 +49,8 @@ export async function runHooks(
   const worktree = worktreeOf(croft, checkout);
   const messageFile = gitPath(worktree.root, 'COMMIT_EDITMSG');
   await lendHooks(requireRepo(croft, checkout.project), worktree);
-  await writeFile(messageFile, `${message}\n`);
+  // It quotes the agent, and the machine's other users may be able to read the repository.
+  await writeFile(messageFile, `${message}\n`, { mode: 0o600 });
   await moveHeadOnly(worktree, start);
   for (const hook of HOOKS) {
     const args = hook === 'commit-msg' ? ` -- ${shellQuote(messageFile)}` : '';
