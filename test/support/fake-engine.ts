@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import type { Croft } from '../../reconciler/croft.ts';
 import { chatFile } from '../../reconciler/features/chats/index.ts';
 import { claudeEngine, type Engine } from '../../reconciler/features/engines/index.ts';
+import { prepareAssignment } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';
 import { commandFor, lastWordsFor } from './task-model.ts';
@@ -82,7 +83,10 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
     chats.set(run.chat, [...(chats.get(run.chat) ?? []), prompt]);
     note(run, user(prompt));
     const end = new AbortController();
-    const work = act ? act({ run: run.id, dir: run.assignment.dir, prompt }) : follow(run, prompt, end.signal);
+    // A task that has been moved here in review has no worktree until its agent starts.
+    const work = prepareAssignment(open(), run.assignment).then(() =>
+      act ? act({ run: run.id, dir: run.assignment.dir, prompt }) : follow(run, prompt, end.signal),
+    );
     const ended = Promise.race([work, aborted(end.signal)])
       .then(
         (text) => note(run, reply(text)),

@@ -110,7 +110,9 @@ export const MOVES = {
   },
   message(world, box, pick) {
     const task = choose(world, box, pick, 'running', 'review', 'failed', 'approved');
-    if (task !== undefined && box.engine.has(`app-task_${task}`)) box.engine.send(`app-task_${task}`, 'Do some more.');
+    // A message goes to the machine that has the task.
+    if (task === undefined || world.record(box, task)?.moving) return;
+    if (box.engine.has(`app-task_${task}`)) box.engine.send(`app-task_${task}`, 'Do some more.');
   },
   async editWorktree(world, box, pick) {
     const task = withWorktree(world, box, pick);
