@@ -16,7 +16,7 @@ import {
   rootOf,
   type RootOptions,
 } from './command.ts';
-import { loginLink } from './login-link.ts';
+import { loginPath } from './login-link.ts';
 import { paint, plainLine, print, printJson, printProblems } from './output.ts';
 import { init } from './workspace.ts';
 
@@ -34,11 +34,11 @@ interface UpOptions extends RootOptions {
 /** The person may be away while the first start installs and builds. */
 const LINK_MINUTES = 60;
 
-/** An agent that starts Croft gets none. */
-async function offerLogin(options: UpOptions, stateDir: string, url: string): Promise<string> {
-  if (!options.link || process.env.CROFT_RUN) return '';
-  const link = await loginLink(stateDir, url, { minutes: LINK_MINUTES, isOwnUserOnly: true });
-  return `\nTo log in, open ${paint('bold', link)}`;
+/** Gives the line that offers it, for the URL at which Croft then serves. An agent that starts Croft gets none. */
+async function offerLogin(options: UpOptions, stateDir: string): Promise<(url: string) => string> {
+  if (!options.link || process.env.CROFT_RUN) return () => '';
+  const path = await loginPath(stateDir, { minutes: LINK_MINUTES, isOwnUserOnly: true });
+  return (url) => `\nTo log in, open ${paint('bold', url + path)}`;
 }
 
 async function serve(options: UpOptions): Promise<void> {
@@ -52,10 +52,10 @@ async function serve(options: UpOptions): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => end(false));
 
   const address = { host: options.host, port: options.port, anyPort: options.orAnyPort };
+  const login = await offerLogin(options, opened.stateDir);
   const daemon = await startDaemon({ ...opened, log }, address, () => end(true));
   const projects = plural(opened.tree.all().length - 1, 'project');
-  const login = await offerLogin(options, opened.stateDir, daemon.url);
-  print(`Croft is serving ${opened.root} (${projects}) at ${daemon.url}${login}`);
+  print(`Croft is serving ${opened.root} (${projects}) at ${daemon.url}${login(daemon.url)}`);
 
   const lost = await ended;
   setTimeout(() => process.exit(), GRACE_MS).unref();
@@ -79,9 +79,8 @@ async function up(options: UpOptions): Promise<void> {
     '--port',
     String(options.port),
   ]);
-  print(
-    `Croft is serving ${root} at ${url}. "croft down" stops it.${await offerLogin(options, stateDirOf(root), url)}`,
-  );
+  const login = await offerLogin(options, stateDirOf(root));
+  print(`Croft is serving ${root} at ${url}. "croft down" stops it.${login(url)}`);
 }
 
 async function down(options: RootOptions): Promise<void> {

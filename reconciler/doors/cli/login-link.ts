@@ -6,13 +6,9 @@ interface Terms extends Pick<Login, 'isOwnUserOnly'> {
   next?: string;
 }
 
-/** A link that logs one browser in. It holds a code and not the secret, so it is worth nothing once it has been used. */
-export async function loginLink(
-  stateDir: string,
-  url: string,
-  { minutes, isOwnUserOnly, next = '/' }: Terms,
-): Promise<string> {
+/** The path of a link that logs one browser in. It holds a code and not the secret, so once used it is worth nothing. */
+export async function loginPath(stateDir: string, { minutes, isOwnUserOnly, next = '/' }: Terms): Promise<string> {
   const now = Date.now();
   const code = await issueLogin(stateDir, { until: now + minutes * 60_000, isOwnUserOnly }, now);
-  return `${url}/login?${new URLSearchParams({ code, ...(next !== '/' && { next }) }).toString()}`;
+  return `/login?${new URLSearchParams({ code, ...(next !== '/' && { next }) }).toString()}`;
 }

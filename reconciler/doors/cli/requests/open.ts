@@ -12,7 +12,7 @@ import { findSubject, placeAddress } from '../../../features/peers/index.ts';
 import { namedAgent, projectNamedBy } from '../agents/follow.ts';
 import { ensureUp } from '../background.ts';
 import { openRepository, openToWrite, requirePerson, type RootOptions } from '../command.ts';
-import { loginLink } from '../login-link.ts';
+import { loginPath } from '../login-link.ts';
 import { paint, print, remark } from '../output.ts';
 
 interface OpenOptions extends RootOptions {
@@ -54,8 +54,8 @@ export async function openCommand(address: string | undefined, options: OpenOpti
   const next = await pageOf(croft, address);
   const url = await ensureUp(croft);
   const base = options.qr ? (findOwner(croft.stateDir, croft.root)?.publicUrl ?? url) : url;
-  const makeLink = (isOwnUserOnly: boolean): Promise<string> =>
-    loginLink(croft.stateDir, base, { minutes: 5, isOwnUserOnly, next });
+  const makeLink = async (isOwnUserOnly: boolean): Promise<string> =>
+    base + (await loginPath(croft.stateDir, { minutes: 5, isOwnUserOnly, next }));
   // The browser gets its link as an argument, which every user of the machine can see.
   if (!options.qr && !options.print && (await startBrowser(croft, await makeLink(true))))
     return print(`Asked your browser to open ${url}${next}`);
