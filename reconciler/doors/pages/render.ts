@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import { packageDir } from '../../package.ts';
 import type { AnyPage, Edition, PageContext } from './context.ts';
 import { PAGE_POLICY, SANDBOX } from './policy.ts';
@@ -32,6 +33,8 @@ export const SERVED: Edition = {
 };
 
 function loadApp(): Promise<App> {
+  // Rendering leaves garbage in the old generation, which V8 would let grow to four times the live heap.
+  setFlagsFromString('--heap-growing-percent=25');
   return import(pathToFileURL(join(siteDir, 'server', 'entry.mjs')).href);
 }
 
