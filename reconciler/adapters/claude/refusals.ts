@@ -10,6 +10,9 @@ const BY_NAME = new Map<string | undefined, Refusal['kind']>([
   ['overloaded', 'outage'],
   ['connection_failed', 'outage'],
   ['authentication_failed', 'login'],
+  ['oauth_org_not_allowed', 'login'],
+  ['account_on_hold', 'login'],
+  ['cloud_credential_error', 'login'],
 ]);
 
 function kindOfStatus(status: number): Refusal['kind'] | undefined {
