@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import { dayOf } from '../../../schema/dates.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
+import { fileIn } from '../../adapters/tree/layout.ts';
 import { expandHome, withHome } from '../../adapters/tree/root.ts';
 import type { Croft } from '../../croft.ts';
 import { addReport, impliedKey, keyOfCwd, openToRead, openToWrite, type ReportOptions, splitSlug } from './command.ts';
@@ -21,6 +22,13 @@ interface NewOptions extends ReportOptions {
 /** A local repository may be given as a relative path. */
 function absoluteRepo(repo: string): string {
   return repo !== '' && existsSync(repo) ? resolve(repo) : repo;
+}
+
+/** What a task in the project's repository will run. */
+function describeCommands({ key, workingDir, dir, worktree, tasks }: Project): string {
+  const commands = Object.entries({ 'worktree.setup': worktree.setup, 'tasks.check': tasks.check });
+  const set = commands.flatMap(([name, command]) => (command === undefined ? [] : `${name} is "${command}"`));
+  return workingDir === dir || set.length === 0 ? '' : ` In ${fileIn(key)}, ${set.join(' and ')}.`;
 }
 
 function portablePath(path: string, home: string): string {
@@ -79,7 +87,7 @@ export function addProjectCommands(program: Command): void {
         path: path && portablePath(path, croft.home),
       };
       const project = await showingClone(croft, () => createProject(croft, request));
-      report(options, project, `Made ${project.key} in ${project.dir}.`);
+      report(options, project, `Made ${project.key} in ${project.dir}.${describeCommands(project)}`);
       if (!options.json)
         print(
           `Next: "croft trust ${project.key}" lets agents work there, and "croft attach ${project.key}" opens one.`,
@@ -129,7 +137,11 @@ export function addProjectCommands(program: Command): void {
       const [slug, url] = splitSlug(first, second);
       const [croft, key] = await openProject(command, slug);
       const project = await showingClone(croft, () => promoteProject(croft, key, { repo: absoluteRepo(url) }));
-      report(options, project, `Promoted ${key}. Its agents now work in ${project.workingDir}.`);
+      report(
+        options,
+        project,
+        `Promoted ${key}. Its agents now work in ${project.workingDir}.${describeCommands(project)}`,
+      );
     });
 
   addReport(program, 'delete <slug>', "move a project's folder, chats and checkout to the trash, but never its path", [

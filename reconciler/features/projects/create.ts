@@ -10,14 +10,17 @@ import type { ProjectFile } from '../../../schema/project-file.ts';
 import { createRequest, makeSlug, newSlug } from '../../../schema/project-input.ts';
 import type { Project } from '../../../schema/project.ts';
 import { checkoutName } from '../../../schema/repo.ts';
+import { enclosingRepos } from '../../adapters/git/ignored.ts';
 import { withScratch } from '../../adapters/state/scratch.ts';
+import { editYaml } from '../../adapters/tree/edit.ts';
 import { pathFault, resolvePath } from '../../adapters/tree/facts.ts';
-import { PROJECT_FILE } from '../../adapters/tree/layout.ts';
+import { fileIn, PROJECT_FILE } from '../../adapters/tree/layout.ts';
 import { projectSeeds } from '../../adapters/tree/seeds.ts';
 import type { Croft } from '../../croft.ts';
 import { clearName } from '../backup/index.ts';
 import { commitWritten, noteWrite } from '../commits/index.ts';
 import { cloneCheckout } from '../worktrees/index.ts';
+import { editsFor, implyCommands } from './implied.ts';
 import { noteUnsavedCredentials } from './unsaved-credentials.ts';
 
 function taken(slug: string): CroftError {
@@ -74,9 +77,17 @@ export async function createProject(croft: Croft, request: unknown, keys: Projec
   await withScratch(croft.stateDir, async (scratch) => {
     const staged = join(scratch, slug);
     mkdirSync(staged);
+    let checkout = path === undefined ? undefined : resolvePath(path, croft.home);
+    if (repo !== undefined && checkout === undefined) {
+      checkout = join(staged, checkoutName(repo));
+      await cloneCheckout(croft, slug, repo, checkout);
+    }
+    if (checkout !== undefined && enclosingRepos(checkout).length > 0) {
+      const { worktree, tasks } = croft.tree.settings.defaults;
+      const edits = editsFor(implyCommands(checkout), { setup: worktree?.setup, check: tasks?.check });
+      seeds[PROJECT_FILE] = editYaml(fileIn(slug), seeds[PROJECT_FILE] ?? '', edits);
+    }
     for (const [file, text] of Object.entries(seeds)) await writeFile(join(staged, file), text, { flush: true });
-    if (repo !== undefined && path === undefined)
-      await cloneCheckout(croft, slug, repo, join(staged, checkoutName(repo)));
     croft.stopping.throwIfAborted();
     // One of this name may have been removed by hand.
     if (!existsSync(dir)) await clearName(croft, slug, seeds[PROJECT_FILE] ?? '');

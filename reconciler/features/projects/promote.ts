@@ -14,6 +14,7 @@ import { ignoreLines } from '../../adapters/tree/lines.ts';
 import type { Croft } from '../../croft.ts';
 import { editProject } from '../commits/index.ts';
 import { addIgnoreLines, cloneCheckout } from '../worktrees/index.ts';
+import { editsFor, implyCommands } from './implied.ts';
 import { noteUnsavedCredentials } from './unsaved-credentials.ts';
 
 function refusal(project: Project, checkout: string): string | undefined {
@@ -41,11 +42,13 @@ export async function promoteProject(croft: Croft, key: string, request: unknown
     await withLock(join(croft.stateDir, 'locks', 'promote'), async () => {
       await addIgnoreLines(croft, promotable(), ignoreLines(key, checkout));
       const unmanage = croft.tree.declared(key).managed ? [{ path: ['managed'], value: false }] : [];
+      const { worktree, tasks } = promotable();
+      const implied = editsFor(implyCommands(join(scratch, 'checkout')), { setup: worktree.setup, check: tasks.check });
       // The file changes before the checkout arrives, so that after a crash between the two the reconciler clones it.
       await editProject(
         croft,
         key,
-        [{ path: ['repo'], value: withoutCredentials(repo) }, ...unmanage],
+        [{ path: ['repo'], value: withoutCredentials(repo) }, ...unmanage, ...implied],
         `Promote ${key}`,
       );
     });
