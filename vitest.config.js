@@ -11,7 +11,7 @@ export default defineConfig({
     // Importing Croft again for each file would take longer than most files' tests. Tests share no state in modules.
     isolate: false,
     unstubEnvs: true,
-    // Most of a test's time is spent waiting for other processes.
-    maxWorkers: 4,
+    // Tests also wait for other processes. Three keep two cores busy, and a fourth only makes each test slower.
+    maxWorkers: 3,
   },
 });
