@@ -9,3 +9,7 @@ export const { version } = require('croft/package.json') as { version: string };
 
 /** The script that `node` runs to be the `croft` command. */
 export const cliScript = join(packageDir, 'dist', 'croft.js');
+
+/** The process that holds one confined command, and the hook that holds an agent's own tools to the same policy. */
+export const holderScript = join(packageDir, 'dist', 'holder.cjs');
+export const guardScript = join(packageDir, 'dist', 'guard.cjs');

@@ -19,7 +19,16 @@ const BUILT_IN = {
   curation: { overviewMaxTokens: 2000, changelogMaxTokens: 8000, claudeMaxTokens: 6000 },
   backup: { chats: false },
   worktree: { setup: undefined, base: undefined, timeoutMinutes: 30 },
-  tasks: { check: undefined, maxParallel: 3, maxAttempts: 3, land: 'squash', push: false },
+  tasks: {
+    check: undefined,
+    maxParallel: 3,
+    maxAttempts: 3,
+    maxMinutes: 120,
+    maxUsd: undefined,
+    land: 'squash',
+    push: false,
+  },
+  sandbox: { covers: 'tasks', hosts: [], ports: [], read: [], write: [] },
 } satisfies Inheritable;
 
 const BUILT_IN_ROSTER: NonNullable<Inheritable['agents']> = Object.fromEntries(
@@ -65,6 +74,7 @@ export function inherit(own: Inheritable, defaults: Inheritable, ownRepo: boolea
     backup: { ...BUILT_IN.backup, ...defaults.backup, ...own.backup },
     worktree: { ...BUILT_IN.worktree, ...defaults.worktree, ...own.worktree },
     tasks: { ...BUILT_IN.tasks, ...defaults.tasks, ...own.tasks },
+    sandbox: { ...BUILT_IN.sandbox, ...defaults.sandbox, ...own.sandbox },
   };
 }
 

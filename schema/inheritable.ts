@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { fault, flag, isMap, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { AGENT_NAME, isSlug } from './names.ts';
+import { sandboxSection } from './sandbox.ts';
 
 export const PERMISSION_MODES = [
   'default',
@@ -119,15 +120,22 @@ export const inheritableShape = {
     check: text.optional().describe('A shell command that must pass before review, and before landing.'),
     maxParallel: atLeast(1, "How many of the project's tasks run at once."),
     maxAttempts: atLeast(1, 'How often the check may fail before the task does.'),
+    maxMinutes: numeric(z.number().positive())
+      .optional()
+      .describe("How long one task's agent may work before it is stopped. Waits do not count."),
+    maxUsd: numeric(z.number().positive()).optional().describe('How much one task may cost before it is stopped.'),
     land: oneOf(LANDINGS).optional().describe('How approved work reaches the base.'),
     push: flag.optional().describe('Push the base after landing.'),
   })
     .optional()
     .describe('How tasks are run and landed.'),
+  sandbox: sandboxSection.optional().describe('What the operating system confines, and what that may reach.'),
   driveMode: oneOf(['session', 'batch']).optional().describe('Interactive Claude, or one `claude -p` per message.'),
   maxTurns: numeric(z.int().min(1).max(1000)).optional().describe('The most steps in a batch or trigger run.'),
   docker: flag.optional().describe('Run agents and triggers in a container.'),
-  dockerImage: argument.optional().describe('The image for `docker: true`. It must have `claude` on its PATH.'),
+  dockerImage: argument
+    .optional()
+    .describe('The image for `docker: true`. It must have `claude` and `socat` on its PATH.'),
   maxSpawnDepth: spawnDepth.optional(),
   hooksMcpEnabled: flag.optional().describe("Let agents edit this project's triggers through MCP."),
   recovery: section({

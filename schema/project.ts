@@ -3,6 +3,7 @@ import { type EFFORTS, LANDINGS, type PermissionMode } from './inheritable.ts';
 import { isSameMachine } from './machine-status.ts';
 import { isError, type Problem } from './problem.ts';
 import type { Status } from './project-file.ts';
+import type { Sandbox } from './sandbox.ts';
 import type { Trigger } from './trigger.ts';
 
 export interface Agent {
@@ -59,7 +60,16 @@ export interface Project {
   curation: { overviewMaxTokens: number; changelogMaxTokens: number; claudeMaxTokens: number };
   backup: { chats: boolean };
   worktree: { setup?: string; base?: string; timeoutMinutes: number };
-  tasks: { check?: string; maxParallel: number; maxAttempts: number; land: (typeof LANDINGS)[number]; push: boolean };
+  tasks: {
+    check?: string;
+    maxParallel: number;
+    maxAttempts: number;
+    maxMinutes: number;
+    maxUsd?: number;
+    land: (typeof LANDINGS)[number];
+    push: boolean;
+  };
+  sandbox: Sandbox;
   /** Includes `schedules` and `hooks`. A trigger with a problem is left out. */
   triggers: Record<string, Trigger>;
 

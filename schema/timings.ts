@@ -26,6 +26,10 @@ export const DEFAULT_TIMINGS = {
   moveGraceMs: 3000,
   /** How long a start has the processor to itself, before pages are generated ahead of their requests. */
   firstPagesMs: 2000,
+  /** How long a task's background commands may run on after its agent's last words. */
+  backgroundMs: 60_000,
+  /** How often the time and the cost of a task at work are counted. */
+  meterMs: 10_000,
   /** The least time between syncs. With less, one would be due again before the pass that follows it. */
   syncGapMs: 1000,
   /** A machine sends its look at least this often, so that silence means something. */

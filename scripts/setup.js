@@ -36,6 +36,9 @@ function installPrograms() {
     'git-lfs': has('git-lfs', 'version'),
     'git-crypt': has('git-crypt', '--version'),
     gh: has('gh', '--version'),
+    ...(process.platform === 'linux' && { bubblewrap: has('bwrap', '--version'), socat: has('socat', '-V') }),
+    ripgrep: has('rg', '--version'),
+    [isDebian ? 'redis-server' : 'redis']: has('redis-server', '--version'),
     chromium: BROWSERS.some((browser) => has(browser, '--version')),
   };
   const missing = Object.keys(present).filter((program) => !present[program]);

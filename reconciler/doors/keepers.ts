@@ -3,7 +3,7 @@ import { privacyKeeper, snapshotsKeeper } from '../features/backup/index.ts';
 import type { Keeper } from '../features/moves/index.ts';
 import { notesKeeper } from '../features/notes/index.ts';
 import { activeKeeper } from '../features/projects/index.ts';
-import { linksKeeper } from '../features/runs/index.ts';
+import { linksKeeper, sandboxesKeeper } from '../features/runs/index.ts';
 import { tasksKeeper } from '../features/tasks/index.ts';
 import { triggersKeeper } from '../features/triggers/index.ts';
 import { usageKeeper } from '../features/usage/index.ts';
@@ -15,6 +15,7 @@ export const KEEPERS: Keeper[] = [
   privacyKeeper,
   agentsKeeper,
   worktreesKeeper,
+  sandboxesKeeper,
   tasksKeeper,
   triggersKeeper,
   notesKeeper,

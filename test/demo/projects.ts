@@ -27,7 +27,7 @@ export const files = (repo: string): Record<string, string> => ({
   'tide-tables/project.yaml': core(
     'tide-tables',
     'Tide Tables',
-    `status: active\ngroup: side-projects\ndomain: [code, sailing]\nsummary: A small API that predicts tides.\nrepo: ${repo}\nallowedTools: [Bash]\ntasks: { check: node --check src/predict.js, maxAttempts: 2 }`,
+    `status: active\ngroup: side-projects\ndomain: [code, sailing]\nsummary: A small API that predicts tides.\nrepo: ${repo}\ntasks: { check: node --check src/predict.js, maxAttempts: 2 }`,
   ),
   'tide-tables/OVERVIEW.md':
     '# Tide Tables\n\nPredictions are within 6 cm of the published tables, except in estuaries.\n',

@@ -7,7 +7,7 @@ import { packageDir } from '../../reconciler/package.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 import { workOnTask } from '../support/task-model.ts';
 
-const MAX_PACKED_BYTES = 1_500_000;
+const MAX_PACKED_BYTES = 2_000_000;
 
 it('packs a small tarball that runs an agent, lands a task and serves pages with only its dependencies beside it', async () => {
   const box = await sandbox({ claude: true, init: false });
@@ -44,7 +44,6 @@ it('packs a small tarball that runs an agent, lands a task and serves pages with
   const repo = await box.repo('api');
   box.claude.mock.options.respond = workOnTask;
   await croft('new', 'api', '--path', repo);
-  box.write('api/project.yaml', `${box.read('api/project.yaml')}allowedTools: [Bash]\n`);
   await croft('trust', 'api');
   await croft('task', 'api', '@@run touch fixed', '--name', 'login');
   await until(() => box.read('api/tasks/login.md').includes('status: review'));

@@ -14,6 +14,8 @@ export interface CommandOptions {
   env: Record<string, string>;
   input?: string;
   isWarm: boolean;
+  /** Another user and group to run it as. */
+  user?: number;
 }
 
 export interface Result {
@@ -46,7 +48,7 @@ function startWarmProcess() {
   const dist = dirname(cliScript);
   const program = join(
     dist,
-    readdirSync(dist).find((name) => name.endsWith('.cjs'))!,
+    readdirSync(dist).find((name) => name.startsWith('main-'))!,
   );
   const script = join(packageDir, 'test/support/warm-process.js');
   // Optimised code would be thrown away with each command's modules.
@@ -59,10 +61,15 @@ function startWarmProcess() {
   return child.on('exit', () => idle.delete(child));
 }
 
-function start(args: string[], { cwd, env, input, isWarm }: CommandOptions) {
+function start(args: string[], { cwd, env, input, isWarm, user }: CommandOptions) {
   // Node reads its own variables only as it starts, and a process has only one input.
-  if (!isWarm || input !== undefined || Object.keys(env).some((name) => name.startsWith('NODE_'))) {
-    const child = spawn(process.execPath, [cliScript, ...args], { cwd, env });
+  if (
+    !isWarm ||
+    user !== undefined ||
+    input !== undefined ||
+    Object.keys(env).some((name) => name.startsWith('NODE_'))
+  ) {
+    const child = spawn(process.execPath, [cliScript, ...args], { cwd, env, uid: user, gid: user });
     child.stdin.on('error', () => {}).end(input);
     return child;
   }

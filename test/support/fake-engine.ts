@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import type { Croft } from '../../reconciler/croft.ts';
 import { chatFile } from '../../reconciler/features/chats/index.ts';
 import { claudeEngine, type Engine } from '../../reconciler/features/engines/index.ts';
-import { prepareAssignment } from '../../reconciler/features/runs/index.ts';
+import { prepareAssignment, runCommand } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';
 import { commandFor, lastWordsFor } from './task-model.ts';
@@ -16,7 +16,7 @@ interface Run {
   chat: string;
   isParked: boolean;
   waiting: string[];
-  turn?: { end: AbortController; ended: Promise<void> };
+  turn?: { end: AbortController; ended: Promise<void>; since: number };
   request?: AgentRequest & { settle: (answer: Answer) => void };
 }
 
@@ -62,9 +62,11 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
     if (prompt.includes('@@hold')) await new Promise<void>((release) => held.push(release));
     const command = commandFor(prompt, earlier);
     const { dir: cwd, project } = run.assignment;
-    const isAllowed =
-      command && (project.allowedTools.includes('Bash') || (await ask(run, command)).decision !== 'deny');
-    if (isAllowed)
+    const isConfined = project.sandbox.covers !== 'none';
+    const isUnasked = project.allowedTools.includes('Bash') || (isConfined && project.permissionMode === 'acceptEdits');
+    const isAllowed = command && (isUnasked || (await ask(run, command)).decision !== 'deny');
+    if (isAllowed && isConfined) await runCommand(open(), run.assignment, command, { signal });
+    else if (isAllowed)
       await execa('sh', ['-c', command], {
         cwd,
         env: open().env,
@@ -100,7 +102,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
         if (!isManual && runs.get(run.id) === run) begin(run);
         nudge(run);
       });
-    run.turn = { end, ended };
+    run.turn = { end, ended, since: open().now() };
   }
 
   function send(id: string, text: string) {
@@ -135,7 +137,9 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       const isBusy = () => run.turn !== undefined || run.waiting.length > 0;
       const turn = isBusy() ? 'busy' : await lastTurn(run.assignment.project, run.chat);
       if (turn === 'busy' || isBusy())
-        return { ...known, phase: 'working', reason: run.request && 'its agent is waiting for you' };
+        return run.request
+          ? { ...known, phase: 'working', isAsking: true, reason: 'its agent is waiting for you' }
+          : { ...known, phase: 'working', activeSince: isManual ? undefined : run.turn?.since };
       return prompts.length === before ? { ...known, phase: 'idle', lastTurn: turn } : engine.observe(id);
     },
     lastTurn,

@@ -83,7 +83,7 @@ export async function scratchMachine(options: MachineOptions = {}) {
     open: (now?: () => number, own?: Partial<Timings>) => openCroft({ root: box.root, env, now, timings: own }),
 
     /** Runs the built command, whatever its exit code. */
-    run(args: string[], more: { cwd?: string; env?: Record<string, string>; input?: string } = {}) {
+    run(args: string[], more: { cwd?: string; env?: Record<string, string>; input?: string; user?: number } = {}) {
       const all = { CROFT_TIMINGS: timings.join(), ...env, CROFT_ROOT: box.root, ...more.env };
       const command = runCommand(args, { cwd: dir, ...more, env: all, isWarm: options.isWarm ?? false });
       commands.push(command);
@@ -172,10 +172,9 @@ export async function scratchMachine(options: MachineOptions = {}) {
     for (const command of commands) command.kill('SIGKILL');
     if (owner && owner.pid !== process.pid && isAlive(owner.pid)) process.kill(owner.pid, 'SIGKILL');
     // Every tmux socket under this TMUX_TMPDIR is this machine's own.
-    const sockets = join(tmp, `tmux-${process.getuid?.()}`);
-    for (const socket of existsSync(sockets) ? readdirSync(sockets) : []) {
-      await execa('tmux', ['-S', join(sockets, socket), 'kill-server'], { env, extendEnv: false, reject: false });
-    }
+    for (const dir of readdirSync(tmp).filter((name) => /^tmux-\d+$/.test(name)))
+      for (const socket of readdirSync(join(tmp, dir)))
+        await execa('tmux', ['-S', join(tmp, dir, socket), 'kill-server'], { env, extendEnv: false, reject: false });
     await claude?.close();
     // Claude writes a last few files as it exits.
     await rm(dir, { recursive: true, force: true, maxRetries: 15, retryDelay: 200 });

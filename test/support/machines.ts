@@ -4,7 +4,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { withLock } from '../../reconciler/adapters/state/lock.ts';
-import { shellQuote } from '../../reconciler/adapters/tmux/script.ts';
+import { shellQuote } from '../../reconciler/adapters/shell/quote.ts';
 import { withIndex } from '../../reconciler/features/commits/written.ts';
 import { cliScript } from '../../reconciler/package.ts';
 import { type Machine, type MachineOptions, scratchMachine } from './machine.ts';

@@ -27,3 +27,19 @@ export function workOnTask({ body, prompt, toolResult }: Turn) {
 }
 
 export const NO_SWEEPER = 'triggers: { curate-overview: { trigger: { type: event, on: afterTurn } } }\n';
+
+export type Step = [tool: string, input: object];
+
+/** A model that makes these calls one after another, once in each chat, and keeps what came of each. */
+export function stepByStep(steps: Step[]) {
+  const results: { isError: boolean; text: string }[] = [];
+  function respond({ body, toolResult }: Turn) {
+    if (!body.tools?.some(({ name }) => name === 'Bash')) return undefined;
+    const blocks = body.messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
+    const done = blocks.filter(({ type }) => type === 'tool_result').length;
+    if (toolResult)
+      results[done - 1] = { isError: toolResult.is_error === true, text: JSON.stringify(toolResult.content) };
+    return done < steps.length ? callTool(...steps[done]) : say('I have done it.');
+  }
+  return { respond, results };
+}

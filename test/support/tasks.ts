@@ -30,12 +30,14 @@ interface Options {
   env?: Record<string, string>;
   /** Give the repository an `origin`. */
   hasRemote?: boolean;
+  /** Leave the project on Croft's defaults. Without it, commands may do anything, as tests steer them through files. */
+  isConfined?: boolean;
 }
 
 /** Adds a project `app` whose `path` is a person's own repository, and ways to follow its tasks. */
 async function withApp(
   box: Sandbox,
-  { yaml = '', files, hasRemote }: Options,
+  { yaml = '', files, hasRemote, isConfined }: Options,
   engine: () => Engine,
   prompts: () => string[],
 ) {
@@ -47,10 +49,11 @@ async function withApp(
     await inRepo('remote', 'add', 'origin', origin);
     await inRepo('push', '-u', 'origin', 'main');
   }
+  const rights = isConfined ? '' : 'allowedTools: [Bash]\nsandbox: { covers: none }';
   const configure = (more: string) =>
     box.write(
       'app/project.yaml',
-      `name: App\npath: ${repo}\nallowedTools: [Bash]\n${more}\n${more.includes('triggers:') ? '' : NO_SWEEPER}`,
+      `name: App\npath: ${repo}\n${rights}\n${more}\n${more.includes('triggers:') ? '' : NO_SWEEPER}`,
     );
   configure(yaml);
   await trust(box.open(), [box.open().tree.require('app')]);
@@ -96,8 +99,10 @@ async function withApp(
     says: (name: string, words: string | RegExp) =>
       until(() => {
         if (typeof words === 'string' ? source(name).includes(words) : words.test(source(name))) return true;
-        throw new Error(`${source(name)}\n${box.read('.git/croft/croft.log')}`);
-      }),
+        throw new Error(
+          `${source(name)}\n${box.read(`.git/croft/tasks/app/${name}.json`)}\n${box.read('.git/croft/croft.log')}`,
+        );
+      }, 120_000),
     waits: (name: string, reason: RegExp) =>
       until(async () => {
         const now = await task(name);

@@ -1,5 +1,6 @@
+import type { Gate } from './gate.ts';
 import { RETENTION_DAYS } from './home.ts';
-import { hookSettings } from './hooks.ts';
+import { guardSettings, hookSettings } from './hooks.ts';
 import { literalPattern, type PathRules } from './rules.ts';
 
 /** Everything that shapes a run of Claude Code, apart from which chat it opens. */
@@ -26,14 +27,20 @@ export interface Profile extends PathRules {
 
 /** What Claude Code would not find from where an agent works. It is no part of the profile, since notes change often. */
 export interface Context {
-  /** Holds the brief and the project's notes, which any user of the machine could read in an argument. */
-  briefFile: string;
   /** Its start is read at the beginning of each chat. */
   overviewFile: string;
   /** Touched when a request comes or goes. */
   nudgeFile: string;
-  plugins: string[];
   ringsBell: boolean;
+}
+
+/** What a launch has prepared for one run. */
+export interface Extras {
+  /** Holds the brief and the project's notes, which any user of the machine could read in an argument. */
+  briefFile?: string;
+  plugins?: string[];
+  context?: Context;
+  gate?: Gate;
 }
 
 const MCP_NAME = 'croft';
@@ -47,7 +54,27 @@ function serverNames(mcpJson: string): string[] {
   }
 }
 
-function settingsOf(profile: Profile, context?: Context): object {
+function hooksOf({ signalsDir }: Profile, context?: Context, gate?: Gate): object | undefined {
+  if (signalsDir && context) return hookSettings(signalsDir, context.overviewFile, context.nudgeFile, gate?.guard);
+  return gate && guardSettings(gate.guard);
+}
+
+function settingsBehind({ fixed }: Gate): object {
+  return {
+    env: fixed,
+    disableAllHooks: false,
+    // Its own sandbox would have to start around Croft's.
+    sandbox: { enabled: false },
+    // It cannot commit, and what it noted would be read by agents that are not confined.
+    includeGitInstructions: false,
+    autoMemoryEnabled: false,
+  };
+}
+
+/** Claude Code looks only at rules for Edit, which cover every tool that writes. */
+const asConsulted = (rule: string): string => rule.replace(/^(Write|NotebookEdit)\(/, 'Edit(');
+
+function settingsOf(profile: Profile, context?: Context, gate?: Gate): object {
   const { models, mcpServer, tools } = profile;
   return {
     cleanupPeriodDays: RETENTION_DAYS,
@@ -61,19 +88,21 @@ function settingsOf(profile: Profile, context?: Context): object {
     ...(models?.length ? { availableModels: models, enforceAvailableModels: true } : {}),
     // It also finds the file by itself, and would ask about servers that it has been given.
     enabledMcpjsonServers: profile.mcpFile && serverNames(profile.mcpFile.text),
-    hooks: profile.signalsDir && context && hookSettings(profile.signalsDir, context.overviewFile, context.nudgeFile),
+    hooks: hooksOf(profile, context, gate),
+    ...(gate && settingsBehind(gate)),
     permissions: {
       // In a rule an absolute path starts with two slashes. Only "deny" covers the shell too; "ask" does not.
       deny: [
-        ...[...profile.protectedPaths, ...profile.taskPaths].map((pattern) => `Edit(/${pattern})`),
-        ...profile.secretPath.map((pattern) => `Read(/${pattern})`),
+        ...profile.protectedPaths.map((pattern) => `Edit(/${pattern})`),
+        ...profile.secretPaths.map((pattern) => `Read(/${pattern})`),
         ...(profile.deniedTools ?? []),
-      ],
+        ...(gate?.denied ?? []),
+      ].map(asConsulted),
       allow: [
         ...profile.readableDirs.map((dir) => `Read(/${literalPattern(dir)}/**)`),
         ...(profile.allowedTools ?? []),
         ...(tools ?? (mcpServer ? [`mcp__${MCP_NAME}`] : [])),
-      ],
+      ].map(asConsulted),
       // Unlike --add-dir, this opens no dialog of its own.
       additionalDirectories: profile.writableDirs,
     },
@@ -89,15 +118,16 @@ function toolFlags({ tools, mcpFile, mcpServer }: Profile): string[] {
   return [...flags, '--tools', [...builtIn].join(','), '--strict-mcp-config'];
 }
 
-export function profileFlags(profile: Profile, context?: Context): string[] {
+export function profileFlags(profile: Profile, { briefFile, plugins = [], context, gate }: Extras = {}): string[] {
   return [
     toolFlags(profile),
     [`--name=${profile.name}`, `--permission-mode=${profile.permissionMode}`],
     profile.model ? [`--model=${profile.model}`] : [],
     profile.effort ? [`--effort=${profile.effort}`] : [],
-    context?.plugins.map((dir) => `--plugin-dir=${dir}`) ?? [],
-    ['--settings', JSON.stringify(settingsOf(profile, context))],
-    context ? ['--append-system-prompt-file', context.briefFile] : ['--append-system-prompt', profile.brief],
+    plugins.map((dir) => `--plugin-dir=${dir}`),
+    gate ? ['--setting-sources=user'] : [],
+    ['--settings', JSON.stringify(settingsOf(profile, context, gate))],
+    briefFile === undefined ? ['--append-system-prompt', profile.brief] : ['--append-system-prompt-file', briefFile],
     // Without "off" a chat keeps the brief of its first request for good.
     ['--system-prompt-snapshot', 'off'],
   ].flat();

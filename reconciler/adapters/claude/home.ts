@@ -73,5 +73,13 @@ export function modelVariables(env: Claude['env']): string[] {
   );
 }
 
+/** The hosts at which Claude Code reaches its model and renews its login. */
+export function modelHosts(env: Claude['env']): string[] {
+  const named = Object.entries(env).filter(([name, url]) => /^ANTHROPIC_\w*BASE_URL$/.test(name) && URL.canParse(url));
+  if (named.length > 0) return named.map(([, url]) => new URL(url).host);
+  if (env.CLAUDE_CODE_USE_BEDROCK) return [`bedrock-runtime.${env.AWS_REGION ?? 'us-east-1'}.amazonaws.com`];
+  return ['api.anthropic.com', 'claude.ai', 'platform.claude.com'];
+}
+
 // Claude Code's clean-up covers every chat in the config directory, the person's other projects included.
 export const RETENTION_DAYS = 36_500;

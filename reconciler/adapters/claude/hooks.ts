@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { Refusal } from '../engine/accounts.ts';
 import { makeDir } from '../state/disk.ts';
-import { shellQuote } from '../tmux/script.ts';
+import { shellQuote } from '../shell/quote.ts';
 import { clearMod } from './mod.ts';
 import { refusalOf } from './refusals.ts';
 import { REQUEST_SECONDS, requestHooks } from './requests.ts';
@@ -62,12 +62,18 @@ const MAX_OPENING_BYTES = 9000;
 /** A project's `env` may set a PATH without them. */
 const USUAL_PATH = 'PATH=$PATH:/usr/bin:/bin';
 
-const hook = (command: string, timeout?: number): object => ({
-  hooks: [{ type: 'command', command: `${USUAL_PATH}; ${command}`, timeout }],
+/** With `args`, Claude Code starts it outside the sandbox. */
+const hook = (script: string, timeout?: number): object => ({
+  hooks: [{ type: 'command', command: '/bin/sh', args: ['-c', `${USUAL_PATH}; ${script}`], timeout }],
 });
 
-/** `opening` is a file to show the model at the start of each new chat, if it exists then. */
-export function hookSettings(dir: string, opening: string, nudgeFile: string): object {
+/** For a run that nobody can be asked about. */
+export function guardSettings(guard: string): object {
+  return { PreToolUse: [hook(guard)], PermissionRequest: [hook(guard)] };
+}
+
+/** `opening` is a file to show the model at the start of each new chat, if it exists then. `guard` is the gate's. */
+export function hookSettings(dir: string, opening: string, nudgeFile: string, guard?: string): object {
   const hooks = new Map<string, object[]>();
   const add = (event: string, entry: object): unknown => hooks.set(event, [...(hooks.get(event) ?? []), entry]);
   for (const [event, slot] of Object.entries(SLOTS)) {
@@ -75,7 +81,8 @@ export function hookSettings(dir: string, opening: string, nudgeFile: string): o
     // A hook that exits 2 blocks the prompt, and that is what sh does when the folder has moved.
     add(event, hook(`{ cat >${file}.$$ && mv -f ${file}.$$ ${file}; } 2>/dev/null; exit 0`));
   }
-  const { noteCall, forgetCalls, ask } = requestHooks(dir, nudgeFile);
+  const { noteCall, forgetCalls, ask } = requestHooks(dir, nudgeFile, guard);
+  if (guard !== undefined) add('PreToolUse', hook(guard));
   add('PreToolUse', hook(noteCall));
   add('UserPromptSubmit', hook(forgetCalls));
   add('PermissionRequest', hook(ask, REQUEST_SECONDS));

@@ -9,7 +9,9 @@ export {
   type TurnPhase,
 } from './activity.ts';
 export { chatFlags, type Context, type Profile, profileFlags } from './flags.ts';
+export { type Gate, openGate } from './gate.ts';
 export { gaugesDir } from './gauges.ts';
+export { answerOf, judgeCall, type ToolCall } from './guard.ts';
 export {
   type ChatResult,
   type ChatRun,
@@ -25,6 +27,7 @@ export {
   encodeCwd,
   HOME_VARIABLE,
   locateClaude,
+  modelHosts,
   modelVariables,
   transcriptFolder,
   transcriptFolders,
@@ -55,7 +58,7 @@ export {
 export { RefusalError } from './refusals.ts';
 export { answerHook, type HookedRequest, readRequests, releaseHook } from './requests.ts';
 export { isWithinMode, ruleWithinMode, unaskedTools } from './rights.ts';
-export { pathRulesOf } from './rules.ts';
+export { CONTAINED_TOOLS, literalPattern, type PathRules } from './rules.ts';
 export { lendSkills } from './skills.ts';
 export { callOffWait, submit, type Terminal } from './submit.ts';
 export { type Digest, readDigest } from './transcripts/digest.ts';

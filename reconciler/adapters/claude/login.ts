@@ -1,4 +1,4 @@
-import { shellQuote } from '../tmux/script.ts';
+import { shellQuote } from '../shell/quote.ts';
 import type { Claude } from './home.ts';
 
 /** In the order in which Claude Code prefers them. Any of them outranks a stored login. */

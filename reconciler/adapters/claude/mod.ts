@@ -1,7 +1,7 @@
 /**
  * A mod is a plugin that runs inside Claude Code. Croft's submits a message with no use of the input box, so nothing that
  * a person types is touched. They talk through files in the signals folder, and a rename decides who has a message.
- * It also leaves a gauge after each turn, with no need of the status line, which stays the person's.
+ * It also leaves a gauge during and after each turn, with no need of the status line, which stays the person's.
  */
 import { existsSync, rmSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,9 +11,26 @@ import { fingerprint } from '../state/stamp.ts';
 
 const [ALIVE, OFFERED, TAKEN, OUTCOME] = ['mod', 'offered.json', 'taken.json', 'outcome.json'];
 const POLL_MS = 100;
+const GAUGE_MS = 3000;
 
 const REGISTER = `
+let written;
+async function leaveGauge($) {
+  const [dir, chat] = [await $.env.get('CROFT_GAUGES'), await $.session.id()];
+  const { cost, rateLimits } = await $.session.usage();
+  const gauge = JSON.stringify({ usd: cost?.usd, rateLimits });
+  // A write would make the folder anew where the workspace has been moved.
+  if (written === chat + gauge || !(await $.fs.exists(dir))) return;
+  written = chat + gauge;
+  await $.fs.write(dir + '/' + chat + '.json', gauge);
+}
+
 export function register(on) {
+  let isInTurn = false;
+  on('turn.start', async ($, event, next) => {
+    isInTurn = true;
+    return next(event);
+  });
   on('session.start', async ($, event, next) => {
     const dir = await $.env.get('CROFT_SIGNALS');
     const carryOut = async ({ text, command, args }) =>
@@ -26,15 +43,16 @@ export function register(on) {
       const printed = errand.command === undefined ? undefined : text;
       await $.fs.write(dir + '/${OUTCOME}', JSON.stringify({ id: errand.id, drop, error, printed }));
     });
+    $.clock.every(${GAUGE_MS}, async () => {
+      if (isInTurn) await leaveGauge($);
+    });
     await $.fs.write(dir + '/${ALIVE}', '');
     return next(event);
   });
   on('turn.complete', async ($, event, next) => {
-    const [dir, chat] = [await $.env.get('CROFT_GAUGES'), await $.session.id()];
-    const { cost, rateLimits } = await $.session.usage();
-    const gauge = JSON.stringify({ usd: cost?.usd, rateLimits });
-    // A write would make the folder anew where the workspace has been moved.
-    if (await $.fs.exists(dir)) await $.fs.write(dir + '/' + chat + '.json', gauge);
+    isInTurn = false;
+    written = undefined;
+    await leaveGauge($);
     return next(event);
   });
 }

@@ -23,7 +23,7 @@ import { CroftError, hasCode } from '../../../schema/error.ts';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
 import { listNames, readText, unlessMissing } from '../state/disk.ts';
 import { poll } from '../state/process.ts';
-import { shellQuote } from '../tmux/script.ts';
+import { shellQuote } from '../shell/quote.ts';
 import { type Fields, idOf } from './transcripts/entries.ts';
 import { parseLine } from './transcripts/records.ts';
 
@@ -37,6 +37,7 @@ export const REQUEST_SECONDS = 7 * 86_400;
 export function requestHooks(
   signalsDir: string,
   nudgeFile: string,
+  guard?: string,
 ): Record<'noteCall' | 'forgetCalls' | 'ask', string> {
   const [calls, folder, nudge] = [join(signalsDir, CALLS), join(signalsDir, REQUESTS), nudgeFile].map(shellQuote);
   const ask = [
@@ -44,6 +45,8 @@ export function requestHooks(
     `dir=$(mktemp -d ${folder}/XXXXXXXXXXXX) && cd "$dir" || exit 0`,
     `finish() { rm -rf "$dir"; touch ${nudge}; exit 0; }; trap finish EXIT HUP INT TERM`,
     `cat >input; tail -n ${RECENT_CALLS} ${calls} >${CALLS}`,
+    // Claude Code asks about some calls although the guard has allowed them, such as an edit of .npmrc.
+    ...(guard === undefined ? [] : [`(${guard}) <input | grep . && exit 0`]),
     `mkfifo ${PIPE} && exec 3<>${PIPE} && mv input ${ASKED} || exit 0`,
     `touch ${nudge}; read -r _ <&3 && cat ${ANSWER}`,
   ];

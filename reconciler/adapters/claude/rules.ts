@@ -1,14 +1,10 @@
-/** A policy as the paths of Claude Code's permission rules. */
-import { join } from 'node:path';
-import type { Policy, Protected } from '../shell/policy.ts';
-
+/** The paths in Claude Code's permission rules. They guard against mistakes, where no confinement holds a run. */
 export interface PathRules {
-  /** Absolute patterns of the files that no tool or shell command may change. */
+  /** Absolute patterns of the files that no tool or plain shell command may change. */
   protectedPaths: string[];
-  /** The same for task files. */
-  taskPaths: string[];
   /** The same for the files that may not even be read. */
-  secretPath: string[];
+  secretPaths: string[];
+  /** Beside its working directory. */
   writableDirs: string[];
   readableDirs: string[];
 }
@@ -18,15 +14,5 @@ export function literalPattern(path: string): string {
   return path.replace(/[\\*?[\]]/g, '\\$&');
 }
 
-/** There is no rule for `cwd`, which Claude Code gives by itself, nor for git's folder, which it guards itself. */
-export function pathRulesOf({ write, read, protect, hide }: Policy, cwd: string): PathRules {
-  const patternsOf = (wanted: Protected['kind']): string[] =>
-    protect.filter(({ kind }) => kind === wanted).map(({ dir, pattern }) => join(literalPattern(dir), pattern));
-  return {
-    protectedPaths: patternsOf('settings'),
-    taskPaths: patternsOf('tasks'),
-    secretPath: hide.map((dir) => join(literalPattern(dir), '**')),
-    writableDirs: write.filter((dir) => dir !== cwd),
-    readableDirs: read,
-  };
-}
+/** What needs no permission in a container that holds a run to its policy. */
+export const CONTAINED_TOOLS = ['Bash', 'Monitor', 'Read', 'Edit', 'WebFetch', 'WebSearch'];

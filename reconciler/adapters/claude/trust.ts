@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import lockfile from 'proper-lockfile';
@@ -94,9 +94,11 @@ export async function grantTrust(claude: ConfigPlace, realDirs: string[]): Promi
 /** Carries the answers that the person has given over to a container's config, which cannot see theirs. */
 export async function copyAnswers(from: ConfigPlace, to: ConfigPlace, realDir: string): Promise<void> {
   const theirs = readConfig(from);
-  const config = readConfig(to);
+  const config = lstatSync(to.configFile, { throwIfNoEntry: false })?.isFile() ? readConfig(to) : {};
   config.hasCompletedOnboarding ||= theirs.hasCompletedOnboarding;
   config.customApiKeyResponses ??= theirs.customApiKeyResponses;
+  // The container may have left a link there, which the write would follow.
+  rmSync(to.configFile, { force: true });
   await writeFileAtomic(to.configFile, JSON.stringify(config, null, 2), { mode: 0o600 });
   if (covers(theirs, realDir)) await grantTrust(to, [realDir]);
 }

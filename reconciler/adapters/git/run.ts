@@ -8,10 +8,12 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export interface Repo {
   root: string;
   env: Env;
+  /** Settings for every call there. */
+  config?: () => Promise<Record<string, string>>;
 }
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Buffer;
   env?: Env;
   /** Settings for this call alone, as with `git -c`. */
   config?: Record<string, string>;
@@ -77,7 +79,7 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
   options.signal?.throwIfAborted();
   const settings = Object.entries(options.config ?? {}).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   const child = execa('git', ['-C', repo.root, '--no-optional-locks', ...settings, ...args], {
-    env: gitEnv(repo.env, options),
+    env: gitEnv(withConfig(repo.env, (await repo.config?.()) ?? {}), options),
     extendEnv: false,
     // Most commands read nothing, and need no pipe and no stream to feed it.
     ...(options.input ? { input: options.input } : { stdin: 'ignore' }),
@@ -137,6 +139,18 @@ export async function runGit(repo: Repo, args: string[], options: GitOptions = {
 /** Shares the memory, since the output can be hundreds of megabytes. */
 function asBuffer(output: Uint8Array = new Uint8Array()): Buffer {
   return Buffer.from(output.buffer, output.byteOffset, output.byteLength);
+}
+
+/** Through the environment, because `-c` cannot set a key that has "=" in it. */
+function withConfig(env: Env, config: Record<string, string>): Env {
+  const all = { ...env };
+  for (const [key, value] of Object.entries(config)) {
+    const count = Number(all.GIT_CONFIG_COUNT ?? 0);
+    all[`GIT_CONFIG_KEY_${count}`] = key;
+    all[`GIT_CONFIG_VALUE_${count}`] = value;
+    all.GIT_CONFIG_COUNT = String(count + 1);
+  }
+  return all;
 }
 
 function gitEnv(base: Env, options: GitOptions): Env {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { listNames } from '../state/disk.ts';
 import { stampedCache, stampOf } from '../state/stamp.ts';
 import { gitPath } from './paths.ts';
-import { gitRecords, type Repo, runGit } from './run.ts';
+import { type GitOptions, gitRecords, type Repo, runGit } from './run.ts';
 
 export type ChangeKind = 'added' | 'modified' | 'deleted' | 'untracked' | 'conflicted';
 
@@ -25,6 +25,11 @@ export interface TreeStatus {
 /** Looks within `pathspecs`, if any are given. Never takes the index lock. */
 export function readTreeStatus(repo: Repo, pathspecs: string[] = []): Promise<TreeStatus> {
   return runStatus(repo, ['--', ...pathspecs]);
+}
+
+/** Runs no git inside a submodule, and so does not tell of uncommitted files there. */
+export function readOwnStatus(repo: Repo): Promise<TreeStatus> {
+  return runStatus(repo, ['--ignore-submodules=dirty']);
 }
 
 export interface FullStatus extends TreeStatus {
@@ -57,11 +62,15 @@ export async function readStatus(repo: Repo, pathspecs: string[] = []): Promise<
   return (await readTreeStatus(repo, pathspecs)).changes;
 }
 
-async function listByMode(repo: Repo, mode: string): Promise<string[]> {
-  return (await gitRecords(repo, ['ls-files', '--stage', '-z'])).flatMap((record) =>
+async function listByMode(repo: Repo, mode: string, options?: GitOptions): Promise<string[]> {
+  return (await gitRecords(repo, ['ls-files', '--stage', '-z'], options)).flatMap((record) =>
     record.startsWith(`${mode} `) ? [record.slice(record.indexOf('\t') + 1)] : [],
   );
 }
+
+/** The paths at which git tracks a commit of another repository. */
+export const listGitlinks = (repo: Repo, options?: GitOptions): Promise<string[]> =>
+  listByMode(repo, '160000', options);
 
 const cachedLinks = stampedCache<string[]>();
 
@@ -72,7 +81,7 @@ export function listLinks(repo: Repo): Promise<string[]> {
 
 /** Folders with files of which git tracks only a commit's id, though they are no submodules. No clone gets those files. */
 export async function listEmbedded(repo: Repo): Promise<string[]> {
-  const filled = (await listByMode(repo, '160000')).filter((path) => listNames(join(repo.root, path)).length > 0);
+  const filled = (await listGitlinks(repo)).filter((path) => listNames(join(repo.root, path)).length > 0);
   if (filled.length === 0) return [];
   const declared = await listSubmodules(repo);
   return filled.filter((path) => !declared.includes(path));

@@ -1,37 +1,50 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from '../../../schema/error.ts';
+import { isInside, realPath } from '../state/disk.ts';
+import { enclosingRepos } from './ignored.ts';
 import { gitPath, sharedPath } from './paths.ts';
 import { isRepo } from './repos.ts';
 import { type Env, git, type Repo } from './run.ts';
-import { readTreeStatus } from './status.ts';
+import { readOwnStatus } from './status.ts';
 import { confirmPushed, countLocalCommits, countOnlyTagged, isShallow } from './unpushed.ts';
+import { waryRepo, waryWorktree } from './wary.ts';
 
 export interface UnsavedOptions {
+  /** The directory that the project works in. Confined code may have written any repository but that one. */
+  workingDir?: string;
   /** Whether the remotes may be asked about tags and shallow clones, where git has no record of what is pushed. */
   mayAsk?: boolean;
   /** Branches that the caller reports by itself. */
   except?: string[];
 }
 
+async function openRepo(dir: string, env: Env, workingDir: string): Promise<Repo> {
+  const [root] = enclosingRepos(workingDir);
+  if (root === undefined) return waryRepo(dir, env);
+  if (root === dir) return { root, env };
+  const isOurs = isInside(realPath(sharedPath(root)), realPath(gitPath(dir)));
+  return isOurs ? waryWorktree({ root, env }, dir) : waryRepo(dir, env);
+}
+
 /**
  * What exists only in this checkout or worktree, as phrases such as "2 uncommitted files".
- * Branches, tags and stashes are shared, so they are counted for the checkout alone.
+ * Branches, tags and stashes are shared, so they are counted for the checkout alone. Ask each submodule separately.
  */
 export async function unsavedWork(
   dir: string,
   env: Env = process.env,
-  { mayAsk = true, except = [] }: UnsavedOptions = {},
+  { workingDir = dir, mayAsk = true, except = [] }: UnsavedOptions = {},
 ): Promise<string[]> {
   if (!isRepo(dir)) return [];
-  const repo = { root: dir, env };
+  const repo = await openRepo(dir, env, workingDir);
   // A submodule's .git is a file, as a worktree's is, but its branches are its own.
   const isMain = sharedPath(dir) === gitPath(dir);
   const revisions = isMain
     ? ['HEAD', ...except.map((branch) => `--exclude=${branch}`), '--branches', '--not', '--remotes']
     : ['HEAD', '--not', '--branches', '--remotes'];
   const [{ changes, unreadable }, commits, tagged, stashes] = await Promise.all([
-    readTreeStatus(repo),
+    readOwnStatus(repo),
     countUnpushed(repo, revisions, mayAsk),
     isMain ? countOnlyTagged(repo, mayAsk) : 0,
     isMain ? git(repo, ['stash', 'list', '--format=%H']) : '',

@@ -12,6 +12,7 @@ import { retryLocked } from './errors.ts';
 import { gitPath } from './paths.ts';
 import { isAncestor } from './refs.ts';
 import { git, type GitOptions, gitRecords, NO_HOOKS, type Repo, runGit } from './run.ts';
+import { listGitlinks } from './status.ts';
 
 const QUIETLY = { config: { ...NO_HOOKS, 'submodule.recurse': 'false' }, patience: 5 };
 
@@ -34,10 +35,20 @@ export async function withOwnIndex<Result>(
   }
 }
 
-/** The tree that committing everything would give. */
+/** Once an index names a nested repository, `git status` runs git inside it, under whatever config it has. */
+async function unstageNested(repo: Repo, options: GitOptions): Promise<void> {
+  const known = await listGitlinks(repo);
+  const staged = await listGitlinks(repo, options);
+  const nested = staged.filter((path) => !known.includes(path));
+  await git(repo, ['update-index', '--force-remove', '--', ...nested], options);
+}
+
+/** The tree that committing everything would give, without the nested repositories that are not staged yet. */
 export function workingTree(repo: Repo): Promise<string> {
   return withOwnIndex(repo, async (options) => {
-    await git(repo, ['add', '--all', ...(isSparse(repo) ? ['--sparse'] : [])], { ...options, patience: 5 });
+    const args = ['add', '--all', ...(isSparse(repo) ? ['--sparse'] : [])];
+    const { stderr } = await runGit(repo, args, { ...options, patience: 5 });
+    if (stderr.includes('embedded git repository')) await unstageNested(repo, options);
     return git(repo, ['write-tree'], options);
   });
 }
@@ -71,8 +82,7 @@ export async function mergeEntries(repo: Repo, base: Entry, ours: Entry, theirs:
   }
 }
 
-/** What the ignore rules match. A folder that they match is one entry, which ends in "/". */
-export async function listIgnored(repo: Repo): Promise<string[]> {
+async function listUnstageable(repo: Repo, pattern: RegExp): Promise<string[]> {
   const flags = [
     '--porcelain',
     '-z',
@@ -81,10 +91,14 @@ export async function listIgnored(repo: Repo): Promise<string[]> {
     '--untracked-files=all',
     '--ignore-submodules',
   ];
-  return (await gitRecords(repo, ['status', ...flags])).flatMap((line) =>
-    line.startsWith('!! ') ? line.slice(3) : [],
-  );
+  return (await gitRecords(repo, ['status', ...flags])).flatMap((line) => (pattern.test(line) ? line.slice(3) : []));
 }
+
+/** What the ignore rules match. A folder that they match is one entry, which ends in "/". */
+export const listIgnored = (repo: Repo): Promise<string[]> => listUnstageable(repo, /^!! /);
+
+/** The same, and the nested repositories. No tree holds either. */
+export const listIgnoredAndNested = (repo: Repo): Promise<string[]> => listUnstageable(repo, /^!! |^\?\? .*\/$/s);
 
 /** Brings HEAD back to `branch` if it has gone on from there. False if it is somewhere else. */
 export async function returnToBranch(repo: Repo, branch: string): Promise<boolean> {

@@ -9,6 +9,7 @@ import { discard } from '../state/scratch.ts';
 import { gitPath, sharedPath } from './paths.ts';
 import { isRepo } from './repos.ts';
 import { type Env, git, NO_HOOKS, type Repo } from './run.ts';
+import { waryWorktree } from './wary.ts';
 
 export interface Checkout {
   dir: string;
@@ -54,7 +55,7 @@ export async function addWorktree(repo: Repo, dir: string, branch: string | unde
   // git-crypt looks for its keys in each worktree's own git folder.
   const keys = sharedPath(repo.root, 'git-crypt');
   if (existsSync(keys)) await symlink(relative(gitPath(dir), keys), gitPath(dir, 'git-crypt'));
-  await git({ ...repo, root: dir }, ['reset', '--quiet', '--hard', '--no-recurse-submodules'], options);
+  await git(waryWorktree(repo, dir), ['reset', '--quiet', '--hard', '--no-recurse-submodules'], options);
 }
 
 /** Whatever is in it. Git itself refuses one that has submodules. */

@@ -15,14 +15,10 @@ export interface Confinement {
 export interface Confined {
   /** An argument that is added at its end goes to the confined program. */
   command: Command;
+  /** Holds the policy as it applies on this machine. */
+  planFile: string;
   /** The name of its container, by which another process can end it. */
   container?: string;
   /** Ends what may outlive the command. */
-  end(): Promise<void>;
+  end: () => Promise<void>;
 }
-
-/** The command runs with all the rights of the person. Only an engine's own rules hold its agent to the policy. */
-export const unconfined: Confinement = {
-  check: async () => undefined,
-  wrap: async (command) => ({ command, end: async () => undefined }),
-};

@@ -1,4 +1,6 @@
 /** What Croft hands to a program that it starts. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { SECRET_VARIABLE } from '../../../schema/names.ts';
 
 /** A process to start. */
@@ -9,6 +11,8 @@ export interface Command {
   /** The whole environment. */
   env: Record<string, string>;
 }
+
+type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Set in whatever Croft launches, so that a command can tell that no person is running it. */
 export const RUN_MARKER = 'CROFT_RUN';
@@ -27,4 +31,19 @@ export function cleanEnv(callerEnv: NodeJS.ProcessEnv): Command['env'] {
   if (env.CROFT_TOKEN?.trim()) env.CROFT_TOKEN_WITHHELD = '1';
   delete env.CROFT_TOKEN;
   return env;
+}
+
+/** For a program that starts, unconfined, in a folder that confined code has written. PATH must not lead into that. */
+export function withAbsolutePath<Env extends Variables>(env: Env): Env {
+  return { ...env, PATH: pathFolders(env).join(':') };
+}
+
+export function pathFolders({ PATH = '/usr/bin:/bin' }: Variables): string[] {
+  return PATH.split(':').filter((dir) => dir.startsWith('/'));
+}
+
+export function findOnPath(env: Variables, program: string): string | undefined {
+  return pathFolders(env)
+    .map((dir) => join(dir, program))
+    .find((file) => existsSync(file));
 }

@@ -1,58 +1,34 @@
-/** What a run may touch, in terms that an engine's permission rules and each confinement translate into their own. */
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { isInside, listNames } from '../state/disk.ts';
+/** What a confined run may touch. The sandbox, Docker and the guard of an agent's own tools each translate it. */
+import { isInside } from '../state/disk.ts';
 
-/** Files that a run may not change, even inside a folder that it may write. */
-export interface Protected {
-  /** What they hold. `settings` includes the state that Croft keeps of what runs. */
-  kind: 'settings' | 'tasks' | 'git';
-  dir: string;
-  /** A gitignore pattern below `dir`. A folder on the way is a name or `*`. Only the last part may be any pattern. */
-  pattern: string;
-}
-
-/** Every path is absolute. */
+/** Every path is absolute. Of those that hold a file, the nearest counts. */
 export interface Policy {
-  /** The folders that it may change. */
   write: string[];
-  /** The other folders that it may read. It changes them only if a person agrees. */
   read: string[];
-  /** The folders in which its programs keep their records, such as git's. Its tools are not given them. */
-  internal: string[];
-  protect: Protected[];
-  /** The folders that it may not even read. */
+  /** What it may not even read. */
   hide: string[];
-  /** The names of the variables that it needs. A confinement may withhold any other. */
+  /** What it may neither change nor create, though that lies in a folder that it may write. */
+  protect: string[];
+  /** The folders at whose top it may make no link that leads out, because Croft reads and writes files there. */
+  unlinked: string[];
+  /** Absent: it may reach anything. */
+  network?: { hosts: string[]; ports: number[] };
+  /** The variables that it is given, even if they hold a credential. */
   variables: string[];
+  /** The variables that are set for it. */
+  env: Record<string, string>;
 }
 
-type Folders = Pick<Policy, 'write' | 'read' | 'internal'>;
+export type Access = 'write' | 'read' | 'none';
 
-export function foldersOf({ write, read, internal }: Folders): string[] {
-  return [...new Set([...write, ...read, ...internal])];
-}
-
-/** Whether the path is in one of the policy's folders, or on the way to one. */
-export function isInReach(policy: Folders, path: string): boolean {
-  return foldersOf(policy).some((folder) => isInside(folder, path) || isInside(path, folder));
-}
-
-/**
- * The protected paths that exist now inside the policy's folders, for a confinement that takes no patterns. A pattern
- * of file names protects the whole folder, so that no new file can be made there either.
- */
-export function findProtected(policy: Policy): string[] {
-  const folders = foldersOf(policy);
-  const paths = policy.protect.flatMap(({ dir, pattern }) => {
-    const parts = pattern.split('/');
-    if (parts.at(-1)?.includes('*')) parts.pop();
-    let found = [dir];
-    for (const part of parts) {
-      found = found.flatMap((parent) => (part === '*' ? listNames(parent) : [part]).map((name) => join(parent, name)));
-      found = found.filter((path) => isInReach(policy, path) && existsSync(path));
-    }
-    return found;
-  });
-  return paths.filter((path) => folders.some((folder) => isInside(folder, path)) && existsSync(path));
+/** `path` must have its symlinks resolved. `otherwise` is for a path that the policy does not name. */
+export function accessTo(policy: Policy, path: string, otherwise: Access = 'read'): Access {
+  const depthIn = (places: string[]): number =>
+    Math.max(0, ...places.filter((place) => isInside(place, path)).map((place) => place.length));
+  const write = depthIn(policy.write);
+  const read = depthIn(policy.read);
+  const hide = depthIn(policy.hide);
+  if (write > 0 && write >= Math.max(read, hide)) return depthIn(policy.protect) > 0 ? 'read' : 'write';
+  if (read > 0 && read >= hide) return 'read';
+  return hide > 0 ? 'none' : otherwise;
 }

@@ -1,5 +1,5 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { CroftError, hasCode } from '../../../schema/error.ts';
 
 /** The result of a read, or undefined where there is no such file. Any other failure is thrown. */
@@ -31,9 +31,26 @@ export function realPath(path: string): string {
   return unlessMissing(() => realpathSync.native(path)) ?? path;
 }
 
+/** Where a write to this path would go: with every symlink resolved, also one that leads to nothing yet. */
+export function destinationOf(path: string): string {
+  const real = unlessMissing(() => realpathSync.native(path));
+  if (real !== undefined) return real;
+  const dir = destinationOf(dirname(path));
+  const here = join(dir, basename(path));
+  if (!unlessMissing(() => lstatSync(here))?.isSymbolicLink()) return here;
+  const target = readlinkSync(here);
+  // Joined as text, because ".." after a symlink is not the folder before it.
+  return destinationOf(target.startsWith('/') ? target : `${dir}/${target}`);
+}
+
 /** Whether `path` is `dir` or lies below it. Both must be absolute and normalised. */
 export function isInside(dir: string, path: string): boolean {
   return path === dir || path.startsWith(dir.endsWith('/') ? dir : `${dir}/`);
+}
+
+/** Whether no symlink leads `path`, which is relative to `dir`, out of it. */
+export function staysInside(dir: string, path: string): boolean {
+  return isInside(realPath(dir), destinationOf(join(dir, path)));
 }
 
 /** Makes a folder and its parents, but not .git, or the project folder above a .chats: if that is missing it was moved. */

@@ -1,6 +1,7 @@
 /** Work in progress lives out of the tree, on the same disk, and enters or leaves it by one rename. */
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listNames, makeDir } from './disk.ts';
 import { isAlive } from './process.ts';
@@ -25,6 +26,16 @@ export function makeScratch(stateDir: string): string {
 
 export async function withScratch<Result>(stateDir: string, task: (dir: string) => Promise<Result>): Promise<Result> {
   const dir = makeScratch(stateDir);
+  try {
+    return await task(dir);
+  } finally {
+    await discard(dir);
+  }
+}
+
+/** In the system's temporary folder, for work that needs no workspace. */
+export async function withTempDir<Result>(task: (dir: string) => Promise<Result>): Promise<Result> {
+  const dir = mkdtempSync(join(tmpdir(), 'croft-'));
   try {
     return await task(dir);
   } finally {

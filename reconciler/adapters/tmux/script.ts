@@ -1,4 +1,5 @@
 import { rm, writeFile } from 'node:fs/promises';
+import { shellQuote } from '../shell/quote.ts';
 
 export interface Program {
   file: string;
@@ -7,10 +8,6 @@ export interface Program {
   env: Record<string, string>;
   stdin?: string;
   stdout?: string;
-}
-
-export function shellQuote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 /**

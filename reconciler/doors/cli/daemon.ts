@@ -56,6 +56,9 @@ async function serve(options: UpOptions): Promise<void> {
   const daemon = await startDaemon({ ...opened, log }, address, () => end(true));
   const projects = plural(opened.tree.all().length - 1, 'project');
   print(`Croft is serving ${opened.root} (${projects}) at ${daemon.url}${login(daemon.url)}`);
+  const { checkSandbox } = await import('../../adapters/sandbox/requirements.ts');
+  const hold = await checkSandbox(opened.claude().env);
+  if (hold) print(`Tasks will wait, because ${hold.reason}. ${hold.hint}`);
 
   const lost = await ended;
   setTimeout(() => process.exit(), GRACE_MS).unref();

@@ -3,7 +3,7 @@ import { CroftError } from '../../../schema/error.ts';
 import { accountName } from '../../../schema/inheritable.ts';
 import { parseInput } from '../../../schema/issues.ts';
 import { readAccounts, setAccount } from '../../adapters/state/accounts.ts';
-import { shellQuote } from '../../adapters/tmux/script.ts';
+import { shellQuote } from '../../adapters/shell/quote.ts';
 import type { Croft } from '../../croft.ts';
 import { endBackoffs } from './wishes.ts';
 

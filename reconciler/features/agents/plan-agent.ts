@@ -1,7 +1,10 @@
+import { roleOf } from '../../../schema/names.ts';
 import { startsByItself } from '../../../schema/project.ts';
 import type { Step } from '../../loop/controller.ts';
+import { isConfined } from '../runs/index.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import {
+  backgroundEndsAt,
   banOf,
   isAnswered,
   isExpendable,
@@ -50,6 +53,8 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
     if (record.wake) return suspendStep(agent, 'another chat was asked for');
     if (!agent.hasDraft) return suspendStep(agent, 'a message was sent to another chat');
   }
+  if (now >= backgroundEndsAt(agent, fleet, now))
+    return suspendStep(agent, 'its task is done but for a background command');
   if (isAnswered(agent)) return restart(agent, 'its start-up question has been answered');
   if (agent.missesTurns && isAtRest && !agent.hasDraft)
     return restart(agent, 'its chat has gone on on another machine');
@@ -62,7 +67,9 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   const afterEdit = (step: Step): Step => ({ ...step, settle: agent.key });
   const ban = banOf(agent);
   // Only archiving cuts a turn short: the rest can be a slip of the hand, a `mv`, or an old branch.
-  const mayStop = phase !== 'working' || project?.status === 'archived';
+  // And a confined agent can do nothing more once the folders of its policy have moved.
+  const isShutOut = agent.movedTo && isConfined({ project: agent.movedTo, role: roleOf(agent.name) });
+  const mayStop = phase !== 'working' || project?.status === 'archived' || isShutOut;
   if (ban) return mayStop ? afterEdit(suspendStep(agent, ban)) : undefined;
   if (!project || project.orphaned)
     return isAtRest ? afterEdit(suspendStep(agent, 'its project.yaml is missing')) : undefined;

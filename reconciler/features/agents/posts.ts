@@ -16,6 +16,9 @@ export interface Progress {
   /** `working`: it has a turn or a message. `changing`: its process is starting or ending, or cannot be read. */
   phase: 'working' | 'changing' | 'idle';
   isSuspended: boolean;
+  isAsking: boolean;
+  /** Set while its model is at work. */
+  activeSince?: number;
   /** Since when a process of its has been idle. */
   idleSince?: number;
   chat?: string;
@@ -43,10 +46,14 @@ function phaseOfRun(agent: ObservedAgent, fleet: Fleet, now: number): Progress['
 export function progressOf(fleet: Fleet, now: number): Map<string, Progress> {
   const describe = (agent: ObservedAgent): Progress => {
     const { status, reason } = standingOf(agent, fleet, now);
+    const phase = hasProcess(agent) ? phaseOf(agent, now) : undefined;
     return {
       state: stateOfPost(agent.record.post),
       phase: phaseOfRun(agent, fleet, now),
       isSuspended: agent.record.suspended === true,
+      isAsking: status === 'waiting' && phase === 'asking',
+      activeSince:
+        status === 'active' && phase === 'working' ? (agent.signals.prompt?.at ?? agent.activity?.since) : undefined,
       idleSince: agent.activity?.phase === 'idle' ? agent.activity.since : undefined,
       chat: agent.chat ?? agent.record.chat,
       lastWords: agent.signals.end?.text,

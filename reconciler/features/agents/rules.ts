@@ -168,6 +168,13 @@ export function isExpendable(agent: RunningAgent, fleet: Fleet, now: number): bo
   return phaseOf(agent, now) === 'idle' && !hasWork && !isKept && !agent.fault;
 }
 
+/** When a task's agent is stopped, so that the commands that outlast its last words end, and its work can be checked. */
+export function backgroundEndsAt(agent: RunningAgent, { timings }: Pick<Fleet, 'timings'>, now: number): number {
+  const { record, signals, message, pane, activity } = agent;
+  const isLeftRunning = record.post && !message && !pane.attached && phaseOf(agent, now) === 'background';
+  return isLeftRunning ? (signals.end?.at ?? activity?.since ?? now) + timings.backgroundMs : Infinity;
+}
+
 /** Its task needs nothing of it, and no person has woken it since. */
 export function isResting({ record: { post, seenAt = 0 }, signals }: ObservedAgent): boolean {
   return post?.restsSince !== undefined && post.restsSince > Math.max(seenAt, signals.prompt?.at ?? 0);

@@ -9,7 +9,7 @@ import { type Config, valueOf } from '../../adapters/git/config.ts';
 import { sharedPath } from '../../adapters/git/paths.ts';
 import { CHATS_REF } from '../../adapters/git/snapshots.ts';
 import { readText, writeAtomic } from '../../adapters/state/disk.ts';
-import { shellQuote } from '../../adapters/tmux/script.ts';
+import { shellQuote } from '../../adapters/shell/quote.ts';
 import type { Croft } from '../../croft.ts';
 import { cliScript } from '../../package.ts';
 

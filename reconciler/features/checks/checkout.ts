@@ -1,8 +1,9 @@
 /** Checks run in a checkout of the commit, so that no agent's or person's loose files take part. */
 import type { Project } from '../../../schema/project.ts';
 import type { Change } from '../../adapters/git/change.ts';
+import { makeStandIn } from '../../adapters/git/stand-in.ts';
 import type { Croft } from '../../croft.ts';
-import { furnishingOf } from '../runs/index.ts';
+import { furnishingOf, runSetup } from '../runs/index.ts';
 import {
   discardWorktree,
   type Isolated,
@@ -43,17 +44,30 @@ export function withCheckout<Result>(
   }
 }
 
-/** Puts a checkout at the head of a change, and runs `setup`. `source` is the worktree that the work comes from. */
+export interface Preparation {
+  /** The worktree that the work comes from. */
+  source: Isolated;
+  change: Change;
+  /** Where a git folder for `setup` is made. It may install hooks there. */
+  standIn: string;
+  signal: AbortSignal;
+}
+
+/** Puts a checkout at the head of a change, and runs `setup`. */
 export async function prepareCheckout(
   croft: Croft,
   checkout: Isolated,
-  source: Isolated,
-  change: Change,
-  signal: AbortSignal,
+  { source, change, standIn, signal }: Preparation,
 ): Promise<void> {
   await reuseWorktree(croft, checkout, change);
+  const { onCopy, setup } = furnishingOf(croft, checkout, signal);
+  const run = async (command: string): Promise<void> => {
+    await makeStandIn(worktreeOf(croft, checkout), standIn);
+    await runSetup(croft, checkout, command, { signal, standIn });
+  };
   await prepareWorktree(croft, checkout, {
-    ...furnishingOf(croft, checkout, signal),
+    onCopy,
+    setup: setup && { ...setup, run: () => run(setup.command) },
     lender: worktreeOf(croft, source),
   });
 }

@@ -1,15 +1,16 @@
 /** The repository's pre-commit and commit-msg hooks, run as `git commit` would run them for a whole change. */
-import { existsSync } from 'node:fs';
-import { cp, readFile, writeFile } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
-import type { Change } from '../../adapters/git/change.ts';
-import { gitPath } from '../../adapters/git/paths.ts';
 import { git, type Repo } from '../../adapters/git/run.ts';
-import { moveHeadOnly } from '../../adapters/git/work.ts';
-import { shellQuote } from '../../adapters/tmux/script.ts';
+import { makeStandIn } from '../../adapters/git/stand-in.ts';
+import { withOwnIndex } from '../../adapters/git/work.ts';
+import { shellQuote } from '../../adapters/shell/quote.ts';
+import { staysInside } from '../../adapters/state/disk.ts';
 import type { Croft } from '../../croft.ts';
 import { runCommand } from '../runs/index.ts';
-import { type Isolated, requireRepo, withoutPrepared, worktreeOf } from '../worktrees/index.ts';
+import { type Isolated, requireRepo, topOf, withoutPrepared, worktreeOf } from '../worktrees/index.ts';
+import type { Preparation } from './checkout.ts';
 import type { CheckResult } from './result.ts';
 
 const HOOKS = ['pre-commit', 'commit-msg'];
@@ -23,41 +24,69 @@ export interface Accepted {
 /** Relative to the working tree, where `core.hooksPath` is. */
 const hooksPath = (repo: Repo): Promise<string> => git(repo, ['rev-parse', '--git-path', 'hooks']);
 
+const holdsHook = (folder: string): boolean => HOOKS.some((hook) => existsSync(join(folder, hook)));
+
 /** In the person's checkout, or in the worktree that the work comes from. */
 export async function hasHooks(croft: Croft, source: Isolated): Promise<boolean> {
   const repo = requireRepo(croft, source.project);
   const path = await hooksPath(repo);
-  const folders = [repo, worktreeOf(croft, source)].map(({ root }) => resolve(root, path));
-  return folders.some((folder) => HOOKS.some((hook) => existsSync(join(folder, hook))));
+  return holdsHook(resolve(repo.root, path)) || (!path.startsWith('.git/') && holdsHook(resolve(topOf(source), path)));
+}
+
+/** For a file that a hook may have replaced with a link or a pipe. */
+const readLeft = (file: string): Promise<Buffer> =>
+  readFile(file, { flag: constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK });
+
+/** Whether `setup` has installed some, as husky and lefthook do. */
+export async function hasInstalledHooks(standIn: string): Promise<boolean> {
+  if (!existsSync(standIn)) return false;
+  return (
+    holdsHook(join(standIn, 'hooks')) || /^\s*hooksPath\s*=/im.test(String(await readLeft(join(standIn, 'config'))))
+  );
 }
 
 /** Husky keeps its launchers in an ignored folder, which a checkout lacks unless `setup` installs them. */
-async function lendHooks(repo: Repo, checkout: Repo): Promise<void> {
-  const path = await hooksPath(checkout);
-  if (!isAbsolute(path) && !existsSync(join(checkout.root, path)) && existsSync(join(repo.root, path)))
-    await cp(join(repo.root, path), join(checkout.root, path), { recursive: true });
+async function lendHooks(repo: Repo, top: string): Promise<void> {
+  const path = await hooksPath(repo);
+  const isLacking = !isAbsolute(path) && !path.startsWith('.git/') && !existsSync(join(top, path));
+  if (isLacking && existsSync(join(repo.root, path)) && staysInside(top, path))
+    await cp(join(repo.root, path), join(top, path), { recursive: true });
 }
 
-/** `checkout` is at the head of the change. The hooks see all of it staged, on its start. */
+/** `head` with what the hooks have staged. No hook may change where a submodule is, or comes from. */
+function applyStaged(worktree: Repo, head: string, patch: Buffer): Promise<string> {
+  return withOwnIndex(worktree, async (options) => {
+    await git(worktree, ['read-tree', head], options);
+    const apply = ['apply', '--cached', '--whitespace=nowarn', '--exclude=.gitmodules'];
+    if (patch.length > 0 && !/^(new |old )?(file )?mode 160000|^index \S+ 160000/m.test(String(patch)))
+      await git(worktree, apply, { ...options, input: patch });
+    return git(worktree, ['write-tree'], options);
+  });
+}
+
+/** `checkout` is at the head of the change. The hooks see all of it staged, on its start, in a git folder of their own. */
 export async function runHooks(
   croft: Croft,
   checkout: Isolated,
-  { start, head }: Change,
+  { change: { start, head }, standIn, signal }: Preparation,
   message: string,
-  signal: AbortSignal,
 ): Promise<Accepted | { refusal: CheckResult }> {
   const worktree = worktreeOf(croft, checkout);
-  const messageFile = gitPath(worktree.root, 'COMMIT_EDITMSG');
-  await lendHooks(requireRepo(croft, checkout.project), worktree);
-  // It quotes the agent, and the machine's other users may be able to read the repository.
-  await writeFile(messageFile, `${message}\n`, { mode: 0o600 });
-  await moveHeadOnly(worktree, start);
-  for (const hook of HOOKS) {
-    const args = hook === 'commit-msg' ? ` -- ${shellQuote(messageFile)}` : '';
-    const ran = await runCommand(croft, checkout, `GIT_EDITOR=: git hook run --ignore-missing ${hook}${args}`, signal);
+  if (!existsSync(standIn)) await makeStandIn(worktree, standIn);
+  await lendHooks(requireRepo(croft, checkout.project), worktree.root);
+  const messageFile = join(standIn, 'COMMIT_EDITMSG');
+  const patchFile = join(standIn, 'staged.patch');
+  await rm(messageFile, { force: true });
+  await writeFile(messageFile, `${message}\n`);
+  const run = 'GIT_EDITOR=: git hook run --ignore-missing';
+  const scripts = {
+    'pre-commit': `git -c core.hooksPath=/dev/null reset --quiet --soft ${start} -- && ${run} pre-commit`,
+    'commit-msg': `${run} commit-msg -- ${shellQuote(messageFile)} && git diff-index --cached --binary --ignore-submodules ${head} >${shellQuote(patchFile)}`,
+  };
+  for (const [hook, script] of Object.entries(scripts)) {
+    const ran = await runCommand(croft, checkout, script, { signal, standIn });
     if (ran.failure !== undefined) return { refusal: { kind: 'hook', command: hook, ...ran } };
   }
-  const tree = await withoutPrepared(worktree, start, await git(worktree, ['write-tree']));
-  await moveHeadOnly(worktree, head);
-  return { tree, message: (await readFile(messageFile, 'utf8')).trim() };
+  const tree = await withoutPrepared(worktree, start, await applyStaged(worktree, head, await readLeft(patchFile)));
+  return { tree, message: String(await readLeft(messageFile)).trim() };
 }

@@ -2,7 +2,6 @@ import * as z from 'zod';
 import type { Project } from '../../../schema/project.ts';
 import { oneLine } from '../../../schema/words.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
-import type { Croft } from '../../croft.ts';
 import { commandTerms } from '../runs/index.ts';
 
 export const checkResultSchema = z.object({
@@ -19,8 +18,8 @@ export const checkResultSchema = z.object({
 export type CheckResult = z.infer<typeof checkResultSchema>;
 
 /** All that a check's result depends on. A result with another key says nothing about today's check. */
-export function checkKey(croft: Croft, project: Project, tree: string, check: string | undefined): string {
-  return fingerprint([tree, check, project.worktree.setup, commandTerms(croft, project)]);
+export function checkKey(project: Project, tree: string, check: string | undefined): string {
+  return fingerprint([tree, check, project.worktree.setup, commandTerms(project)]);
 }
 
 /** As a clause, such as: the check "npm test" exited with status 1. */

@@ -1,12 +1,14 @@
 /** Runs the hooks and the check on one change. */
+import { join } from 'node:path';
 import { treeOf } from '../../adapters/git/branches.ts';
 import { type Change, isEmptyChange } from '../../adapters/git/change.ts';
+import { commitUnsigned } from '../../adapters/git/work.ts';
+import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { runCommand, SetupError } from '../runs/index.ts';
 import { type Isolated, readWork, requireRepo, worktreeOf } from '../worktrees/index.ts';
-import { commitUnsigned } from '../../adapters/git/work.ts';
 import { type Pool, prepareCheckout, withCheckout } from './checkout.ts';
-import { hasHooks, runHooks } from './hooks.ts';
+import { hasHooks, hasInstalledHooks, runHooks } from './hooks.ts';
 import { checkKey, type CheckResult } from './result.ts';
 
 export interface Trial {
@@ -31,15 +33,20 @@ export interface Verified {
   result?: CheckResult;
 }
 
-async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, withHooks: boolean): Promise<Verified> {
+async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, scratch: string): Promise<Verified> {
   const { source, change, check, signal } = trial;
+  const repo = requireRepo(croft, source.project);
   const worktree = worktreeOf(croft, checkout);
   let { head } = change;
   let { message } = trial;
-  let tree = await treeOf(requireRepo(croft, source.project), head);
-  await prepareCheckout(croft, checkout, source, change, signal);
-  if (withHooks && message !== undefined) {
-    const hooked = await runHooks(croft, checkout, change, message, signal);
+  let tree = await treeOf(repo, head);
+  const preparation = { source, change, standIn: join(scratch, 'git'), signal };
+  await prepareCheckout(croft, checkout, preparation);
+  const withHooks = async (): Promise<boolean> =>
+    ((await hasInstalledHooks(preparation.standIn)) || (await hasHooks(croft, source))) &&
+    !(await isEmptyChange(repo, change));
+  if (message !== undefined && (await withHooks())) {
+    const hooked = await runHooks(croft, checkout, preparation, message);
     if ('refusal' in hooked) return { head, result: hooked.refusal };
     message = hooked.message;
     if (trial.mayReformat && hooked.tree !== tree) {
@@ -48,26 +55,29 @@ async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, withHook
     }
     // The check must see the commit's files, whatever else a hook has left.
     if (check !== undefined && (head !== change.head || (await readWork(worktree, change.start)) !== tree))
-      await prepareCheckout(croft, checkout, source, { ...change, head }, signal);
+      await prepareCheckout(croft, checkout, {
+        ...preparation,
+        change: { ...change, head },
+        standIn: join(scratch, 'git-again'),
+      });
   }
   if (check === undefined) return { head, message };
-  const key = checkKey(croft, source.project, tree, check);
+  const key = checkKey(source.project, tree, check);
   return {
     head,
     message,
-    result: { kind: 'check', command: check, key, ...(await runCommand(croft, checkout, check, signal)) },
+    result: { kind: 'check', command: check, key, ...(await runCommand(croft, checkout, check, { signal })) },
   };
 }
 
 export async function verify(croft: Croft, trial: Trial): Promise<Verified> {
   const { source, change, check, message } = trial;
-  const withHooks =
-    message !== undefined &&
-    (await hasHooks(croft, source)) &&
-    !(await isEmptyChange(requireRepo(croft, source.project), change));
-  if (check === undefined && !withHooks) return { head: change.head, message };
+  const isNeeded = check !== undefined || (message !== undefined && (await hasHooks(croft, source)));
+  if (!isNeeded) return { head: change.head, message };
   try {
-    return await withCheckout(source, trial.pool, (checkout) => verifyIn(croft, checkout, trial, withHooks));
+    return await withCheckout(source, trial.pool, (checkout) =>
+      withScratch(croft.stateDir, (scratch) => verifyIn(croft, checkout, trial, scratch)),
+    );
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     return { head: change.head, result: resultOfSetup(error) };

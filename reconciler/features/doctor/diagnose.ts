@@ -6,6 +6,7 @@ import { checkClaude, checkLinks, checkLogin, checkTrust } from './claude.ts';
 import { error, type Finding } from './finding.ts';
 import { checkGit, checkNode, checkTmux, checkWatches } from './machine.ts';
 import { checkPeer, checkSharing } from './peers.ts';
+import { checkSandbox } from './sandbox.ts';
 import { checkBackup, checkPaths, checkWorkspace } from './workspace.ts';
 
 export interface Check extends Finding {
@@ -30,7 +31,13 @@ export async function diagnose(croft: Croft): Promise<Check[]> {
     (
       await Promise.all(Object.entries(checks).map(async ([name, each]) => (each ? run(croft, name, each) : [])))
     ).flat();
-  const programs = await runAll({ node: checkNode, git: checkGit, tmux: checkTmux, claude: checkClaude });
+  const programs = await runAll({
+    node: checkNode,
+    git: checkGit,
+    tmux: checkTmux,
+    claude: checkClaude,
+    sandbox: checkSandbox,
+  });
   const works = (program: string): boolean =>
     programs.some(({ name, status }) => name === program && status !== 'error');
   const hasRoot = isInitialised(croft.root);

@@ -43,8 +43,8 @@ async function observe(
 ): Promise<RunState | undefined> {
   const progress = await (isFresh ? new Sessions(croft) : sessions).progress(run);
   if (!progress) return undefined;
-  const { state, phase, chat = known, isSuspended, reason, idleSince = 0, lastWords } = progress;
-  const observed: RunState = { state, phase, chat, isSuspended, reason };
+  const { state, phase, chat = known, isSuspended, isAsking, activeSince, reason, idleSince = 0, lastWords } = progress;
+  const observed: RunState = { state, phase, chat, isSuspended, isAsking, activeSince, reason };
   const project = croft.tree.get(parseAgentId(run)?.key ?? run);
   if (phase !== 'idle' || !project || chat === undefined) return observed;
   const outcome = await readTranscript(project, chat);

@@ -37,6 +37,10 @@ export interface RunState {
   lastTurn?: Turn;
   /** Why the prompt that was asked about never reached it. */
   promptFailure?: string;
+  /** It has a request open. */
+  isAsking?: boolean;
+  /** Set while its model is at work, and waits for nothing: when its turn began. */
+  activeSince?: number;
   /** A person has stopped its process. */
   isSuspended?: boolean;
   /** What holds it up, such as a request or a usage limit. */

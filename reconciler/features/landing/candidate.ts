@@ -72,7 +72,7 @@ export async function makeCandidate(
   if (isHeld) return { outcome: 'held', onto };
   if (conflicts.length > 0) return { outcome: 'conflict', onto, files: conflicts, messages };
 
-  const key = checkKey(croft, project, tree, check);
+  const key = checkKey(project, tree, check);
   let message = withTrailer(work.message, trailer);
   const terms = fingerprint([key, parents, message, project.tasks.land]);
   if (work.candidate?.terms === terms) return { candidate: work.candidate, tookTime: false };

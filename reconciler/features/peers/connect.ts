@@ -5,7 +5,7 @@ import { CroftError, isErrorCode } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
 import { RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { isRefusedLogin, ssh, SSH_FAILED, type SshOptions } from '../../adapters/ssh/ssh.ts';
-import { shellQuote } from '../../adapters/tmux/script.ts';
+import { shellQuote } from '../../adapters/shell/quote.ts';
 import type { Croft } from '../../croft.ts';
 import { configDirOf, type Peer } from '../machines/index.ts';
 

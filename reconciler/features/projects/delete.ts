@@ -15,12 +15,12 @@ import { machinesAtWork } from '../peers/index.ts';
 import { KEPT_DAYS, makeRoomInTrash, restoreFromTrash, type Trashed } from '../trash/index.ts';
 
 /** Every repository in the folder counts, at any depth, whether or not project.yaml names it. */
-async function listUnsaved(croft: Croft, { dir }: Project): Promise<string[]> {
+async function listUnsaved(croft: Croft, { dir, workingDir }: Project): Promise<string[]> {
   const found: string[] = [];
   try {
     // Checks run in worktrees whose names start with a dot, and those hold nobody's work.
     for (const place of (await findRepos(dir)).filter((each) => !each.startsWith(`${join(dir, WORK_DIR)}/.`))) {
-      const work = await unsavedWork(place, croft.env);
+      const work = await unsavedWork(place, croft.env, { workingDir });
       if (work.length > 0) found.push(`${relative(croft.root, place)} has ${work.join(', ')}`);
     }
   } catch (error) {

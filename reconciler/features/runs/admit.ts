@@ -28,6 +28,8 @@ export interface Cause {
   isForMessage?: boolean;
   /** It has yet to be counted against `maxUnattendedRuns`. */
   counts?: boolean;
+  /** It is a task that has yet to begin, which `maxDailyUsd` holds whoever has queued it. */
+  isTask?: boolean;
   /** The folder that must be trusted, where that is not the project's working directory. */
   dir?: string;
 }
@@ -120,7 +122,7 @@ function ceilingHold(croft: Croft): Hold | undefined {
 async function spendingHold(croft: Croft): Promise<Hold | undefined> {
   const { maxDailyUsd } = croft.tree.settings;
   if (maxDailyUsd === undefined || (await spentToday(croft)) < maxDailyUsd) return undefined;
-  const hint = 'It runs after midnight. Run it by hand, or raise maxDailyUsd in croft.yaml.';
+  const hint = 'It runs after midnight, or once you raise maxDailyUsd in croft.yaml.';
   return {
     code: 'ceiling',
     reason: `today's limit of $${maxDailyUsd} (maxDailyUsd) is reached`,
@@ -143,7 +145,7 @@ export async function admit(croft: Croft, project: Project, cause: Cause): Promi
     [starts && (unattended || work === 'session' || work === 'batch'), () => chatsHold(croft, project)],
     [work === 'batch' || work === 'trigger', () => trustHold(croft, project, dir)],
     [counts, () => ceilingHold(croft)],
-    [counts, () => spendingHold(croft)],
+    [counts || cause.isTask === true, () => spendingHold(croft)],
   ];
   for (const [applies, check] of checks) {
     const hold = applies ? await check() : undefined;

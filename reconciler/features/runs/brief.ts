@@ -2,17 +2,38 @@ import { join } from 'node:path';
 import { slugOf } from '../../../schema/names.ts';
 import { CHANGELOG_FILE, OVERVIEW_FILE, PROJECT_FILE, SETTINGS_FILE } from '../../adapters/tree/layout.ts';
 import type { Assignment } from '../worktrees/index.ts';
+import { isCovered } from './confinement.ts';
 
 export interface Briefing {
   instructions?: string;
   canMessage: boolean;
+  /** Set for a confined run: its folder for temporary files. */
+  scratch?: string;
+}
+
+const BEHIND_A_GATE = [
+  'Each command has its own /tmp and its own localhost, and all that it started ends with it. So start a server and call it in one command.',
+  'Read any CLAUDE.md, AGENTS.md or .claude/rules/ in the folders that you work in, since they are not loaded for you.',
+];
+
+function describeSandbox(assignment: Assignment, scratch: string): string[] {
+  const { sandbox, docker } = assignment.project;
+  const reach = ['package registries', ...sandbox.hosts, ...sandbox.ports.map((port) => `localhost:${port}`)];
+  return [
+    `You are in a sandbox. You may write only in ${['your working directory', scratch, ...sandbox.write].join(', ')}.`,
+    ...(isCovered(assignment)
+      ? [
+          `You can reach only ${reach.join(', ')}. If you need more, say so in your reply, and do not look for a way round.`,
+        ]
+      : []),
+    'Git can read (status, diff, log, show) but not write (add, commit, checkout, restore, stash, mv): Croft commits your work. To undo a change, use "git show HEAD:file > file".',
+    ...(docker ? [] : BEHIND_A_GATE),
+  ];
 }
 
 /** What is added to Claude Code's system prompt. */
-export function writeBrief(
-  { project, role: name, dir: cwd }: Assignment,
-  { instructions, canMessage }: Briefing,
-): string {
+export function writeBrief(assignment: Assignment, { instructions, canMessage, scratch }: Briefing): string {
+  const { project, role: name, dir: cwd } = assignment;
   const others = Object.keys(project.agents).filter((other) => other !== name);
   const lines = [
     `You are ${name}, working on the project "${project.name}" (${slugOf(project.key)}), which is run by Croft.`,
@@ -26,6 +47,7 @@ export function writeBrief(
     canMessage && others.length > 0 && `The project's other agents are ${others.join(', ')}.`,
     canMessage &&
       'A prompt that starts "Message from <agent>:" is from another agent, who sees your answer only if you send it with the croft tools.',
+    ...(scratch === undefined ? [] : describeSandbox(assignment, scratch)),
     instructions && `\n${instructions}`,
   ];
   return `# Croft\n${lines.filter(Boolean).join('\n')}`;

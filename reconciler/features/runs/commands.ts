@@ -4,11 +4,12 @@ import { CroftError } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
 import { type Ran, runGuarded } from '../../adapters/shell/command.ts';
 import { RUN_MARKER } from '../../adapters/shell/environment.ts';
+import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { mask, rememberSecretsIn } from '../secrets/index.ts';
-import { type Assignment, type Furnishing, isIsolated, prepareWorktree } from '../worktrees/index.ts';
+import { type Assignment, type Furnishing, isIsolated, prepareWorktree, withGitDir } from '../worktrees/index.ts';
 import { HoldError, trustHold } from './admit.ts';
-import { requireConfinement } from './confinement.ts';
+import { isCovered, requireConfinement } from './confinement.ts';
 import { policyOf, withheldFromCommands, worktreeEnv } from './policy.ts';
 
 const SHOWN_CHARACTERS = 8000;
@@ -30,29 +31,47 @@ export class SetupError extends CroftError {
   }
 }
 
+export interface CommandOptions {
+  signal: AbortSignal;
+  /** A git folder that it may write, which takes the place of its worktree's while it runs. */
+  standIn?: string;
+}
+
 /** What it printed comes back masked. */
-export async function runCommand(
+export function runCommand(
   croft: Croft,
   assignment: Assignment,
   script: string,
-  signal: AbortSignal,
+  { signal, standIn }: CommandOptions,
 ): Promise<Ran> {
-  const { project, role, dir: cwd } = assignment;
-  const hold = trustHold(croft, project, project.workingDir);
-  if (hold) throw new HoldError(hold);
-  // Under a role of its own, since the agent may be running too.
-  const confinement = await requireConfinement(croft, { project, role: `${role}-command` });
-  const withheld = withheldFromCommands(croft, project);
-  const given = Object.entries(croft.claude(project).env).filter(([name]) => !withheld.includes(name));
-  const env = { ...Object.fromEntries(given), ...worktreeEnv(croft, assignment), [RUN_MARKER]: 'command' };
-  const command = { file: '/bin/sh', args: ['-c', script], cwd, env };
-  const confined = await confinement.wrap(command, policyOf(croft, assignment));
-  try {
-    const { failure, output } = await runGuarded(confined.command, project.worktree.timeoutMinutes * 60_000, signal);
+  const { project, dir: cwd } = assignment;
+  return withScratch(croft.stateDir, async (dir) => {
+    const hold = trustHold(croft, project, project.workingDir);
+    if (hold) throw new HoldError(hold);
+    const confinement = await requireConfinement(croft, assignment, 'command', dir);
+    const withheld = withheldFromCommands(croft, project);
+    const given = Object.entries(croft.claude(project).env).filter(([name]) => !withheld.includes(name));
+    const env = { ...Object.fromEntries(given), ...worktreeEnv(croft, assignment), [RUN_MARKER]: 'command' };
+    const command = { file: '/bin/sh', args: ['-c', script], cwd, env };
+    const options = { dir, isCovered: isCovered(assignment, 'command'), write: standIn === undefined ? [] : [standIn] };
+    const confined = await confinement?.wrap(command, await policyOf(croft, assignment, options));
+    const run = (): Promise<Ran> =>
+      runGuarded(confined?.command ?? command, project.worktree.timeoutMinutes * 60_000, signal).finally(confined?.end);
+    const { failure, output } = await (standIn !== undefined && isIsolated(assignment)
+      ? withGitDir(croft, assignment, standIn, run)
+      : run());
     return { failure, output: (await mask(croft, project, output)).slice(-SHOWN_CHARACTERS) };
-  } finally {
-    await confined.end();
-  }
+  });
+}
+
+export async function runSetup(
+  croft: Croft,
+  assignment: Assignment,
+  command: string,
+  options: CommandOptions,
+): Promise<void> {
+  const { failure, output } = await runCommand(croft, assignment, command, options);
+  if (failure !== undefined) throw new SetupError(command, failure, output);
 }
 
 /** What a worktree of this assignment is given. Its `setup` throws a SetupError if it fails. */
@@ -60,11 +79,7 @@ export function furnishingOf(croft: Croft, assignment: Assignment, signal: Abort
   const { setup: command } = assignment.project.worktree;
   const onCopy = (files: string[]): Promise<void> => rememberSecretsIn(croft, files);
   if (command === undefined) return { onCopy };
-  const run = async (): Promise<void> => {
-    const { failure, output } = await runCommand(croft, assignment, command, signal);
-    if (failure !== undefined) throw new SetupError(command, failure, output);
-  };
-  return { onCopy, setup: { command, run } };
+  return { onCopy, setup: { command, run: () => runSetup(croft, assignment, command, { signal }) } };
 }
 
 /** Makes an assignment's directory and sets it up, unless that is done. A new worktree starts from `at`, if that is given. */

@@ -1,22 +1,18 @@
 /** The only two ways to a Claude Code: one that works in a project, and one that only answers a question. */
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { plural } from '../../../schema/words.ts';
 import {
-  activityDir,
   chatFlags,
   type Claude,
-  copyAnswers,
   gaugesDir,
   grantTrust,
   installMod,
   isTrusted,
   linkChats,
-  locateClaude,
   ownTranscript,
   profileFlags,
   RefusalError,
@@ -38,9 +34,11 @@ import type { Assignment } from '../worktrees/index.ts';
 import { admit, type Cause, HoldError, limitHold } from './admit.ts';
 import { collectChat, describeClash, findClash, isLinked } from './chat-folders.ts';
 import { prepareAssignment } from './commands.ts';
+import { confineAgent } from './confine-agent.ts';
 import { requireConfinement } from './confinement.ts';
-import { prepareContext } from './context.ts';
-import { policyOf, worktreeEnv } from './policy.ts';
+import { contextOf, lendAllSkills, quoteInstructions, saveBrief } from './context.ts';
+import { roleDir } from './places.ts';
+import { worktreeEnv } from './policy.ts';
 import { type Outfit, profileOf } from './profile.ts';
 import { installRelay } from './tools.ts';
 
@@ -88,12 +86,6 @@ async function repair(croft: Croft, project: Project, chat: string, transcript: 
   return true;
 }
 
-/** A home of its own starts with the person's answers, and with no status files of processes that have ended. */
-async function furnishHome(own: Claude, persons: Claude, cwd: string): Promise<void> {
-  await rm(activityDir(own), { recursive: true, force: true });
-  await copyAnswers(persons, own, cwd);
-}
-
 /** Puts the chat where the Claude Code with this config directory looks for it. */
 async function prepareChat(
   croft: Croft,
@@ -114,11 +106,12 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
   const { work, chat, signalsDir } = request;
   // A worktree is trusted along with its repository.
   await requireAdmitted(croft, project, { work, dir: worktree ? project.workingDir : cwd });
-  const confinement = await requireConfinement(croft, assignment, { hasTerminal: work === 'session' });
+  const kind = work === 'session' ? work : 'print';
+  const confinement = await requireConfinement(croft, assignment, kind, roleDir(croft, assignment));
   const claude = work === 'session' ? croft.claude(project) : withoutDeclinedKey(croft.claude(project));
   // A confinement with a system of its own has a Claude Code of its own, of which this machine's says nothing.
-  const own = confinement.ownHome === undefined ? undefined : locateClaude({}, confinement.ownHome);
-  if (!own) await requireClaude(croft, claude, request.canLogIn);
+  const hasOwnClaude = confinement?.ownHome !== undefined;
+  if (!hasOwnClaude) await requireClaude(croft, claude, request.canLogIn);
   const clash = findClash(croft, project);
   if (clash) throw new CroftError('conflict', describeClash(clash), 'Rename one of the two folders.');
 
@@ -127,24 +120,29 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
   if (worktree && isTrusted(claude, project.workingDir) && !isTrusted(claude, cwd)) await grantTrust(claude, [cwd]);
   if (signalsDir) makeDir(signalsDir);
   const mod =
-    signalsDir !== undefined && work === 'session' && !own
+    signalsDir !== undefined && work === 'session' && !hasOwnClaude
       ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft.stateDir, project.account))
       : undefined;
   await installRelay(croft);
 
-  const { bin, home } = own ?? claude;
+  const isGated = confinement !== undefined && !hasOwnClaude;
+  // A trigger that is not behind a gate works in the project's own folder, and finds the notes and skills by itself.
+  const ownDir = signalsDir ?? (isGated ? roleDir(croft, assignment) : undefined);
+  const skills = ownDir === undefined ? [] : lendAllSkills(assignment, ownDir, isGated);
   const env = { ...claude.env, ...worktreeEnv(croft, assignment), ...mod?.env, [RUN_MARKER]: work };
-  const policy = policyOf(croft, assignment, signalsDir);
-  // This ends what is left of the last run, so it comes before the home and the chat are touched.
-  const { command, container } = await confinement.wrap({ file: bin, args: [], cwd, env }, policy);
-  if (own) await furnishHome(own, claude, cwd);
+  const start = { claude, command: { file: claude.bin, args: [], cwd, env }, chat, outfit: request, plugins: skills };
+  const { command, home, container, gate } = await confineAgent(croft, assignment, confinement, start);
   const { resumed, repaired } = await prepareChat(croft, assignment, home, chat);
 
   const profile = profileOf(croft, assignment, request);
-  const context =
-    signalsDir === undefined ? undefined : await prepareContext(croft, assignment, profile.brief, signalsDir);
-  if (mod) context?.plugins.push(mod.plugin);
-  const flags = [...profileFlags(profile, context), ...chatFlags(chat, resumed)];
+  const brief = profile.brief + quoteInstructions(croft, assignment, isGated);
+  const extras = {
+    briefFile: ownDir === undefined ? undefined : await saveBrief(ownDir, brief),
+    plugins: [...skills, ...(mod ? [mod.plugin] : [])],
+    context: signalsDir === undefined ? undefined : contextOf(croft, assignment),
+    gate,
+  };
+  const flags = [...profileFlags(profile, extras), ...chatFlags(chat, resumed)];
   record(croft, project, `${role} as a ${work} in chat ${chat}`);
   return { ...command, args: [...command.args, ...flags], home, container, resumed, repaired };
 }

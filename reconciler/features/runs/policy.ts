@@ -1,16 +1,24 @@
-/** The one statement of what a run may touch. */
+/** The one statement of what a confined run may touch. */
 import { join } from 'node:path';
-import { ROOT_KEY } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
+import { isLoopback } from '../../../schema/sandbox.ts';
 import { modelVariables } from '../../adapters/claude/index.ts';
-import { isInReach, type Policy, type Protected } from '../../adapters/shell/policy.ts';
-import { secretsDir } from '../../adapters/state/secrets.ts';
-import { agentDir, PROJECT_FILE, SETTINGS_FILE, TASKS_DIR, tasksDir } from '../../adapters/tree/layout.ts';
-import { gitDirOf } from '../../adapters/tree/root.ts';
+import { askPackageManagers, readLockfileHosts } from '../../adapters/packages/registries.ts';
+import { cacheVariables, lendSettings } from '../../adapters/packages/settings.ts';
+import type { Policy } from '../../adapters/shell/policy.ts';
+import { makeDir } from '../../adapters/state/disk.ts';
+import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
-import { type Assignment, readWorktree } from '../worktrees/index.ts';
-
-const TASK_FILES = '*.[mM][dD]';
+import {
+  type Assignment,
+  baseOf,
+  isolatedAssignment,
+  readWorktree,
+  repoDirOf,
+  requireRepo,
+} from '../worktrees/index.ts';
+import { foldersOf } from './folders.ts';
+import { cacheDir } from './places.ts';
 
 /** What a run or a command is told about its worktree. */
 export function worktreeEnv(croft: Croft, { project, worktree }: Assignment): Record<string, string> {
@@ -23,61 +31,92 @@ export function withheldFromCommands(croft: Croft, project: Project): string[] {
   return modelVariables(croft.claude(project).env).filter((name) => !Object.hasOwn(project.env, name));
 }
 
-/** These say what an agent may do, and what runs. */
-function settingsFiles({ root, stateDir }: Croft): Protected[] {
-  const patterns = [SETTINGS_FILE, PROJECT_FILE, `*/${PROJECT_FILE}`];
-  return [
-    ...patterns.map((pattern): Protected => ({ kind: 'settings', dir: root, pattern })),
-    { kind: 'settings', dir: stateDir, pattern: '**' },
+const answers = stampedCache<string[]>();
+const MANAGERS_SETTINGS = [
+  '.npmrc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  '.config/pip/pip.conf',
+  '.cargo/registry/index',
+  '.gemrc',
+];
+
+function machineRegistries(croft: Croft, project: Project): Promise<string[]> {
+  const stamp = stampOf(MANAGERS_SETTINGS.map((name) => join(croft.home, name)));
+  return answers(`${croft.root} ${JSON.stringify(project.env)}`, stamp, () =>
+    askPackageManagers(croft.claude(project).env, croft.home),
+  );
+}
+
+/** From the base, since a lockfile that the agent has changed could name any host. */
+async function baseRegistries(croft: Croft, { project, role, worktree }: Assignment): Promise<string[]> {
+  if (repoDirOf(project) === undefined) return [];
+  // A repository with no commit has no base, and no lockfile.
+  const base = await baseOf(croft, isolatedAssignment(project, role, worktree ?? { name: role })).catch(
+    () => undefined,
+  );
+  const repo = requireRepo(croft, project);
+  return base ? answers(repo.root, base.tip, () => readLockfileHosts(repo, base.tip)) : [];
+}
+
+async function networkOf(croft: Croft, assignment: Assignment, more: string[]): Promise<Policy['network']> {
+  const { hosts, ports } = assignment.project.sandbox;
+  const registries = await Promise.all([
+    machineRegistries(croft, assignment.project),
+    baseRegistries(croft, assignment),
+  ]);
+  const all = [...new Set([...hosts, ...registries.flat(), ...more])];
+  const local = all.filter(isLoopback).flatMap((host) => Number(host.split(':')[1]) || []);
+  return { hosts: all.filter((host) => !isLoopback(host)), ports: [...new Set([...ports, ...local])] };
+}
+
+export interface PolicyOptions {
+  /** Where the settings that it is lent are written. */
+  dir: string;
+  /** False leaves its network open, for a container that `sandbox.covers` does not take in. */
+  isCovered: boolean;
+  /** What this one run needs beyond the project's policy. */
+  write?: string[];
+  read?: string[];
+  hosts?: string[];
+  variables?: string[];
+}
+
+export async function policyOf(croft: Croft, assignment: Assignment, options: PolicyOptions): Promise<Policy> {
+  const { project } = assignment;
+  const { dir, isCovered, write = [], read = [], hosts = [] } = options;
+  const { env } = croft.claude(project);
+  const cache = cacheDir(croft, project);
+  for (const folder of [cache, ...write]) makeDir(folder);
+  const variables = [
+    ...Object.keys({ ...project.env, ...worktreeEnv(croft, assignment) }),
+    ...(options.variables ?? []),
   ];
-}
-
-function taskFiles({ root, tree }: Croft, project: Project): Protected[] {
-  const files: Protected[] = [];
-  if (tasksDir(tree.get(ROOT_KEY) ?? project) !== undefined)
-    files.push({ kind: 'tasks', dir: join(root, TASKS_DIR), pattern: TASK_FILES });
-  // A pattern over all projects would take in a checkout that is called "tasks".
-  if (project.key === ROOT_KEY || tasksDir(project) !== undefined)
-    files.push({ kind: 'tasks', dir: root, pattern: `*/${TASKS_DIR}/${TASK_FILES}` });
-  return files;
-}
-
-/** `signalsDir` is where the hooks of an agent leave word for Croft. */
-export function policyOf(croft: Croft, assignment: Assignment, signalsDir?: string): Policy {
-  const { project, dir } = assignment;
-  const isShared = dir === project.workingDir;
-  // Only the root's own runs work in the workspace's repository.
-  const gitDirs = project.key === ROOT_KEY ? [gitDirOf(croft.root)] : [];
+  const [folders, network, lent] = await Promise.all([
+    foldersOf(croft, assignment),
+    isCovered ? networkOf(croft, assignment, hosts) : undefined,
+    lendSettings(join(dir, 'settings'), cache, env, croft.home, variables),
+  ]);
+  const set = Object.entries({ ...cacheVariables(cache, env, croft.home), ...lent.env });
   return {
-    write: isShared ? [...new Set([project.dir, dir])] : [dir],
-    read: isShared ? [] : [...new Set([project.dir, project.contentDir])],
-    // Git keeps the records of a worktree in the shared checkout.
-    internal: [...(isShared ? [] : [project.workingDir]), ...gitDirs, ...(signalsDir ? [signalsDir] : [])],
-    protect: [
-      ...settingsFiles(croft),
-      ...taskFiles(croft, project),
-      ...gitDirs.map((gitDir): Protected => ({ kind: 'git', dir: gitDir, pattern: '**' })),
-    ],
-    hide: [secretsDir(croft.stateDir)],
-    variables: [
-      ...Object.keys({ ...project.env, ...worktreeEnv(croft, assignment) }),
-      ...modelVariables(croft.claude(project).env),
-    ],
+    ...folders,
+    write: [...folders.write, cache, ...write],
+    read: [...folders.read, ...lent.read, ...read],
+    network,
+    variables,
+    env: Object.fromEntries(set.filter(([name]) => !Object.hasOwn(project.env, name))),
   };
 }
 
 /**
  * The terms under which `setup` and the check run, as a JSON value: a result holds only while they stay the same. They
- * are equal for all of a project's worktrees, and in every process, so `env` counts as it is written.
+ * are equal in every process, so `env` counts as it is written.
  */
-export function commandTerms(croft: Croft, project: Project): unknown {
-  const anyWorktree = { project, role: 'check', dir: agentDir(project, '*') };
-  const { variables: _, ...policy } = policyOf(croft, anyWorktree);
-  // What is protected elsewhere depends on the other projects, and makes no difference here.
-  const protect = policy.protect.filter(({ dir }) => isInReach(policy, dir));
+export function commandTerms({ path, sandbox, docker, dockerImage, env }: Project): unknown {
   return {
-    policy: { ...policy, protect },
-    docker: project.docker && { image: project.dockerImage ?? null },
-    env: Object.entries(project.env).sort(([a], [b]) => (a < b ? -1 : 1)),
+    path,
+    sandbox: { ...sandbox, covers: sandbox.covers !== 'none' },
+    docker: docker && { image: dockerImage ?? null },
+    env: Object.entries(env).sort(([a], [b]) => (a < b ? -1 : 1)),
   };
 }

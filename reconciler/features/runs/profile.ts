@@ -2,14 +2,16 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
 import { slugOf } from '../../../schema/names.ts';
-import { pathRulesOf, type Profile } from '../../adapters/claude/index.ts';
+import { CONTAINED_TOOLS, type Profile } from '../../adapters/claude/index.ts';
 import { readText } from '../../adapters/state/disk.ts';
 import { chatsDir, MCP_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import type { Assignment } from '../worktrees/index.ts';
 import { writeBrief } from './brief.ts';
 import { isLinked } from './chat-folders.ts';
-import { policyOf } from './policy.ts';
+import { isConfined, isCovered } from './confinement.ts';
+import { scratchDir } from './places.ts';
+import { pathRulesOf } from './rules.ts';
 import { toolServer } from './tools.ts';
 
 /** What a run is given, beyond its assignment. Whatever is absent is the project's. */
@@ -33,20 +35,24 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
   const mode = outfit.permissionMode ?? project.permissionMode;
   const mcpPath = join(project.dir, MCP_FILE);
   const mcpText = readText(mcpPath);
-  // The server is a Croft command with the whole root in reach, so it has no place in a container.
-  const mcpAs = project.docker ? undefined : outfit.mcpAs;
+  const confined = isConfined(assignment);
+  // The server is a Croft command with the whole root in reach, and its messages set unconfined agents to work.
+  const mcpAs = confined ? undefined : outfit.mcpAs;
+  const isContained = project.docker && isCovered(assignment) && mode === 'acceptEdits';
+  const allowedTools = [...project.allowedTools, ...(isContained ? CONTAINED_TOOLS : [])];
+  const scratch = confined ? scratchDir(croft, assignment) : undefined;
   return {
     name: `${slugOf(project.key)}/${role}`,
-    brief: writeBrief(assignment, { instructions: outfit.instructions, canMessage: mcpAs !== undefined }),
+    brief: writeBrief(assignment, { instructions: outfit.instructions, canMessage: mcpAs !== undefined, scratch }),
     permissionMode: effectiveMode(croft, mode),
     model: outfit.model ?? project.model,
     models: project.models,
     tools: outfit.tools,
     deniedTools: outfit.deniedTools,
     // A trigger has its own list.
-    allowedTools: outfit.tools || project.allowedTools.length === 0 ? undefined : project.allowedTools,
+    allowedTools: outfit.tools ? undefined : allowedTools,
     effort: project.effort,
-    ...pathRulesOf(policyOf(croft, assignment, outfit.signalsDir), cwd),
+    ...pathRulesOf(croft, assignment, confined),
     // Left alone, every notebook would share the memory of the root's repository.
     memoryDir: isLinked(project, cwd) ? join(chatsDir(project), 'memory') : undefined,
     mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },
@@ -59,9 +65,18 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
 export function fingerprintOf(croft: Croft, assignment: Assignment, outfit: Outfit): string {
   // Where Node and Croft are installed is no reason to restart anybody.
   const { mcpServer: _, ...profile } = profileOf(croft, assignment, outfit);
-  const { docker, dockerImage, driveMode, hooksMcpEnabled, account, env } = assignment.project;
+  const { docker, dockerImage, driveMode, hooksMcpEnabled, account, env, sandbox } = assignment.project;
   // The person's own config directory comes from the shell that started Croft, which is no setting of the agent's.
   const home = account === undefined ? croft.tree.settings.claudeHome : croft.claude({ account }).home;
-  const settings = [profile, docker, dockerImage, driveMode, hooksMcpEnabled, home, env];
+  const settings = [
+    profile,
+    docker,
+    dockerImage,
+    driveMode,
+    hooksMcpEnabled,
+    home,
+    env,
+    isConfined(assignment) && sandbox,
+  ];
   return createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
 }

@@ -9,7 +9,7 @@ import { listNames } from '../../adapters/state/disk.ts';
 import { makeSecretsDir, readKey, secretsDir } from '../../adapters/state/secrets.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import type { Croft } from '../../croft.ts';
-import { type Secret, secretSchema, secretsOfEnv, secretsOfFile } from './values.ts';
+import { type Secret, secretsOfEnv, secretsOfFile } from './values.ts';
 
 /** A larger file is data, and not settings. */
 const MAX_FILE_BYTES = 128 * 1024;
@@ -18,7 +18,7 @@ const MAX_REMEMBERED = 2000;
 const copied = defineStore({
   path: 'copied.json',
   version: 1,
-  schema: z.object({ secrets: z.array(secretSchema) }),
+  schema: z.object({ secrets: z.array(z.object({ value: z.string(), name: z.string().optional() })) }),
   onDamage: 'rebuild',
 });
 

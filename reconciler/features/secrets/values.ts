@@ -1,13 +1,11 @@
 /** Which values of an environment or a file of settings are secrets. Pure. */
 import { unescape } from 'node:querystring';
-import * as z from 'zod';
 
-export const secretSchema = z.object({
-  value: z.string(),
+export interface Secret {
+  value: string;
   /** For a value that is also an ordinary word, such as the password "postgres". It is masked only after this name. */
-  name: z.string().optional(),
-});
-export type Secret = z.infer<typeof secretSchema>;
+  name?: string;
+}
 
 const SECRET_NAME =
   /token(?!s|iz)|secret|passw|passphrase|credential|(api|access|private|master|signing)_?key|(^|_)(pass|pat|salt|dsn)(_|$)|_(pwd|auth)$/;

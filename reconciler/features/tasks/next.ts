@@ -27,6 +27,8 @@ export type ActionKind =
   | 'prepare'
   | 'open'
   | 'park'
+  | 'meter'
+  | 'halt'
   | 'end-turn'
   | 'go-on'
   | 'give-up'
@@ -84,10 +86,23 @@ function hasNewTurn({ record, run }: RecordedTask): boolean {
 /** A person's message has set its agent to work, or is about to. */
 export const isMessaged = (task: RecordedTask): boolean => task.run?.phase === 'working' || hasNewTurn(task);
 
-function whileWorking(task: RecordedTask): Next {
-  const { run } = task;
+/** Its agent has a request open, or a person has stopped it in the middle of a turn. */
+export function waitsForPerson({ run, record }: ObservedTask): boolean {
+  const turn =
+    run?.phase === 'idle' && record && run.lastTurn?.id !== workerOf(record)?.turn ? run.lastTurn : undefined;
+  return run?.isAsking === true || turn?.end === 'interrupted' || (turn?.end === 'cut' && run?.isSuspended === true);
+}
+
+function whileWorking(task: RecordedTask, now: number): Next {
+  const { run, record, meterAt } = task;
   if (run?.state !== 'open') return { action: 'open' };
-  if (run.phase !== 'idle') return { reason: run.reason, until: run.until };
+  const limit = record.spent?.reached;
+  if (limit !== undefined)
+    return run.phase === 'idle' || run.activeSince !== undefined
+      ? { action: 'halt', reason: limit }
+      : { reason: limit, until: run.until };
+  if (meterAt !== undefined && now >= meterAt) return { action: 'meter', reason: run.reason };
+  if (run.phase !== 'idle') return { reason: run.reason, until: run.until ?? meterAt };
   if (!hasNewTurn(task))
     return run.promptFailure === undefined
       ? { reason: 'its agent has nothing to do: send it a message' }
@@ -117,13 +132,13 @@ function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
   return run ? (run.state === 'closed' ? {} : { action: 'close' }) : { action };
 }
 
-function forPhase(task: RecordedTask): Next {
+function forPhase(task: RecordedTask, now: number): Next {
   const { phase, branch } = task.record;
   switch (phase.kind) {
     case 'preparing':
       return { action: 'prepare', reason: branch === undefined ? undefined : 'its worktree is being set up' };
     case 'working':
-      return whileWorking(task);
+      return whileWorking(task, now);
     case 'checking':
       return isMessaged(task) ? { action: 'resume' } : { action: 'check', reason: 'its work is being checked' };
     case 'review':
@@ -140,7 +155,7 @@ function forPhase(task: RecordedTask): Next {
 }
 
 function forWork(task: RecordedTask, repoHold: string | undefined, now: number): Next {
-  const next = forPhase(task);
+  const next = forPhase(task, now);
   const doubt = repoHold ?? task.problems[0]?.message ?? (task.file?.readable ? undefined : 'its file cannot be read');
   if (doubt !== undefined && READS_TERMS.includes(next.action)) return { reason: doubt };
   const { wait } = task.record;

@@ -12,7 +12,7 @@ import type { Croft } from '../../croft.ts';
 import { type Claims, readClaims, type TaskClaim } from '../claims/index.ts';
 import type { Engine, RunState } from '../engines/index.ts';
 import { listPeers } from '../machines/index.ts';
-import { admit, type Cause, type Hold } from '../runs/index.ts';
+import { admit, type Cause, confinementHold, type Hold } from '../runs/index.ts';
 import { baseHolds, baseOf, findRepo, isIsolated, requireRepo } from '../worktrees/index.ts';
 import { dependenciesOf, type Dependency } from './after.ts';
 import { type ClaimState, claimStateOf } from './claim.ts';
@@ -59,6 +59,8 @@ export interface ObservedTask {
   unclaimed?: TaskWait;
   /** Its worker. */
   run?: RunState;
+  /** While that is at work: when its time and cost are next to be counted. */
+  meterAt?: number;
   /** For one with a `head`: where its branch is now, and the base's name if that holds its work. */
   branch?: { tip?: string; mergedInto?: string };
 }
@@ -108,6 +110,9 @@ async function observeWork(croft: Croft, engine: Engine, task: RecordedTask, isF
   if (!isOpen(record) && !isUncleared(record)) return;
   const tag = phase.kind === 'working' ? phase.tag : undefined;
   task.run = await engine.observe(task.id, { chat: workerOf(record)?.chat, tag, isFresh });
+  const since = task.run?.activeSince;
+  if (since !== undefined)
+    task.meterAt = Math.min(Math.max(since, record.spent?.at ?? 0), croft.now()) + croft.timings.meterMs;
   // Whatever is wrong with the repository, its next step says so.
   if ((phase.kind === 'review' || phase.kind === 'failed') && (task.run?.phase ?? 'idle') === 'idle')
     task.branch = await observeBranch(croft, task).catch(() => undefined);
@@ -205,7 +210,7 @@ export async function observeTask(
   return task;
 }
 
-export const causeOfStart = (counts: boolean): Cause => ({ work: 'batch', unattended: true, counts });
+export const causeOfStart = (counts: boolean): Cause => ({ work: 'batch', unattended: true, isTask: true, counts });
 
 /** Undefined for a project that has no task and never had one. */
 export async function observeBacklog(croft: Croft, engine: Engine, project: Project): Promise<Backlog | undefined> {
@@ -219,10 +224,11 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
   for (const name of names) backlog.tasks.push(await observeTask(croft, engine, project, name, shared));
   backlog.repoHold = await repoHold(croft.root, croft.env);
   if (!backlog.tasks.some(({ wish }) => wish === 'queued')) return backlog;
+  const askedHold = (await admit(croft, project, causeOfStart(false))) ?? (await confinementHold(croft, project));
   return {
     ...backlog,
-    hold: await admit(croft, project, causeOfStart(true)),
-    askedHold: await admit(croft, project, causeOfStart(false)),
+    hold: (await admit(croft, project, causeOfStart(true))) ?? askedHold,
+    askedHold,
     hasNoRepo: !(await findRepo(croft, project)),
   };
 }

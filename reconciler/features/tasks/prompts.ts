@@ -17,6 +17,12 @@ export const INSTRUCTIONS = [
 
 const promptOf = (text: string): Prompt => ({ tag: randomBytes(6).toString('hex'), text });
 
+/** Claude Code attaches any file that a prompt names as @path, and the agent's code decides what a check prints. */
+const withoutMentions = (text: string): string => text.replace(/(?<![!-~])@(?=\S)/g, '\\@');
+
+/** For a prompt that quotes output, a message or the names of files. */
+const reportOf = (text: string): Prompt => promptOf(withoutMentions(text));
+
 const quote = (output: string): string =>
   output === '' ? 'It printed nothing.' : `The end of its output:\n\n<output>\n${output}\n</output>`;
 
@@ -31,17 +37,17 @@ export const PROMPTS = {
   seized: (text: string): Prompt =>
     promptOf(`${MOVED} Work that had not been pushed is missing. The task reads:\n\n${text}`),
   notReady: (fault: string, output?: string): Prompt =>
-    promptOf(`Your work is not ready: ${fault}. Mend that.${output === undefined ? '' : ` ${quote(output)}`}`),
+    reportOf(`Your work is not ready: ${fault}. Mend that.${output === undefined ? '' : ` ${quote(output)}`}`),
   messageRefused: (fault: string, output: string, message: string): Prompt =>
-    promptOf(
+    reportOf(
       `Your work is not ready: ${fault}. Give another commit message, between <commit> and </commit>. The one that it refused:\n\n${message}\n\n${quote(output)}`,
     ),
   conflict: (cause: string, base: string, files: string[], messages: string[]): Prompt =>
-    promptOf(
+    reportOf(
       `Your work was approved, but could not land: ${cause}. Croft has put it on top of ${base} in your worktree. Resolve the conflicts in these files, keeping the purpose of both sides:\n${[...files, '', ...messages].join('\n')}`,
     ),
   failsWithBase: (cause: string, base: string, output: string): Prompt =>
-    promptOf(
+    reportOf(
       `Your work was approved, but could not land: ${cause}. Croft has put it on top of ${base} in your worktree. Make that pass again. ${quote(output)}`,
     ),
 };

@@ -5,10 +5,10 @@ import { isHost, startsByItself } from '../../../schema/project.ts';
 import { didYouMean, suggestFrom } from '../../../schema/spelling.ts';
 import type { TaskStatus } from '../../../schema/task-status.ts';
 import { namesOf, plural } from '../../../schema/words.ts';
-import { projectHold } from '../runs/index.ts';
+import { type Hold, projectHold } from '../runs/index.ts';
 import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
-import { isWaiting, type Next, nextFor, statusOfTask } from './next.ts';
+import { isWaiting, type Next, nextFor, statusOfTask, waitsForPerson } from './next.ts';
 import type { Backlog, ObservedTask } from './observe.ts';
 import { statusOf } from './record.ts';
 
@@ -19,6 +19,8 @@ export interface TaskStanding extends Next {
 }
 
 const ONE_AT_A_TIME = 'tasks with no repository run one at a time';
+
+const NEEDS_PERSON: Hold['code'][] = ['untrusted', 'paused', 'confinement'];
 
 /** Making one takes longer than sorting with it. */
 let collator: Intl.Collator | undefined;
@@ -32,6 +34,10 @@ function byTurn(a: ObservedTask, b: ObservedTask): number {
 }
 
 const isRunning = ({ record }: ObservedTask): boolean => record !== undefined && statusOf(record) === 'running';
+/** One that waits for a person gives up its place, unless tasks share one folder. */
+const holdsPlace = (task: ObservedTask): boolean =>
+  isRunning(task) &&
+  !(task.record?.phase.kind === 'working' && task.record.branch !== undefined && waitsForPerson(task));
 const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
 
 function knownOf(standings: TaskStanding[]): Known {
@@ -61,7 +67,7 @@ function whyWait({ task, problems }: TaskStanding, known: Known, backlog: Backlo
   if (!startsByItself({ ...project, host }, machine))
     return projectHold(project)?.reason ?? `the project is ${project.status}`;
   const held = task.isAsked || task.record?.removed ? askedHold : hold;
-  return held && (held.code === 'untrusted' || held.code === 'paused' ? `${held.reason}. ${held.hint}` : held.reason);
+  return held && (NEEDS_PERSON.includes(held.code) ? `${held.reason}. ${held.hint}` : held.reason);
 }
 
 function hold(standing: TaskStanding, reason: string, until?: number): void {
@@ -70,7 +76,7 @@ function hold(standing: TaskStanding, reason: string, until?: number): void {
 
 /** Tasks with no branch share one folder, so a message to one of them waits its turn too. Gives how many run. */
 function admitMessaged(standings: TaskStanding[]): number {
-  let running = standings.filter(({ task }) => isRunning(task)).length;
+  let running = standings.filter(({ task }) => holdsPlace(task)).length;
   for (const standing of standings.filter(({ action, task }) => action === 'resume' && !isRunning(task))) {
     if (standing.task.record?.branch === undefined && running > 0)
       hold(standing, `it has a message, and ${ONE_AT_A_TIME}`);

@@ -39,12 +39,24 @@ const runSchema = z.object({
 });
 export type Run = z.infer<typeof runSchema>;
 
+/** What counts against `maxMinutes` and `maxUsd`. Once a limit has stopped the task, the count begins anew. */
+const spentSchema = z.object({
+  ms: z.number(),
+  /** When it was last counted. */
+  at: z.number(),
+  /** What it had cost when the count began. */
+  usdBefore: z.number(),
+  /** The limit that it is being stopped for, as a clause. */
+  reached: word,
+});
+
 /** What the task asks for, such as its check and its model, is not here: the file owns that. */
 export const taskRecordSchema = z.object({
   phase: phaseSchema,
   /** Why its next step is put off. */
   wait: waitSchema.optional(),
   runs: z.array(runSchema),
+  spent: spentSchema.optional(),
 
   /** Absent where the project has no repository. */
   branch: word,

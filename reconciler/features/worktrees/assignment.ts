@@ -6,6 +6,7 @@ import type { Project } from '../../../schema/project.ts';
 import { enclosingRepos } from '../../adapters/git/ignored.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import { type Repo, runGit } from '../../adapters/git/run.ts';
+import { waryWorktree } from '../../adapters/git/wary.ts';
 import { agentDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 
@@ -34,7 +35,10 @@ export const isIsolated = (assignment: Assignment): assignment is Isolated => as
 
 export const topOf = ({ project, worktree }: Isolated): string => agentDir(project, worktree.name);
 
-export const worktreeOf = ({ env }: Croft, assignment: Isolated): Repo => ({ root: topOf(assignment), env });
+export function worktreeOf({ env }: Croft, assignment: Isolated): Repo {
+  const { project } = assignment;
+  return waryWorktree({ root: repoDirOf(project) ?? project.dir, env }, topOf(assignment));
+}
 
 /** The repository that the project works in. A project folder has none, even if it is one. */
 export function repoDirOf({ dir, workingDir, path }: Project): string | undefined {

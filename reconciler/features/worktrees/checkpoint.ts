@@ -91,8 +91,15 @@ export async function switchTo(worktree: Repo, commit: string): Promise<void> {
 }
 
 /** Just after a checkpoint, makes the work start from `onto`. A conflict is left in the files, between markers. */
-export async function rebaseWork(worktree: Repo, change: Change, onto: string, title: string): Promise<Applied> {
-  const applied = await applyChange(worktree, change, onto);
+export async function rebaseWork(
+  repo: Repo,
+  worktree: Repo,
+  change: Change,
+  onto: string,
+  title: string,
+): Promise<Applied> {
+  // In the worktree, a merge driver could be a script that the agent has written.
+  const applied = await applyChange(repo, change, onto);
   // The earlier checkpoints stay on the branch, unless they would bring along commits that have left the base.
   const parents = (await isAncestor(worktree, change.start, onto)) ? [change.head, onto] : [onto];
   await switchTo(worktree, await commitUnsigned(worktree, applied.tree, parents, title));

@@ -1,12 +1,12 @@
 /** Gives a worktree what it needs beside its tracked files, and notes what that was. */
 import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { findIgnored } from '../../adapters/git/ignored.ts';
 import { git, gitRecords, type Repo, runGit } from '../../adapters/git/run.ts';
 import { listSubmoduleEdits, updateSubmodules } from '../../adapters/git/submodules.ts';
-import { listIgnored, workingTree } from '../../adapters/git/work.ts';
-import { readText } from '../../adapters/state/disk.ts';
+import { listIgnoredAndNested, workingTree } from '../../adapters/git/work.ts';
+import { readText, staysInside } from '../../adapters/state/disk.ts';
 import { ATTRIBUTES_FILE } from '../../adapters/tree/layout.ts';
 import { withoutPrepared } from './checkpoint.ts';
 import { listLeftOut } from './left-out.ts';
@@ -24,14 +24,15 @@ export interface Furnishing {
 
 /** The files that the list names and that git ignores in both places, from the top of the repository. */
 async function listIncluded(source: Repo, target: Repo): Promise<string[]> {
-  const list = [target.root, source.root].map((dir) => join(dir, INCLUDE_FILE)).find((file) => existsSync(file));
-  if (list === undefined) return [];
+  // The worktree's own list may be an agent's, which could name any of the person's files.
+  const list = join(source.root, INCLUDE_FILE);
+  if (!existsSync(list)) return [];
   const ignoredIn = async (repo: Repo, paths: string[]): Promise<string[]> => {
     const absolute = paths.map((path) => join(repo.root, path));
     return (await findIgnored(repo, absolute)).map((path) => relative(repo.root, path));
   };
   const listed = await gitRecords(source, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${list}`]);
-  const files = listed.filter((path) => !path.endsWith('/'));
+  const files = listed.filter((path) => !path.endsWith('/') && staysInside(target.root, dirname(path)));
   return ignoredIn(target, await ignoredIn(source, files));
 }
 
@@ -56,14 +57,14 @@ async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing
   const prepared = readPrepared(worktree);
   const before = prepared.before ?? {
     tree: await withoutPrepared(worktree, 'HEAD', await workingTree(worktree)),
-    ignored: await listIgnored(worktree),
+    ignored: await listIgnoredAndNested(worktree),
   };
   await notePrepared(worktree, { before, setup: command });
   try {
     await run();
   } finally {
     await noteGenerated(worktree, before.tree, await workingTree(worktree));
-    const made = (await listIgnored(worktree)).filter((path) => !before.ignored.includes(path));
+    const made = (await listIgnoredAndNested(worktree)).filter((path) => !before.ignored.includes(path));
     const installed = [...new Set([...prepared.installed, ...made, ...(await listSubmoduleEdits(worktree))])];
     await notePrepared(worktree, { installed, before: undefined, at: Date.now() });
   }

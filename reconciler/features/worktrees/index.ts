@@ -5,6 +5,7 @@ export {
   isIsolated,
   type Isolated,
   isolatedAssignment,
+  repoDirOf,
   requireRepo,
   rosterAssignment,
   rosterDir,
@@ -39,3 +40,4 @@ export {
 export { reserveWorktree } from './reserve.ts';
 export { reuseWorktree } from './reuse.ts';
 export { addIgnoreLines } from './sidecar.ts';
+export { withGitDir } from './stand-in.ts';

@@ -1,7 +1,7 @@
 /** Makes a worktree, or mends it after a move. Each stage is noted, so that a crash repeats only that one. */
 import { statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import { type Base, type BaseOptions, findBase, readBranches } from '../../adapters/git/branches.ts';
 import { findStart } from '../../adapters/git/change.ts';
@@ -18,7 +18,7 @@ import {
   reattachWorktree,
   repairWorktrees,
 } from '../../adapters/git/worktrees.ts';
-import { listNames } from '../../adapters/state/disk.ts';
+import { listNames, staysInside } from '../../adapters/state/disk.ts';
 import { discard, withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { type Isolated, requireRepo, topOf, worktreeOf } from './assignment.ts';
@@ -98,6 +98,8 @@ export async function prepareWorktree(
   at?: string,
 ): Promise<Worktree> {
   const worktree = await makeWorktree(croft, assignment, at);
+  if (!staysInside(topOf(assignment), relative(topOf(assignment), assignment.dir)))
+    throw new CroftError('conflict', `${assignment.dir} is a link that leads out of its worktree`, 'Remove the link.');
   if (worktree.stage === 'ready') return worktree;
   await mkdir(assignment.dir, { recursive: true });
   await furnish(requireRepo(croft, assignment.project), worktreeOf(croft, assignment), furnishing);

@@ -16,7 +16,7 @@ const preparedSchema = z.object({
   setup: z.string().optional(),
   /** The files of .worktreeinclude. */
   copied: paths,
-  /** The ignored files and folders that `setup` made, and what it changed inside submodules. */
+  /** The ignored files and folders and the repositories that `setup` made, and what it changed inside submodules. */
   installed: paths,
   /** The other files that `setup` made, changed or removed. */
   generated: z.array(z.object({ path: z.string(), before: entry, after: entry })).default([]),

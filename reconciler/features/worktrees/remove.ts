@@ -37,10 +37,10 @@ export async function discardWorktree(croft: Croft, assignment: Isolated): Promi
 }
 
 /** The work that exists only in this worktree, or in a repository within it, as a clause. */
-async function findUnsaved(croft: Croft, worktree: Repo): Promise<string | undefined> {
+async function findUnsaved(croft: Croft, { workingDir }: Project, worktree: Repo): Promise<string | undefined> {
   const has = (dir: string, what: string): string => `${relative(croft.root, dir)} has ${what}`;
   for (const dir of (await findRepos(worktree.root)).filter((each) => each !== worktree.root)) {
-    const work = await unsavedWork(dir, croft.env);
+    const work = await unsavedWork(dir, croft.env, { workingDir });
     if (work.length > 0) return has(dir, work.join(', '));
   }
   if ((await git(worktree, ['rev-list', '--max-count=1', 'HEAD', '--not', '--branches', '--remotes', '--'])) !== '')
@@ -54,7 +54,7 @@ export async function releaseWorktree(croft: Croft, assignment: Isolated): Promi
   if (await openWorktree(croft, assignment)) {
     const worktree = worktreeOf(croft, assignment);
     const files = await listLeftOut(worktree);
-    const kept = await findUnsaved(croft, worktree);
+    const kept = await findUnsaved(croft, assignment.project, worktree);
     if (kept !== undefined) return { kept };
     // An edit that was made while `setup` ran cannot be told from what `setup` generated.
     const generated = readPrepared(worktree)

@@ -30,7 +30,10 @@ it('never shows a woken agent as suspended, though it starts in the middle of th
 it('keeps every other agent going while one is slow to start, and holds its place for it', async () => {
   const box = await fleetBox({ projects: { bees: '' }, settings: 'maxRunning: 3' });
   const repo = await box.repo('code');
-  box.write('app/project.yaml', `name: app\npath: ${repo}\nworktree: { setup: ${JSON.stringify(WAIT_FOR_GO)} }`);
+  box.write(
+    'app/project.yaml',
+    `name: app\npath: ${repo}\nsandbox: { covers: none }\nworktree: { setup: ${JSON.stringify(WAIT_FOR_GO)} }`,
+  );
   await box.claude.trust(repo);
   await box.up();
   const slow = await box.send('app/alloy', 'at last');

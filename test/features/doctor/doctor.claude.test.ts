@@ -33,9 +33,13 @@ describe('croft doctor', () => {
     const box = await sandbox({ init: false });
     expect(await faultsOf(box, { PATH: box.home, CROFT_CLAUDE: '' })).toEqual({
       exitCode: 1,
-      faults: [/apt install git/, /apt install tmux/, /npm install -g @anthropic-ai/, /croft init/].map((fix) =>
-        expect.stringMatching(fix),
-      ),
+      faults: [
+        /apt install git/,
+        /apt install tmux/,
+        /npm install -g @anthropic-ai/,
+        /bubblewrap socat ripgrep/,
+        /croft init/,
+      ].map((fix) => expect.stringMatching(fix)),
     });
     expect(box.exists('.')).toBe(false);
   });

@@ -43,7 +43,7 @@ const ENGINES: Record<string, () => Promise<Subject>> = {
   },
   async 'the fake'() {
     const box = await sandbox();
-    box.write('app/project.yaml', 'name: App\n');
+    box.write('app/project.yaml', 'name: App\nsandbox: { covers: none }\n');
     const engine = fakeEngine(box.open);
     return {
       box,

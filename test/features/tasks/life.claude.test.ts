@@ -140,7 +140,7 @@ it('follows a renamed project, from review to done', async () => {
 
 it('works in the folder of a notebook, one task at a time, where no agent can edit a task', async () => {
   const box = await taskBox();
-  box.write('app/project.yaml', 'name: App\nallowedTools: [Bash, Edit, Write]\n');
+  box.write('app/project.yaml', 'name: App\nallowedTools: [Bash, Edit, Write]\nsandbox: { covers: none }\n');
   await box.up();
   box.queue('a', '@@hold');
   await until(() => box.starts('a') === 1);

@@ -130,6 +130,14 @@ describe('a schedule', () => {
   });
 });
 
+it('lets a trigger write whose only tool is Write(./**), in the default mode', async () => {
+  const prompt = '@@tool Write {"file_path":"count.md","content":"12"}';
+  const world = await bees({ count: hourly({ prompt, tools: ['Write(./**)'], permissionMode: 'default' }) });
+  await world.pass();
+  await world.pass(HOUR);
+  expect(world.box.read('bees/count.md')).toBe('12');
+});
+
 describe('an event', () => {
   it('fires once when a chat is archived; the older blocks run through the same code', async () => {
     const capabilities = { allowedTools: ['Read', 'Bash'], deniedTools: ['Bash'] };

@@ -61,7 +61,10 @@ it('brings submodules, LFS files and the ignored files of .worktreeinclude, and 
 
 it('runs setup once, with ports of its own, in a trusted folder alone, and again after a failure', async () => {
   const setup = 'test -f "$HOME/ok" || { echo no registry; exit 1; }; echo $CROFT_WORK_PORT $MODE >> port';
-  const { box } = await withRepo(undefined, `worktree: { setup: '${setup}' }\nenv: { MODE: dev }`);
+  const { box } = await withRepo(
+    undefined,
+    `worktree: { setup: '${setup}' }\nenv: { MODE: dev }\nsandbox: { read: ~/ok }`,
+  );
   await expect(prepare(box, 'alloy')).rejects.toMatchObject({ hint: 'It ended: no registry' });
   box.write(join(box.home, 'ok'), '');
   for (const agent of ['alloy', 'echo', 'alloy']) await prepare(box, agent);

@@ -88,7 +88,7 @@ async function asBatchTurn(
   maxTurns: number,
 ): Promise<Program> {
   const { stdin, stdout } = batchFiles(croft, id);
-  await rm(stdout, { force: true });
+  for (const file of [stdin, stdout]) await rm(file, { force: true });
   await writeFile(stdin, text, { mode: 0o600 });
   return { ...command, args: [...command.args, ...printFlags(maxTurns)], stdin, stdout };
 }

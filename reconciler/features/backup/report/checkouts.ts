@@ -69,7 +69,7 @@ async function submoduleGaps(croft: Croft, { project, dir }: Place, mayAsk: bool
 }
 
 async function repoGaps(croft: Croft, place: Place, options: UnsavedOptions & { mayAsk: boolean }): Promise<Gap[]> {
-  const work = await unsavedWork(place.dir, croft.env, options);
+  const work = await unsavedWork(place.dir, croft.env, { ...options, workingDir: place.project.workingDir });
   const own = work.length === 0 ? [] : [gapAt(croft, place, 'checkout', work.join(', '), PUSH_HINT)];
   return [...own, ...(await submoduleGaps(croft, place, options.mayAsk))];
 }

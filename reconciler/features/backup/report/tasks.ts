@@ -70,7 +70,7 @@ async function branchGaps(task: OpenTask, repo: Repo, branch: string): Promise<G
   const tips = [`refs/heads/${branch}`, ...(task.head?.match(/^[\da-f]+$/) ?? [])];
   const [commits, uncommitted] = await Promise.all([
     countLocalCommits(repo, [...tips, '--not', '--remotes']),
-    task.worktree === undefined ? [] : unsavedWork(task.worktree, repo.env, { mayAsk: false }),
+    task.worktree === undefined ? [] : unsavedWork(task.worktree, repo.env, { workingDir: repo.root, mayAsk: false }),
   ]);
   const work = [...(commits > 0 ? [`${plural(commits, 'unpushed commit')} on ${branch}`] : []), ...uncommitted];
   if (work.length === 0) return [];

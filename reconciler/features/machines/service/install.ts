@@ -5,7 +5,7 @@ import { CroftError } from '../../../../schema/error.ts';
 import { readText, writeAtomic } from '../../../adapters/state/disk.ts';
 import { isLoopback } from '../../../adapters/state/machine.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
-import { shellQuote } from '../../../adapters/tmux/script.ts';
+import { shellQuote } from '../../../adapters/shell/quote.ts';
 import type { Croft } from '../../../croft.ts';
 import { cliScript } from '../../../package.ts';
 import { launchd } from './launchd.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { shellQuote } from '../../../adapters/tmux/script.ts';
+import { shellQuote } from '../../../adapters/shell/quote.ts';
 import type { Manager, Service } from './service.ts';
 
 const labelOf = ({ name }: Service): string => `local.${name}`;

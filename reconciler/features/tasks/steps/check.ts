@@ -9,7 +9,7 @@ import { returnToBranch } from '../../../adapters/git/work.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeFailure, verify } from '../../checks/index.ts';
 import { splitMessage, withTrailer } from '../../landing/index.ts';
-import { prepareAssignment, runCommand } from '../../runs/index.ts';
+import { prepareAssignment, runCommand, takeRefusals } from '../../runs/index.ts';
 import { usageOfChat } from '../../usage/index.ts';
 import {
   findUncommittable,
@@ -39,7 +39,7 @@ interface About {
   more?: string[];
 }
 
-function retry(
+async function retry(
   croft: Croft,
   task: RecordedTask,
   fault: string,
@@ -48,12 +48,14 @@ function retry(
 ): Promise<void> {
   const { maxAttempts } = task.project.tasks;
   const output = lastLinesOf(submission.check?.output);
+  const refusals = await takeRefusals(croft, assignmentOf(task));
+  const end = refusals === undefined ? '.' : `. ${refusals}`;
   return advance(croft, task, {
     event: { type: 'check-failed', submission, fault, prompt, maxAttempts },
     say: (phase) =>
       'tries' in phase
-        ? [`Attempt ${phase.tries.failed} of ${maxAttempts}: ${fault}.`, output]
-        : [`Failed: ${phase.kind === 'failed' ? phase.reason : fault}.`, output],
+        ? [`Attempt ${phase.tries.failed} of ${maxAttempts}: ${fault}${end}`, output]
+        : [`Failed: ${phase.kind === 'failed' ? phase.reason : fault}${end}`, output],
   });
 }
 
@@ -112,6 +114,7 @@ async function conclude(croft: Croft, task: RecordedTask, submission: Submission
     about.size,
     await describeUsage(croft, task),
     ...(about.more ?? []),
+    await takeRefusals(croft, assignmentOf(task)),
   ];
   await advance(croft, task, {
     event: { type: 'check-passed', submission },
@@ -157,6 +160,6 @@ export async function checkWork(context: StepContext, task: RecordedTask): Promi
   const check =
     command === undefined
       ? undefined
-      : { kind: 'check' as const, command, ...(await runCommand(croft, assignment, command, signal)) };
+      : { kind: 'check' as const, command, ...(await runCommand(croft, assignment, command, { signal })) };
   if (!(await isOvertaken(context, task))) await conclude(croft, task, { check });
 }

@@ -10,6 +10,7 @@ import { trimCheckouts } from '../../checks/index.ts';
 import { pushLanded } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { addChangelogLine } from '../../notes/index.ts';
+import { clearRole } from '../../runs/index.ts';
 import { KEPT_DAYS } from '../../trash/index.ts';
 import {
   baseOf,
@@ -94,6 +95,7 @@ export async function clearAway({ croft }: StepContext, task: RecordedTask): Pro
     for (const { role } of record.runs) delete current[agentOfTask(name, role)];
   });
   messageFile(croft, project.key, name).remove();
+  await clearRole(croft, assignment);
   const records = listRecorded(croft, project.key).flatMap((each) => readTaskRecord(croft, project.key, each) ?? []);
   if (!records.some(isOpen)) await trimCheckouts(croft, project);
   await finishChore(croft, task, 'clear', remarks.join(' '));

@@ -44,7 +44,7 @@ function termsOf(croft: Croft, task: ObservedTask, head: string): string {
   const { project, file } = task;
   const { land, push } = project.tasks;
   const base = file?.base ?? project.worktree.base;
-  return fingerprint([checkKey(croft, project, '', checkOf(task)), base, land, push, givenMessage(croft, task, head)]);
+  return fingerprint([checkKey(project, '', checkOf(task)), base, land, push, givenMessage(croft, task, head)]);
 }
 
 /** Throws unless all still stands as it did when the landing began. */

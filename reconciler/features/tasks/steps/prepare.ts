@@ -40,15 +40,16 @@ async function rebase(
   { onto, name }: Rebase,
 ): Promise<void> {
   const { croft, signal } = context;
+  const repo = requireRepo(croft, task.project);
   const worktree = worktreeOf(croft, assignment);
   const change = await saveWork(croft, task, assignment);
   const isDone = (await isAncestor(worktree, change.start, onto)) && (await isAncestor(worktree, onto, change.head));
-  const { conflicts = [] } = isDone ? {} : await rebaseWork(worktree, change, onto, `Merge ${name}`);
+  const { conflicts = [] } = isDone ? {} : await rebaseWork(repo, worktree, change, onto, `Merge ${name}`);
   await amend(croft, task, () => ({ start: onto }));
   if (isDone) return;
   // The new base may need other packages. But `setup` cannot work on conflict markers, and the agent can go on without.
   const furnishing = conflicts.length > 0 ? {} : furnishingOf(croft, assignment, signal);
-  await furnish(requireRepo(croft, task.project), worktree, furnishing).catch((error: unknown) => {
+  await furnish(repo, worktree, furnishing).catch((error: unknown) => {
     signal.throwIfAborted();
     croft.log(`${worktree.root} could not be set up again: ${explainError(error)}`);
   });

@@ -17,6 +17,7 @@ import { checkWork } from './check.ts';
 import { claimTask, letGo, releaseClaim } from './claim.ts';
 import { clearAway, pushWork, stopTask } from './end.ts';
 import { followPull, landWork, noteLanded } from './land.ts';
+import { halt, meter } from './limits.ts';
 import { prepare } from './prepare.ts';
 import { noteCheckedTree } from './save.ts';
 import { adoptTask, renameTask, startTask } from './start.ts';
@@ -68,6 +69,8 @@ const ACTIONS: Record<ActionKind, Action> = {
   prepare: { says: 'Ready the directory of %, and tell its agent what to do', act: prepare, slow: true },
   open: { says: 'Give % its agent', act: openWorker, quiet: true },
   park: { says: 'Let the agent of % give up its place', act: ({ engine }, { id }) => engine.park(id), quiet: true },
+  meter: { says: 'Count the time and the cost of %', act: meter, quiet: true },
+  halt: { says: 'Stop %: it has reached a limit', act: halt, slow: true },
   'end-turn': { says: 'Note that the agent of % has ended its turn', act: endTurn, quiet: true },
   'go-on': { says: 'Ask the agent of % to go on: its turn was cut short', act: askToGoOn },
   'give-up': {

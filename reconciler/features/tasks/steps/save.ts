@@ -59,7 +59,11 @@ export async function commitWork(
 }
 
 /** The same from wherever HEAD is, if that follows from the branch. */
-export async function saveWork(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<Change> {
+export async function saveWork(
+  croft: Croft,
+  task: RecordedTask,
+  assignment: Isolated,
+): Promise<Change & { base: string }> {
   const worktree = worktreeOf(croft, assignment);
   const { branch = '' } = task.record;
   if (await returnToBranch(worktree, branch)) return commitWork(croft, task, assignment);

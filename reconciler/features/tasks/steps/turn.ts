@@ -1,6 +1,7 @@
 /** What passes between a task and its worker. */
 import { agentId, agentOfTask } from '../../../../schema/names.ts';
 import type { Croft } from '../../../croft.ts';
+import { takeRefusals } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Submission } from '../phase.ts';
@@ -20,7 +21,12 @@ export async function closeRuns({ engine }: StepContext, { project, name, record
   for (const { role } of record.runs.toReversed()) await engine.close(agentId(project.key, agentOfTask(name, role)));
 }
 
-export function failTask(
+/** Adds to an entry's line the hosts that the sandbox has refused since the last one. */
+export async function withRefusals(croft: Croft, task: RecordedTask, line: string): Promise<string> {
+  return [line, await takeRefusals(croft, assignmentOf(task))].filter(Boolean).join(' ');
+}
+
+export async function failTask(
   croft: Croft,
   task: RecordedTask,
   reason: string,
@@ -30,7 +36,7 @@ export function failTask(
   return advance(croft, task, {
     event: { type: 'failed', reason, submission },
     worker: task.run?.lastTurn && { turn: task.run.lastTurn.id },
-    say: [`Failed: ${reason}.`, lastLinesOf(output)],
+    say: [await withRefusals(croft, task, `Failed: ${reason}.`), lastLinesOf(output)],
   });
 }
 

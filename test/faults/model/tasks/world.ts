@@ -29,7 +29,7 @@ const checkOf = (version: number) =>
 
 export function projectYaml({ land, push, hasSetup, check }: Settings) {
   const tasks = { land, push, maxParallel: 2, maxAttempts: 2, check: check === 0 ? undefined : checkOf(check) };
-  return `path: ~/app\ntasks: ${JSON.stringify(tasks)}\n${hasSetup ? `worktree: { setup: '${SETUP}' }\n` : ''}`;
+  return `path: ~/app\nsandbox: { covers: none }\ntasks: ${JSON.stringify(tasks)}\n${hasSetup ? `worktree: { setup: '${SETUP}' }\n` : ''}`;
 }
 
 export const appOf = (box: Machine) => join(box.home, 'app');

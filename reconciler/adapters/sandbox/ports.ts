@@ -1,0 +1,31 @@
+/** On Linux a confined command has a loopback of its own. A port of this machine reaches it through a Unix socket. */
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
+import { shellQuote } from '../shell/quote.ts';
+
+/** Where the runtime's proxy listens, inside. */
+export const PROXY_PORT = 3128;
+
+const LISTEN_TRIES = 1000;
+
+/** Outside. */
+export async function offerPort(port: number, socket: string): Promise<void> {
+  const server = createServer({ allowHalfOpen: true }, (inner) => {
+    const outer = connect({ port, host: 'localhost', allowHalfOpen: true });
+    pipeline(inner, outer, inner, () => {});
+  });
+  await once(server.listen(socket), 'listening');
+}
+
+/** The shell command that takes it up inside. */
+export function takePort(port: number, socket: string): string {
+  return `socat TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr ${shellQuote(`UNIX-CONNECT:${socket}`)} >/dev/null 2>&1 &`;
+}
+
+/** The shell command that waits until something listens there, since a command may connect at once. */
+export function awaitPort(port: number): string {
+  const hex = port.toString(16).toUpperCase().padStart(4, '0');
+  const giveUp = `{ echo 'socat does not listen on port ${port} in the sandbox' >&2; exit 126; }`;
+  return `n=0; until grep -qs ':${hex} ' /proc/net/tcp /proc/net/tcp6; do [ $((n += 1)) -lt ${LISTEN_TRIES} ] || ${giveUp}; sleep 0.01; done`;
+}
