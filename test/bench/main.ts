@@ -3,12 +3,13 @@ import { cpus, totalmem } from 'node:os';
 import { launchChromium } from '../support/chromium.ts';
 import { measureMachines } from './machines.ts';
 import { cpuPercent, download, medians, quiet, residentMb } from './measure.ts';
+import { measureSandbox } from './sandbox.ts';
 import { saveToRequest } from './tasks.ts';
 import * as workloads from './workloads.ts';
 import { addFinishedTasks, generateWorkspace, slugOf } from './workspace.ts';
 
-const asked = process.argv.length > 2 ? process.argv.slice(2) : ['10', '1000', '10000', 'machines'];
-const sizes = asked.filter((word) => word !== 'machines').map(Number);
+const asked = process.argv.length > 2 ? process.argv.slice(2) : ['10', '1000', '10000', 'machines', 'sandbox'];
+const sizes = asked.filter((word) => /^\d+$/.test(word)).map(Number);
 const AGENTS_AT = 1000;
 
 const rows = new Map<string, string[]>();
@@ -85,6 +86,11 @@ if (sizes.length > 0)
     console.log(`| ${cells.join(' | ')} |`);
   }
 if (asked.includes('machines')) await measureMachines((figure, value) => console.log(`- ${figure}: ${value}`), beside);
+if (asked.includes('sandbox')) {
+  const { start, check } = await measureSandbox();
+  console.log(`A confined command that does nothing: ${ms(start[0])}, and unconfined ${ms(start[1])}`);
+  console.log(`A check, confined / unconfined: ${beside(check)}`);
+}
 console.log(
   `\n${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
 );
