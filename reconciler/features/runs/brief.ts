@@ -20,13 +20,13 @@ function describeSandbox(assignment: Assignment, scratch: string): string[] {
   const { sandbox, docker } = assignment.project;
   const reach = ['package registries', ...sandbox.hosts, ...sandbox.ports.map((port) => `localhost:${port}`)];
   return [
-    `You are in a sandbox. You may write only in ${['your working directory', scratch, ...sandbox.write].join(', ')}.`,
+    `You are in a sandbox. You may write only in ${[assignment.worktree ? 'your worktree' : 'your working directory', ...sandbox.write].join(', ')}, and put temporary files in ${scratch}.`,
     ...(isCovered(assignment)
       ? [
           `You can reach only ${reach.join(', ')}. If you need more, say so in your reply, and do not look for a way round.`,
         ]
       : []),
-    'Git can read (status, diff, log, show) but not write (add, commit, checkout, restore, stash, mv): Croft commits your work. To undo a change, use "git show HEAD:file > file".',
+    'Git can read (status, diff, log, show) but not write (add, commit, checkout, restore, stash, mv): Croft commits your work. To undo your change to a file, run this in its folder: git cat-file --filters HEAD:./file > file',
     ...(docker ? [] : BEHIND_A_GATE),
   ];
 }
