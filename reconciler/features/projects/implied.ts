@@ -1,7 +1,8 @@
 /** The `setup` and the check that a repository plainly implies. Where there is doubt, there is none. */
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
+import { enclosingRepos } from '../../adapters/git/ignored.ts';
 import { readText } from '../../adapters/state/disk.ts';
 import type { Edit } from '../../adapters/tree/edit.ts';
 
@@ -19,7 +20,12 @@ const NODE_MANAGERS = [
 ];
 
 const names = z.record(z.string(), z.unknown()).default({});
-const manifestSchema = z.object({ scripts: names, dependencies: names, devDependencies: names });
+const manifestSchema = z.object({
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  workspaces: z.unknown().optional(),
+});
 
 function readManifest(dir: string): z.infer<typeof manifestSchema> | undefined {
   try {
@@ -30,11 +36,21 @@ function readManifest(dir: string): z.infer<typeof manifestSchema> | undefined {
   }
 }
 
+/** A package of a monorepo has its lockfile further up. The nearest comes first. */
+function foldersUpToTop(dir: string): string[] {
+  const [top = dir] = enclosingRepos(dir);
+  return dir === top || dirname(dir) === dir ? [dir] : [dir, ...foldersUpToTop(dirname(dir))];
+}
+
 function forNode(dir: string): Implied | undefined {
   const manifest = readManifest(dir);
   if (!manifest) return undefined;
   const { scripts, dependencies, devDependencies } = manifest;
-  const manager = NODE_MANAGERS.find(({ lockfiles }) => lockfiles.some((file) => existsSync(join(dir, file))));
+  const [manager] = foldersUpToTop(dir).flatMap((folder) =>
+    NODE_MANAGERS.filter(({ lockfiles }) => lockfiles.some((file) => existsSync(join(folder, file)))).filter(
+      () => folder === dir || existsSync(join(folder, 'pnpm-workspace.yaml')) || readManifest(folder)?.workspaces,
+    ),
+  );
   const hasPackages = Object.keys({ ...dependencies, ...devDependencies }).length > 0;
   const hasTests = typeof scripts.test === 'string' && !/no test specified|--watch\b(?!=false)/.test(scripts.test);
   // "bun test" is Bun's own runner, and not the script.

@@ -24,6 +24,15 @@ it.for<[Record<string, string>, string | undefined, string | undefined]>([
   expect(implyCommands(box.root)).toEqual({ setup, check });
 });
 
+it('takes the package manager of the monorepo that a package belongs to, and of no other folder above', async () => {
+  const box = await sandbox({ init: false });
+  const web = { 'web/package.json': manifest('mocha', { dependencies: { core: '1' } })['package.json'] };
+  const mono = await box.repo('mono', { ...web, 'pnpm-lock.yaml': '', 'pnpm-workspace.yaml': '' });
+  expect(implyCommands(`${mono}/web`)).toEqual({ setup: 'pnpm install --frozen-lockfile', check: 'pnpm test' });
+  const other = await box.repo('other', { ...web, 'pnpm-lock.yaml': '' });
+  expect(implyCommands(`${other}/web`).setup).toBe('npm install --no-package-lock');
+});
+
 it('writes them at a promotion, but leaves what the project has or inherits', async () => {
   const box = await sandbox({ settings: 'defaults: { tasks: { check: make ci } }' });
   const repo = await box.repo('lib', { ...manifest('mocha'), 'package-lock.json': '' });
