@@ -37,7 +37,7 @@ function cause(issue: z.core.$ZodIssue): [predicate: string, hint: string] {
     case 'too_small':
       return issue.origin === 'string'
         ? ['is empty', 'Give it a value.']
-        : ['is too small', `The least is ${issue.minimum}.`];
+        : ['is too small', `${issue.inclusive ? 'The least is' : 'It must be more than'} ${issue.minimum}.`];
     case 'too_big':
       return issue.origin === 'string'
         ? ['is too long', `The most is ${issue.maximum} characters.`]

@@ -29,17 +29,39 @@ const path = text
   .refine((value) => /^(\/|~(\/|$))/.test(value), fault('is not an absolute path', 'Start it with / or ~/.'))
   .refine((value) => !/[*?[\]]/.test(value), fault('is a pattern', 'Name a folder or a file.'));
 
-export const sandboxSection = section({
+/** Gives a likely slip a hint of its own. */
+function refusing<Schema extends z.ZodType>(
+  pattern: RegExp,
+  why: ReturnType<typeof fault>,
+  schema: Schema,
+): z.ZodPreprocess<Schema> {
+  return z.preprocess((value, context) => {
+    if (typeof value === 'string' && pattern.test(value)) context.addIssue({ code: 'custom', input: value, ...why });
+    return value;
+  }, schema);
+}
+
+const port = refusing(
+  /\d\s*[-:]\s*\d/,
+  fault('is not one port', 'List each port by itself.'),
+  numeric(z.int().min(1).max(65_535)),
+);
+
+const keys = section({
   covers: oneOf(COVERS)
     .optional()
     .describe('tasks: their agents, and every setup, check and hook. all: roster agents and triggers too.'),
   hosts: listOf(host, { commas: true }).optional().describe('Hosts that it may reach, beside package registries.'),
-  ports: listOf(numeric(z.int().min(1).max(65_535)), { commas: true })
-    .optional()
-    .describe("Ports on this machine's loopback that it may reach."),
+  ports: listOf(port, { commas: true }).optional().describe("Ports on this machine's loopback that it may reach."),
   read: listOf(path).optional().describe('More folders and files that it may read.'),
   write: listOf(path).optional().describe('More folders and files that it may change.'),
 });
+
+export const sandboxSection = refusing(
+  /\S/,
+  fault('is not a map', 'Give it keys, as in "sandbox: { covers: none }", which turns it off.'),
+  keys,
+);
 
 /** An entry is a name, or `*.` and a domain. With a port, it allows no other. */
 export function allowsHost(hosts: string[], hostname: string, port: number): boolean {
