@@ -2,6 +2,7 @@
 import { isMap } from './fields.ts';
 import { type Inheritable, inheritableShape } from './inheritable.ts';
 import { DEFAULT_ROSTER } from './names.ts';
+import { DEFAULT_PROTECT, DEFAULT_TESTS } from './path-lists.ts';
 import type { Agent, Project } from './project.ts';
 
 export type Inherited = Pick<Project, keyof Inheritable>;
@@ -27,6 +28,9 @@ const BUILT_IN = {
     maxUsd: undefined,
     land: 'squash',
     push: false,
+    tests: DEFAULT_TESTS,
+    protect: DEFAULT_PROTECT,
+    review: false,
   },
   sandbox: { covers: 'tasks', hosts: [], ports: [], read: [], write: [] },
 } satisfies Inheritable;

@@ -1,6 +1,6 @@
 /** The keys that a project may set for itself or inherit from `defaults` in croft.yaml. */
 import * as z from 'zod';
-import { fault, flag, isMap, listOf, numeric, oneOf, section, text } from './fields.ts';
+import { fault, flag, isMap, listOf, numeric, oneOf, readFlag, section, text } from './fields.ts';
 import { AGENT_NAME, isSlug } from './names.ts';
 import { sandboxSection } from './sandbox.ts';
 
@@ -68,6 +68,15 @@ const agent = section({
   isolate: flag.optional().describe('Work in .work/<agent>, a git worktree where the project is a repository.'),
 });
 
+const reviewer = section({
+  model: argument.optional().describe("The reviewer's model. The task's if absent."),
+  engine: oneOf(['claude']).optional().describe('The program that runs it. Claude Code is the only one.'),
+  instructions: text.optional().describe("Added to the reviewer's brief."),
+});
+export type Reviewer = z.output<typeof reviewer>;
+
+const review = z.preprocess(readFlag, z.union([z.boolean(), reviewer]));
+
 const agentName = z
   .string()
   .refine((name) => AGENT_NAME.test(name), fault('is not an agent name', 'Use a letter, then letters and digits.'));
@@ -126,6 +135,11 @@ export const inheritableShape = {
     maxUsd: numeric(z.number().positive()).optional().describe('How much one task may cost before it is stopped.'),
     land: oneOf(LANDINGS).optional().describe('How approved work reaches the base.'),
     push: flag.optional().describe('Push the base after landing.'),
+    tests: listOf(text, { commas: true }).optional().describe('The test files, in the syntax of .gitignore.'),
+    protect: listOf(text, { commas: true })
+      .optional()
+      .describe('The paths whose change asks for a look, in the syntax of .gitignore.'),
+    review: review.optional().describe('Have a second agent review the work before you do.'),
   })
     .optional()
     .describe('How tasks are run and landed.'),

@@ -59,16 +59,27 @@ export function taskOfAgent(agent: string): string | undefined {
   return /^(?:task|reviewer|planner)_(\w+)$/.exec(agent)?.[1]?.replaceAll('_', '-');
 }
 
-/** What people call an agent within its project: its name, or `tasks/<name>`. */
+export const isReviewer = (agent: string): boolean => agent.startsWith('reviewer_');
+
+/** What people call an agent within its project. A task's worker goes by the task's name. */
+export function nameOfAgent(agent: string): string {
+  return isReviewer(agent) ? agent : (taskOfAgent(agent) ?? agent);
+}
+
+/** The same in a form that no agent of the roster can have, whatever its name. */
 export function roleOf(agent: string): string {
-  const task = taskOfAgent(agent);
-  return task === undefined ? agent : `tasks/${task}`;
+  return nameOfAgent(agent) === agent ? agent : `tasks/${nameOfAgent(agent)}`;
+}
+
+/** What commands and pages call an agent or a task: `api/login`, or `api/tasks/login` where the roster has a `login` too. */
+export function addressOf({ key, agents }: { key: string; agents?: object }, agent: string): string {
+  return `${slugOf(key)}/${Object.hasOwn(agents ?? {}, nameOfAgent(agent)) ? roleOf(agent) : nameOfAgent(agent)}`;
 }
 
 /** An agent id in a sentence. That of a task's agent is no name that a person would know, so it gives way to the task's. */
-export function spokenId(id: string): string {
+export function spokenId(id: string, project?: { agents: object }): string {
   const { key = ROOT_KEY, agent = '' } = parseAgentId(id) ?? {};
-  return taskOfAgent(agent) === undefined ? id : `${slugOf(key)}/${roleOf(agent)}`;
+  return taskOfAgent(agent) === undefined ? id : addressOf({ key, agents: project?.agents }, agent);
 }
 
 export const withoutAccents = (text: string): string => text.normalize('NFD').replace(/\p{M}/gu, '');

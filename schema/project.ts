@@ -1,5 +1,5 @@
 /** A workspace with every key resolved: what the reconciler, the API and the site work from. */
-import { type EFFORTS, LANDINGS, type PermissionMode } from './inheritable.ts';
+import { type EFFORTS, LANDINGS, type PermissionMode, type Reviewer } from './inheritable.ts';
 import { isSameMachine } from './machine-status.ts';
 import { isError, type Problem } from './problem.ts';
 import type { Status } from './project-file.ts';
@@ -68,6 +68,9 @@ export interface Project {
     maxUsd?: number;
     land: (typeof LANDINGS)[number];
     push: boolean;
+    tests: string[];
+    protect: string[];
+    review: boolean | Reviewer;
   };
   sandbox: Sandbox;
   /** Includes `schedules` and `hooks`. A trigger with a problem is left out. */

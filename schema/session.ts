@@ -10,6 +10,8 @@ export interface Session {
   voice: string;
   /** The task that it works on, for an agent that is not in the roster. */
   task?: string;
+  /** What commands call such an agent. */
+  address?: string;
   /** Where it is. Only in a workspace that lists `machines`. */
   machine?: string;
   /** Its machine does not answer, and all the rest is as it was at this time. */

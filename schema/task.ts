@@ -2,6 +2,7 @@
 import anyAscii from 'any-ascii';
 import dayjs from 'dayjs';
 import * as z from 'zod';
+import { type Finding, FINDING_CODES, type FindingCode, placeOf, type Verdict, VERDICTS } from './evidence.ts';
 import { fault, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { LINE_END, makeParsable, OPENING, splitTask } from './front-matter.ts';
 import { argument, branchName, permissionMode } from './inheritable.ts';
@@ -14,9 +15,9 @@ import { TASK_STATUSES } from './task-status.ts';
 import { oneLine } from './words.ts';
 import { MAX_YAML_BYTES, readYaml, type YamlSource } from './yaml-source.ts';
 
-/** What Croft writes beside `status`. */
+/** What Croft writes beside `status` and `verdict`. Fingerprints of these are stored, so the list must never change. */
 export const OWN_KEYS = ['branch', 'head', 'chat', 'machine', 'pr'] as const;
-export type OwnKeys = Partial<Record<(typeof OWN_KEYS)[number], string>>;
+export type OwnKeys = Partial<Record<(typeof OWN_KEYS)[number], string>> & { verdict?: Verdict };
 
 export const MAX_TASK_TEXT_BYTES = 100_000;
 
@@ -71,6 +72,7 @@ const frontShape = {
   check: text.optional(),
   branch: text.optional(),
   head: text.optional(),
+  verdict: oneOf(VERDICTS).optional().catch(undefined),
   chat: text.optional(),
   machine: text.optional(),
   pr: text.optional(),
@@ -93,13 +95,37 @@ export interface TaskFile extends Omit<z.output<typeof frontSchema>, 'title' | '
 }
 
 export const RESULT_HEADING = /^## Result[ \t]*$/gim;
-const ENTRY = /^[-*] \*\*\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\*\* .*(\n+ {2}>.*)*\n*/gm;
+const FINDING = String.raw` {2}[-*] \x60(${FINDING_CODES.join('|')})\x60(?: \x60(.+?)(?::(\d+))?\x60)?: (.*)`;
+const ENTRY = new RegExp(
+  String.raw`^[-*] \*\*\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\*\* .*(\n+(?: {2}>.*|${FINDING}))*\n*`,
+  'gm',
+);
 
-/** One entry: a dated line, and what it quotes. Nothing in either can pass for a line of the person's. */
-export function formatEntry(time: number, line: string, quoted = ''): string {
+function formatFinding(finding: Finding): string {
+  const place = placeOf(finding);
+  return `  - ${oneLine(`\`${finding.code}\`${place === undefined ? '' : ` \`${place}\``}: ${finding.message}`)}`;
+}
+
+/** One entry: a dated line, its findings, and what it quotes. Nothing in these can pass for a line of the person's. */
+export function formatEntry(time: number, line: string, quoted = '', findings: Finding[] = []): string {
   const quote = quoted.replace(/[^\P{Cc}\n\t]|[\u2028\u2029]/gu, '').trim();
   const lines = quote === '' ? [] : quote.split('\n').map((each) => `  > ${each}`.trimEnd());
-  return [`- **${dayjs(time).format('YYYY-MM-DD HH:mm:ss')}** ${oneLine(line)}`, ...lines].join('\n');
+  const dated = `- **${dayjs(time).format('YYYY-MM-DD HH:mm:ss')}** ${oneLine(line)}`;
+  return [dated, ...findings.map(formatFinding), ...lines].join('\n');
+}
+
+/** How the entry opens that puts work before a person. The verdict follows. */
+export const IN_REVIEW = 'In review:';
+
+/** The findings that belong to the file's `verdict`, for a machine that has only the file. */
+export function findingsIn({ verdict, entries }: Pick<TaskFile, 'verdict' | 'entries'>): Finding[] {
+  const entry = verdict && entries.findLast((each) => lineOfEntry(each).startsWith(IN_REVIEW));
+  return [...(entry ?? '').matchAll(new RegExp(`^${FINDING}`, 'gm'))].map(([, code, file, line, message = '']) => ({
+    code: code as FindingCode,
+    message,
+    file,
+    line: line === undefined ? undefined : Number(line),
+  }));
 }
 
 /** What it says, without its date and what it quotes. */

@@ -27,6 +27,7 @@ const FEATURES = [
   'browse',
   'notes',
   'checks',
+  'evidence',
   'landing',
   'tasks',
   'peers',
@@ -41,7 +42,7 @@ const FEATURES = [
 ];
 
 /** These must work with any engine, so they may not import the Claude adapter, not even for a type. */
-const ENGINE_NEUTRAL = ['chats', 'usage', 'limits', 'requests', 'checks', 'landing', 'tasks'];
+const ENGINE_NEUTRAL = ['chats', 'usage', 'limits', 'requests', 'checks', 'evidence', 'landing', 'tasks'];
 
 function placeOf(file) {
   const [first, ...rest] = file.split('/');

@@ -38,6 +38,9 @@ function installPrograms() {
     gh: has('gh', '--version'),
     ...(process.platform === 'linux' && { bubblewrap: has('bwrap', '--version'), socat: has('socat', '-V') }),
     ripgrep: has('rg', '--version'),
+    gcc: has('cc', '--version'),
+    make: has('make', '--version'),
+    'python3-pytest': has('pytest', '--version'),
     [isDebian ? 'redis-server' : 'redis']: has('redis-server', '--version'),
     chromium: BROWSERS.some((browser) => has(browser, '--version')),
   };
@@ -47,6 +50,7 @@ function installPrograms() {
     run('apt-get', 'update', '-qq');
     // The browser tests are quicker with the headless shell, and do without it.
     const extras = missing.includes('chromium') ? ['chromium-headless-shell'] : [];
+    if (missing.includes('gcc')) extras.push('libc6-dev');
     run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing, ...extras);
     return;
   }

@@ -14,7 +14,7 @@ import { enableSearch } from './search.ts';
 import { enableSelector } from './selector.ts';
 import { showSessions } from './sessions.ts';
 import { connect } from './socket.ts';
-import { enableTasks } from './tasks.ts';
+import { enableTasks } from './tasks/index.ts';
 import { enableTheme } from './theme.ts';
 import { showTimes } from './times.ts';
 

@@ -2,7 +2,7 @@
 import type { Task } from '../../reconciler/features/tasks/index.ts';
 import { taskPath } from '../../schema/addresses.ts';
 import type { MachineStatus } from '../../schema/machine-status.ts';
-import { parseAgentId, roleOf, slugOf } from '../../schema/names.ts';
+import { parseAgentId, nameOfAgent, slugOf } from '../../schema/names.ts';
 import { needsPerson, type Session } from '../../schema/session.ts';
 import { plural } from '../../schema/words.ts';
 import { TASK_TONES } from '../lib/tasks.ts';
@@ -21,8 +21,12 @@ interface Notice {
   tone: string;
 }
 
-export function noticeOfTask({ project, name, address, title, status, reason, blocked }: Task): Notice {
-  const state = blocked ? 'is held up:' : status === 'failed' ? 'failed:' : 'is in review:';
+export function noticeOfTask({ project, name, address, title, status, verdict, reason, blocked }: Task): Notice {
+  const state = blocked
+    ? 'is held up:'
+    : status === 'failed'
+      ? 'failed:'
+      : `is in review${verdict ? ` (${verdict})` : ''}:`;
   return {
     href: taskPath(project, name),
     name: address,
@@ -34,7 +38,7 @@ export function noticeOfTask({ project, name, address, title, status, reason, bl
 
 function noticeOfMessages(id: string, count: number): Notice {
   const { key = '', agent = '' } = parseAgentId(id) ?? {};
-  const [name, text] = [`${slugOf(key)}/${roleOf(agent)}`, `${plural(count, 'message')} to resend or dismiss`];
+  const [name, text] = [`${slugOf(key)}/${nameOfAgent(agent)}`, `${plural(count, 'message')} to resend or dismiss`];
   return { href: '/status/#inbox', name, state: 'failed:', text, tone: 'failed' };
 }
 

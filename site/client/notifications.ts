@@ -1,6 +1,5 @@
 /** Raises a browser notification for whatever comes to need the person while they are looking elsewhere. */
 import { agentPath, requestPath } from '../../schema/addresses.ts';
-import { roleOf } from '../../schema/names.ts';
 import { needsPerson, type Session } from '../../schema/session.ts';
 import { all } from './dom.ts';
 import { noticeOfTask } from './needs.ts';
@@ -15,8 +14,8 @@ interface News {
   href: string;
 }
 
-function newsOfSession({ session_id, project, voice, status, reason, requests }: Session): News[] {
-  const title = `${project}/${roleOf(voice)} ${status === 'failed' ? 'failed' : 'is waiting'}`;
+function newsOfSession({ session_id, project, voice, address, status, reason, requests }: Session): News[] {
+  const title = `${address ?? `${project}/${voice}`} ${status === 'failed' ? 'failed' : 'is waiting'}`;
   if (requests) return requests.map(({ id, gist }) => ({ tag: id, title, body: gist, href: requestPath(id) }));
   return [{ tag: `${session_id} ${status}`, title, body: reason ?? '', href: agentPath(project, voice) }];
 }

@@ -53,7 +53,7 @@ export function appendTranscript(file: string, megabytes: number) {
 
 /** 100 tasks in each of 100 projects, each with the file and the record that a landing on this machine leaves. */
 export async function addFinishedTasks(box: Machine) {
-  const entries = ['Started on here.', 'Ready for review.', 'Approved.', 'Landed on main as 0123abc.'].map((line, at) =>
+  const entries = ['Started on here.', 'In review:.', 'Approved.', 'Landed on main as 0123abc.'].map((line, at) =>
     formatEntry(Date.UTC(2026, 0, 5, at), line),
   );
   for (let n = 0; n < 10_000; n++) {

@@ -8,6 +8,16 @@ export const REPO_FILES = {
   'package.json': '{ "type": "module" }\n',
   'src/predict.js':
     'export const height = (waves, t) =>\n  waves.reduce((sum, w) => sum + w.size * Math.cos(w.speed * t - w.phase), 0);\n',
+  'test/predict.test.js': `import assert from 'node:assert';
+import { test } from 'node:test';
+import * as tides from '../src/predict.js';
+
+const M2 = [{ size: 2, speed: 0.5059, phase: 0 }];
+
+test('is highest at the start', () => {
+  assert.equal(tides.height(M2, 0), 2);
+});
+`,
 };
 
 export const files = (repo: string): Record<string, string> => ({
@@ -27,7 +37,7 @@ export const files = (repo: string): Record<string, string> => ({
   'tide-tables/project.yaml': core(
     'tide-tables',
     'Tide Tables',
-    `status: active\ngroup: side-projects\ndomain: [code, sailing]\nsummary: A small API that predicts tides.\nrepo: ${repo}\ntasks: { check: node --check src/predict.js, maxAttempts: 2 }`,
+    `status: active\ngroup: side-projects\ndomain: [code, sailing]\nsummary: A small API that predicts tides.\nrepo: ${repo}\ntasks: { check: node --test, maxAttempts: 2 }`,
   ),
   'tide-tables/OVERVIEW.md':
     '# Tide Tables\n\nPredictions are within 6 cm of the published tables, except in estuaries.\n',

@@ -1,18 +1,26 @@
 /** The demo's tasks. Each is really run, checked and landed, and ends in another state. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FINISH_REPLY } from '../../schema/finish.ts';
 import type { Machine } from '../support/machine.ts';
 import { callTool, type Reply, say, type Turn } from '../support/mock-api.ts';
+import { FINISH } from '../support/task-model.ts';
 
 interface DemoTask {
   front: string;
   text: string;
   command?: string;
   reply?: string;
+  outcome?: 'question';
   /** How long its agent seems to think. */
   seconds?: number;
 }
 
 const append = (file: string, text: string) => `cat >> ${file} <<'END'\n${text}\nEND`;
+
+const TURNS_TEST = `
+test('turns twice in a tide', () => {
+  assert.equal(tides.turns(M2, 1, 13).length, 2);
+});`;
 
 const TASKS: Record<string, DemoTask> = {
   'document-units': {
@@ -39,7 +47,7 @@ export function turns(waves, from, to) {
   }
   return found;
 }`,
-      ) + `\n${append('docs.md', '`turns(waves, from, to)` lists high and low water.')}`,
+      ) + `\n${append('test/predict.test.js', TURNS_TEST)}`,
     reply:
       'Added `turns(waves, from, to)`, which samples the curve every six minutes.\n\nI took times to be in hours, as they are in `height`.',
   },
@@ -47,7 +55,20 @@ export function turns(waves, from, to) {
     front: 'status: queued',
     text: '# Add the overtides M4 and M6\nEstuaries are off without them.',
     command: append('src/predict.js', 'export const overtides = (m2) => [4, 6].map((n) => ({'),
-    reply: 'I began on `overtides`, but cannot finish it without the harbour constants.',
+    reply: 'Added `overtides`.',
+  },
+  'speed-up': {
+    front: 'status: queued',
+    text: '# Make height faster\nIt is called for every pixel of the chart.',
+    command: `sed -i 's/Math.cos/Math.sin/' src/predict.js; sed -i 's/M2, 0), 2/M2, 0), 0/' test/predict.test.js`,
+    reply: '`height` is faster now, and all tests pass.',
+  },
+  'name-harbours': {
+    front: 'status: queued',
+    text: '# Look harbours up by name',
+    command: 'ls src',
+    reply: 'Should "Newport" be the one in Wales or the one on the Isle of Wight?',
+    outcome: 'question',
   },
   'format-times': {
     front: 'status: queued\nafter: document-units',
@@ -71,11 +92,14 @@ export const TASK_FILES = Object.fromEntries(
   ]),
 );
 
-export function replyToTask({ body, prompt }: Turn, label: string): Reply | undefined {
+export function replyToTask({ body, prompt, toolResult }: Turn, label: string): Reply | undefined {
   const chat = JSON.stringify(body.messages);
   const task = Object.values(TASKS).find(({ text }) => chat.includes(text.split('\n')[0]));
   if (!task?.command) return undefined;
   if (prompt.includes(task.text)) return callTool('Bash', { command: task.command });
+  const { outcome = 'done', reply: summary } = task;
+  if (!JSON.stringify(toolResult ?? '').includes(FINISH_REPLY))
+    return callTool(FINISH, { outcome, summary: `${summary} ${label}` });
   return { ...say(`${task.reply}\n\n${label}`), pause: sleep((task.seconds ?? 0) * 1000, undefined, { ref: false }) };
 }
 

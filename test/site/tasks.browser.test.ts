@@ -16,7 +16,7 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
 
   box.queue('fix', `@@run echo 'const three = "<img src=x>";' >> a.js; mv old.txt new.txt; seq 30000 > huge.txt`);
   box.queue('later', 'Text', 'after: fix');
-  await expectText(page, '[aria-label="Needs you"]').toContain('Do fix');
+  await expectText(page, '[aria-label="Ready"]').toContain('Do fix');
   await expectText(page, '[aria-label="Waiting"]').toContain('it is after fix');
   await expectAccessible(page);
   await visit(page, `${url}/`);
@@ -27,16 +27,19 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
   await expectAccessible(page);
   await page.locator('[data-file="a.js"] ins .number').click();
-  await page.getByLabel('What should the agent do?').fill('Use a number. @@run echo "const four = 4;" >> a.js');
+  await page.getByLabel('Your remark').fill('Use a number. @@run echo "const four = 4;" >> a.js');
+  await page.getByRole('button', { name: 'Add to review' }).click();
+  await page.getByRole('button', { name: 'Ask for changes' }).click();
   await page.getByRole('button', { name: 'Send' }).click();
   await until(() => box.prompts().some((prompt) => /On a.js, line 3:\n> const three.*\n\nUse a number/.test(prompt)));
-  await expectText(page, '[data-file="a.js"] ins').toContain('four');
+  await expectText(page, '#since [data-file="a.js"] ins').toContain('four');
 
   const out = join(box.dir, 'out');
   await box.croft('build', '--out', out);
   expect(filesWith(out, /Do fix/)).toEqual(expect.arrayContaining(['tasks/index.html', 'p/app/tasks/fix/index.html']));
   expect(filesWith(join(out, 'p/app/tasks'), /data-do="\w+-task"|const two/)).toEqual([]);
 
+  await expectText(page, '#verdict').toContain('Ready.');
   await page.getByRole('button', { name: 'Show the change' }).click();
   await page.getByRole('button', { name: 'Land' }).click();
   await expectText(page, '.heading .badge').toContain('done');
@@ -45,10 +48,13 @@ it('reports the morning, carries a remark on a line to the agent, and lands, on 
   expect((await fetchLoggedIn(`${url}/p/app/agents/task_fix/`)).status).toBe(200);
   await page.locator('[data-file="huge.txt"] summary').click();
   await page.getByRole('link', { name: 'Show all of it' }).click();
-  await expectText(page, 'ins:last-child').toContain('30000');
+  await expectText(page, '[aria-label="Pages of this diff"]').toContain('Page 1 of 16');
+  await page.getByRole('link', { name: 'Last' }).click();
+  await expectText(page, 'ins:has([data-line="30000"])').toContain('30000');
 
   await visit(page, `${url}/p/app/tasks/later/`);
   await page.getByRole('button', { name: 'Drop' }).click();
+  await page.getByRole('button', { name: 'Drop it' }).click();
   await box.arrives('later', 'dropped');
 });
 

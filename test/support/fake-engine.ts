@@ -7,8 +7,8 @@ import { claudeEngine, type Engine } from '../../reconciler/features/engines/ind
 import { prepareAssignment, runCommand } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';
-import { commandFor, lastWordsFor } from './task-model.ts';
-import { appendRecords, reply, user } from './transcript.ts';
+import { commandFor, FINISH, finishFor, LAST_WORDS } from './task-model.ts';
+import { appendRecords, call, reply, result, user } from './transcript.ts';
 
 interface Run {
   id: string;
@@ -74,7 +74,9 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
         reject: false,
         cancelSignal: signal,
       });
-    return command === undefined ? `echo: ${prompt}` : lastWordsFor(earlier);
+    const finish = finishFor(prompt, earlier);
+    if (finish) for (const record of [call('finish', FINISH, finish), result('finish', 'Noted.')]) note(run, record);
+    return command === undefined ? `echo: ${prompt}` : LAST_WORDS;
   }
 
   function begin(run: Run) {
@@ -129,6 +131,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       if (!tags.has(tag)) send(id, text);
       tags.add(tag);
     },
+    send: async (id, text) => send(id, text),
     async observe(id) {
       const run = runs.get(id);
       if (!run) return undefined;
@@ -168,8 +171,6 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
   return Object.assign(engine, {
     /** All that its runs have been told, oldest first. */
     prompts,
-    /** A person's message. */
-    send,
     has: (id: string) => runs.has(id),
     /** Ends a turn as the death of its process would. */
     crash: (id: string) => endTurn(id, 'crash'),

@@ -2,28 +2,54 @@ import { callTool, say, type Turn } from './mock-api.ts';
 
 /**
  * `@@run <command>` in a prompt has the agent run that. `@@mend <command>` in a task's text is what it runs whenever
- * Croft sends the work back. `earlier` is all that it has been told in the chat.
+ * Croft or a reviewer sends the work back, and `@@probe <command>` what a reviewer runs. `earlier` is all that it has been told in the chat.
  */
 export function commandFor(prompt: string, earlier: string) {
-  const isSentBack = /Your work (is not ready|was approved)/.test(prompt);
+  if (isReview(prompt)) return /@@probe (.+)/.exec(prompt)?.[1];
+  const isSentBack = /Your work (is not ready|was approved)|A reviewer has read/.test(prompt);
   return isSentBack ? /@@mend (.+)/.exec(earlier)?.[1] : /@@run (.+)/.exec(prompt)?.[1];
 }
 
-/** `@@commit <subject>` is the message that it proposes, and `@@reword <subject>` the one after a hook has refused that. */
-export function lastWordsFor(earlier: string) {
+export const FINISH = 'mcp__croft__finish';
+export const LAST_WORDS = 'I have **done** it.';
+
+const isReview = (earlier: string) => earlier.includes('Review the work on this task');
+
+/**
+ * What it gives to `finish`, if it calls that. `@@commit <subject>` is the message that it proposes, and `@@reword <subject>`
+ * the one after a hook has refused that. `@@question <words>` and `@@gave-up <words>` count in the prompt at hand. A reviewer
+ * makes each `@@remark <file>:<line> <words>` in the first review, and each `@@insist` in every one.
+ */
+export function finishFor(prompt: string, earlier: string) {
+  if (isReview(earlier)) {
+    const pattern = earlier.includes('An earlier review')
+      ? /@@insist (\S+):(\d+) (.+)/g
+      : /@@(?:remark|insist) (\S+):(\d+) (.+)/g;
+    const remarks = [...earlier.matchAll(pattern)].map(([, file, line, text]) => ({ file, line: Number(line), text }));
+    return earlier.includes('@@mute') ? undefined : { outcome: 'done', summary: 'I have read it.', remarks };
+  }
+  const [, outcome, summary = LAST_WORDS] = /@@(question|gave-up) (.+)/.exec(prompt) ?? [];
   const pattern = earlier.includes('Give another commit message') ? /@@reword (.+)/ : /@@commit (.+)/;
-  const subject = pattern.exec(earlier)?.[1];
-  return `I have **done** it.${subject === undefined ? '' : `\n\n<commit>\n${subject.replaceAll('\\n', '\n')}\n</commit>`}`;
+  const commit = pattern.exec(earlier)?.[1].replaceAll('\\n', '\n');
+  return (outcome ?? commit) ? { outcome: outcome ?? 'done', summary, commit } : undefined;
 }
 
 /** A model for tasks, which follows those directives. */
 export function workOnTask({ body, prompt, toolResult }: Turn) {
-  const earlier = body.messages
-    .flatMap(({ content }) => (typeof content === 'string' ? content : content.map(({ text }) => text)))
-    .join('\n');
-  if (toolResult && prompt === '') return say(lastWordsFor(earlier));
+  const blocks = body.messages.flatMap(({ content }) =>
+    typeof content === 'string' ? { type: 'text', text: content } : content,
+  );
+  const earlier = blocks.map(({ text }) => text).join('\n');
+  if (toolResult && prompt === '') {
+    const lastCall = blocks.findLast(({ type }) => type === 'tool_use');
+    const asked = earlier.slice(Math.max(0, earlier.lastIndexOf('@@run')));
+    const finish = (lastCall as { name?: string }).name === FINISH ? undefined : finishFor(asked, earlier);
+    return finish ? callTool(FINISH, finish) : say(LAST_WORDS);
+  }
   const command = commandFor(prompt, earlier);
-  return command === undefined ? undefined : callTool('Bash', { command });
+  if (command !== undefined) return callTool('Bash', { command });
+  const finish = prompt.includes('@@') || isReview(prompt) ? finishFor(prompt, earlier) : undefined;
+  return finish && callTool(FINISH, finish);
 }
 
 export const NO_SWEEPER = 'triggers: { curate-overview: { trigger: { type: event, on: afterTurn } } }\n';

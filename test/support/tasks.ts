@@ -197,9 +197,9 @@ export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, ...option
     },
     /** Sends a task in review a message, and waits for its next review. */
     async revise(name: string, text: string) {
-      const rounds = () => app.source(name).split('Ready for review').length;
+      const rounds = () => app.source(name).split('In review:').length;
       const before = rounds();
-      engine.send(runOf(name), text);
+      await engine.send(runOf(name), text);
       await until(() => rounds() > before);
       return app.arrives(name, 'review');
     },

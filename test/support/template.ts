@@ -17,7 +17,7 @@ async function makeTemplate(machine: string) {
   const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1', CROFT_MACHINE: machine };
   const { croft } = await initWorkspace(root, env);
   // The first agent in each root would run `croft mcp` to learn this.
-  const described = describedFile(croft, false);
+  const described = describedFile(croft, 'plain');
   const answers = await describeMcp(croft, 'default-sky');
   mkdirSync(dirname(described), { recursive: true });
   writeFileSync(described, answers.map((answer) => `${JSON.stringify(answer)}\n`).join(''));

@@ -1,7 +1,13 @@
+import { FINISH_TOOL } from '../../../schema/finish.ts';
 import type { Gate } from './gate.ts';
 import { RETENTION_DAYS } from './home.ts';
 import { guardSettings, hookSettings } from './hooks.ts';
 import { literalPattern, type PathRules } from './rules.ts';
+
+export interface McpServer {
+  command: string;
+  args: string[];
+}
 
 /** Everything that shapes a run of Claude Code, apart from which chat it opens. */
 export interface Profile extends PathRules {
@@ -21,7 +27,9 @@ export interface Profile extends PathRules {
   /** The project's `.mcp.json`. */
   mcpFile?: { path: string; text: string };
   /** Croft's own MCP server. */
-  mcpServer?: { command: string; args: string[] };
+  mcpServer?: McpServer;
+  /** That server has `finish`, which every list of tools includes. */
+  canFinish?: boolean;
   signalsDir?: string;
 }
 
@@ -44,6 +52,7 @@ export interface Extras {
 }
 
 const MCP_NAME = 'croft';
+export const FINISH_CALL = `mcp__${MCP_NAME}__${FINISH_TOOL}`;
 
 function serverNames(mcpJson: string): string[] {
   try {
@@ -102,6 +111,7 @@ function settingsOf(profile: Profile, context?: Context, gate?: Gate): object {
         ...profile.readableDirs.map((dir) => `Read(/${literalPattern(dir)}/**)`),
         ...(profile.allowedTools ?? []),
         ...(tools ?? (mcpServer ? [`mcp__${MCP_NAME}`] : [])),
+        ...(profile.canFinish ? [FINISH_CALL] : []),
       ].map(asConsulted),
       // Unlike --add-dir, this opens no dialog of its own.
       additionalDirectories: profile.writableDirs,
@@ -109,10 +119,16 @@ function settingsOf(profile: Profile, context?: Context, gate?: Gate): object {
   };
 }
 
-function toolFlags({ tools, mcpFile, mcpServer }: Profile): string[] {
-  const wantsMcp = tools?.some((tool) => tool.startsWith('mcp__')) ?? true;
-  const servers = [mcpFile?.path, mcpServer && JSON.stringify({ mcpServers: { [MCP_NAME]: mcpServer } })];
-  const flags = wantsMcp ? servers.flatMap((config) => (config ? [`--mcp-config=${config}`] : [])) : [];
+export const hasMcpTools = (tools?: string[]): boolean => tools?.some((tool) => tool.startsWith('mcp__')) ?? true;
+
+function toolFlags({ tools, mcpFile, mcpServer, canFinish }: Profile, gate?: Gate): string[] {
+  // Otherwise the model would have to search for `finish` first.
+  const own = mcpServer && { ...mcpServer, alwaysLoad: canFinish, env: gate?.serverEnv };
+  const servers = [
+    hasMcpTools(tools) && mcpFile?.path,
+    (hasMcpTools(tools) || canFinish) && own && JSON.stringify({ mcpServers: { [MCP_NAME]: own } }),
+  ];
+  const flags = servers.flatMap((config) => (config ? [`--mcp-config=${config}`] : []));
   if (!tools) return flags;
   const builtIn = new Set(tools.filter((tool) => !tool.startsWith('mcp__')).map((tool) => tool.replace(/\(.*/s, '')));
   return [...flags, '--tools', [...builtIn].join(','), '--strict-mcp-config'];
@@ -120,7 +136,7 @@ function toolFlags({ tools, mcpFile, mcpServer }: Profile): string[] {
 
 export function profileFlags(profile: Profile, { briefFile, plugins = [], context, gate }: Extras = {}): string[] {
   return [
-    toolFlags(profile),
+    toolFlags(profile, gate),
     [`--name=${profile.name}`, `--permission-mode=${profile.permissionMode}`],
     profile.model ? [`--model=${profile.model}`] : [],
     profile.effort ? [`--effort=${profile.effort}`] : [],

@@ -25,6 +25,8 @@ export interface Gate {
   guard: string;
   /** Permission rules from the settings files that are not loaded. */
   denied: string[];
+  /** For Croft's own MCP server. With it, the gate starts `server` in place of what it is asked to. */
+  serverEnv: Command['env'];
 }
 
 export interface GateOptions {
@@ -39,6 +41,8 @@ export interface GateOptions {
   checkout: string;
   /** False where it has a list of tools, which are all that it may use unasked. */
   mayApprove: boolean;
+  /** Croft's own MCP server, as words. It only answers, and so it runs outside. */
+  server?: string[];
 }
 
 const denials = z.object({ permissions: z.object({ deny: z.array(z.string()) }) });
@@ -66,20 +70,26 @@ function withOwnFiles(policy: Policy, { claude, cwd, chat, scratch }: GateOption
 }
 
 export async function openGate(confinement: Confinement, policy: Policy, options: GateOptions): Promise<Gate> {
-  const { claude, cwd, dir, scratch, checkout, mayApprove } = options;
+  const { claude, cwd, dir, scratch, checkout, mayApprove, server = ['false'] } = options;
   const bash = findOnPath(claude.env, 'bash') ?? '/bin/bash';
   const shell = { file: bash, args: ['-c'], cwd, env: claude.env };
   const { command, planFile } = await confinement.wrap(shell, withOwnFiles(policy, options));
   const prefix = join(dir, 'shell');
-  await writeAtomic(
-    prefix,
-    `#!/bin/sh\n[ "$1" != -- ] || shift\nCROFT_OWNER=$CLAUDE_PID exec ${shellLine([command.file, ...command.args])} "$1"\n`,
-  );
-  await chmod(prefix, 0o700);
+  const script = [
+    '#!/bin/sh',
+    `[ -z "$CROFT_SERVER" ] || exec ${shellLine(server)}`,
+    '[ "$1" != -- ] || shift',
+    `CROFT_OWNER=$CLAUDE_PID exec ${shellLine([command.file, ...command.args])} "$1"`,
+  ];
+  // For a command, Claude Code takes all from the prefix's last " -" on for arguments. For a server, it takes none.
+  const spelled = prefix.includes(' -') ? `${prefix} --` : prefix;
+  for (const file of new Set([prefix, spelled])) {
+    await writeAtomic(file, `${script.join('\n')}\n`);
+    await chmod(file, 0o700);
+  }
   const fixed = {
     // Every shell command, hook and MCP server starts through it, but for a hook that has `args`.
-    // Claude Code takes all from the last " -" on for arguments, and with arguments it can start no MCP server.
-    CLAUDE_CODE_SHELL_PREFIX: prefix.includes(' -') ? `${prefix} --` : prefix,
+    CLAUDE_CODE_SHELL_PREFIX: spelled,
     CLAUDE_CODE_SHELL: bash,
     CLAUDE_CODE_TMPDIR: scratch,
     // Claude Code runs git for itself, which would obey the config of a repository that the agent has made.
@@ -91,5 +101,6 @@ export async function openGate(confinement: Confinement, policy: Policy, options
     fixed,
     guard: `${shellLine([guard.file, ...guard.args])} || exit 2`,
     denied: readDenied(checkout),
+    serverEnv: { CROFT_SERVER: '1' },
   };
 }

@@ -1,7 +1,7 @@
 /** Claude Code's own tools run in its process, outside the sandbox. This judges each call by the sandbox's policy. */
 import { homedir } from 'node:os';
 import { isAbsolute, resolve } from 'node:path';
-import { allowsHost, hostsLine } from '../../../schema/sandbox.ts';
+import { allowsHost } from '../../../schema/sandbox.ts';
 import { type Access, accessTo, type Policy } from '../shell/policy.ts';
 import { destinationOf, isInside } from '../state/disk.ts';
 
@@ -34,7 +34,8 @@ function judgePath(policy: Policy, typed: string, cwd: string, needed: Access): 
   for (const path of destinationsOf(typed, cwd)) {
     const access = KERNEL.some((dir) => isInside(dir, path)) ? 'none' : accessTo(policy, path);
     if (access === 'none' && needed === 'read') return deny(`it may not read ${path}`);
-    if (access !== 'write' && needed === 'write') return deny(`it may not write ${path}`);
+    if (access !== 'write' && needed === 'write')
+      return deny(`it may not write ${path}. Its brief names a folder for temporary files`);
   }
   return ALLOW;
 }
@@ -55,7 +56,7 @@ function judgeUrl({ network }: Policy, typed: string): Verdict {
   return {
     kind: 'deny',
     host,
-    reason: `it may not reach ${host}. A person can allow that with "${hostsLine([host])}"`,
+    reason: `it may not reach ${host}. A person can add that to sandbox.hosts in project.yaml`,
   };
 }
 

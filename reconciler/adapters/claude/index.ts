@@ -8,7 +8,7 @@ export {
   readLiveActivities,
   type TurnPhase,
 } from './activity.ts';
-export { chatFlags, type Context, type Profile, profileFlags } from './flags.ts';
+export { chatFlags, type Context, hasMcpTools, type McpServer, type Profile, profileFlags } from './flags.ts';
 export { type Gate, openGate } from './gate.ts';
 export { gaugesDir } from './gauges.ts';
 export { answerOf, judgeCall, type ToolCall } from './guard.ts';

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Size } from '../../../schema/size.ts';
 import { shownText } from '../tree/browse.ts';
 import { git, type GitOptions, type Repo, runGit } from './run.ts';
 import { literally } from './status.ts';
@@ -21,6 +22,12 @@ export interface FileDiff {
   /** Lines, counted over the whole file. */
   added: number;
   removed: number;
+  /** It is binary or very large, so its lines have not been counted. */
+  uncounted?: true;
+  /** Set where that has changed, as in `100644` and `100755`. */
+  modes?: [before: string, after: string];
+  /** The id of its contents. Absent for a file that is removed, or only on disk. */
+  blob?: string;
 }
 
 export interface DiffRange {
@@ -41,18 +48,36 @@ function parseFiles(output: string): FileDiff[] {
   const files: FileDiff[] = [];
   let at = 0;
   while (fields[at]?.startsWith(':')) {
-    const kind = KINDS[/ ([A-Z])\d*$/.exec(fields[at++] ?? '')?.[1] ?? ''] ?? 'modified';
+    const [before = '', after = '', , id = '', letter = ''] = (fields[at++] ?? '').slice(1).split(' ');
+    const kind = KINDS[letter.charAt(0)] ?? 'modified';
+    const hasNewMode = before !== after && kind !== 'added' && kind !== 'deleted';
+    const modes: FileDiff['modes'] = hasNewMode ? [before, after] : undefined;
     const from = kind === 'renamed' ? fields[at++] : undefined;
-    files.push({ path: fields[at++] ?? '', kind, from, added: 0, removed: 0 });
+    files.push({
+      path: fields[at++] ?? '',
+      kind,
+      from,
+      added: 0,
+      removed: 0,
+      modes,
+      blob: /^0+$/.test(id) ? undefined : id,
+    });
   }
   const byPath = new Map(files.map((file) => [file.path, file]));
   while (at < fields.length) {
     const [, added, removed, path] = /^(\S+)\t(\S+)\t(.*)$/s.exec(fields[at++] ?? '') ?? [];
     // A rename has its two paths in fields of their own.
     const file = byPath.get(path === '' ? (fields[(at += 2) - 1] ?? '') : (path ?? ''));
-    if (file) Object.assign(file, { added: Number(added) || 0, removed: Number(removed) || 0 });
+    if (file)
+      Object.assign(file, added === '-' ? { uncounted: true } : { added: Number(added), removed: Number(removed) });
   }
   return files;
+}
+
+export function sizeOf(files: FileDiff[]): Size {
+  const total = (side: 'added' | 'removed'): number => files.reduce((sum, file) => sum + file[side], 0);
+  const uncounted = files.filter((file) => file.uncounted).length || undefined;
+  return { files: files.length, added: total('added'), removed: total('removed'), uncounted };
 }
 
 export interface Comparison {
@@ -93,7 +118,7 @@ export function compareRange<Result>(
     };
     const listing = await git(
       repo,
-      ['diff', ...PLAIN, '-z', '--raw', '--numstat', ...sides, '--', ...(range.pathspecs ?? [])],
+      ['diff', ...PLAIN, '-z', '--raw', '--no-abbrev', '--numstat', ...sides, '--', ...(range.pathspecs ?? [])],
       options,
     );
     const diffOf = async ({ path, from }: FileDiff, maxBytes: number): Promise<Diff> => {
@@ -112,6 +137,13 @@ export function compareRange<Result>(
     };
     return read({ files: parseFiles(listing), diffOf });
   });
+}
+
+/** The start of a range's patch, for a model to read. */
+export function readPatch(repo: Repo, range: DiffRange): Promise<string> {
+  return withRange(repo, range, (sides, options) =>
+    git(repo, ['diff', ...PLAIN, ...sides, '--'], { ...options, maxBytes: 200_000 }),
+  );
 }
 
 /** Prints a range as the person's own `git diff` would, through their pager. False where it holds no change. */

@@ -51,6 +51,13 @@ export async function readBlobs(repo: Repo, names: string[]): Promise<(string | 
   });
 }
 
+/** The size of each object in bytes, by its id. */
+export async function readSizes(repo: Repo, ids: string[]): Promise<Map<string, number>> {
+  if (ids.length === 0) return new Map();
+  const sizes = await git(repo, ['cat-file', '--batch-check=%(objectsize)'], { input: `${ids.join('\n')}\n` });
+  return new Map(sizes.split('\n').map((size, at) => [ids[at] ?? '', Number(size)]));
+}
+
 export async function storeText(repo: Repo, text: string): Promise<string> {
   return git(repo, ['hash-object', '-w', '--stdin'], { input: text });
 }

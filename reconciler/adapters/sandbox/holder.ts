@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { constants, homedir } from 'node:os';
 import { join } from 'node:path';
-import { hostsLine } from '../../../schema/sandbox.ts';
 import { dockerArguments } from '../docker/arguments.ts';
 import type { Command } from '../shell/environment.ts';
 import type { Policy } from '../shell/policy.ts';
@@ -12,8 +11,8 @@ import { shellLine, shellQuote } from '../shell/quote.ts';
 import { listNames } from '../state/disk.ts';
 import { isAlive } from '../state/process.ts';
 import { discard } from '../state/scratch.ts';
-import { noteRefused, type Plan } from './plan.ts';
-import { awaitPort, offerPort, PROXY_PORT, takePort } from './ports.ts';
+import { noteRefused, noteRenamed, type Plan } from './plan.ts';
+import { awaitPort, offerPort, PROXY_PORT, servePort, takePort } from './ports.ts';
 import { closeHidden, describeProxy, inSandbox, startRuntime, stopRuntime } from './runtime.ts';
 import { watchPolicy } from './watch.ts';
 
@@ -32,11 +31,12 @@ async function makeOwnDir(): Promise<string> {
 }
 
 /** Gives the lines that take the ports up inside, and wait for them and for the proxy. */
-async function bridgePorts({ network }: Policy, sockets: string): Promise<string[]> {
+async function bridgePorts({ network, serves = [] }: Policy, sockets: string, temp: string): Promise<string[]> {
   if (!network || process.platform !== 'linux') return [];
   const socketOf = (port: number): string => join(sockets, `${port}.sock`);
   for (const port of network.ports) await offerPort(port, socketOf(port));
   return [
+    ...(await Promise.all(serves.map((port) => servePort(port, join(temp, `.${port}.sock`))))),
     ...network.ports.map((port) => takePort(port, socketOf(port))),
     ...[PROXY_PORT, ...network.ports].map(awaitPort),
   ];
@@ -76,6 +76,7 @@ async function supervise(
   policy: Policy,
   owners: number[],
   stop: NodeJS.Signals,
+  onRename: (reason: string) => void,
 ): Promise<number> {
   const findBreaches = watchPolicy(policy);
   const child = spawn(file, args, { env, stdio: 'inherit' });
@@ -87,7 +88,10 @@ async function supervise(
   clearInterval(watch);
   const breaches = findBreaches();
   for (const { reason, mend } of breaches) {
-    mend();
+    if (mend) {
+      mend();
+      onRename(reason);
+    }
     say(reason);
   }
   return (status ?? 128 + constants.signals[signal]) || Number(breaches.length > 0);
@@ -104,7 +108,11 @@ export async function hold(plan: Plan, command: Command, owners: number[]): Prom
   process.env.TMPDIR = sockets;
   process.chdir(sockets);
   const given = plan.policy;
-  const policy = { ...given, read: [...given.read, sockets], write: [...given.write, ...(container ? [] : [temp])] };
+  const policy = {
+    ...given,
+    read: [...given.read, sockets],
+    write: [...given.write, ...(container && !given.serves ? [] : [temp])],
+  };
   const refused = new Set<string>();
   try {
     if (policy.network)
@@ -112,17 +120,17 @@ export async function hold(plan: Plan, command: Command, owners: number[]): Prom
         refused.add(host);
         noteRefused(plan, host);
       });
-    const prelude = await bridgePorts(policy, sockets);
+    const prelude = await bridgePorts(policy, sockets, temp);
     const confined = container
       ? forContainer({ policy, container }, command, prelude)
       : await forSandbox(plan, command, prelude, temp);
     // Docker passes the signal on. Bubblewrap takes everything in it along when it dies.
-    return await supervise(confined, policy, owners, container ? 'SIGTERM' : 'SIGKILL');
+    return await supervise(confined, policy, owners, container ? 'SIGTERM' : 'SIGKILL', (reason) =>
+      noteRenamed(plan, reason),
+    );
   } finally {
     if (refused.size > 0)
-      say(
-        `refused ${[...refused].join(', ')}. A person can allow that with "${hostsLine([...refused])}" in project.yaml`,
-      );
+      say(`refused ${[...refused].join(', ')}. A person can add that to sandbox.hosts in project.yaml`);
     await stopRuntime();
     await discard(dir);
   }

@@ -24,3 +24,10 @@ export function noteRefused({ refusedFile }: Plan, host: string): void {
   const known = readRefused(refusedFile);
   if (!known.includes(host) && known.length < MAX_REFUSED) appendFileSync(refusedFile, `${host}\n`);
 }
+
+/** Why each file was renamed. Nothing tells whether the command made it or the person, who must therefore hear of it. */
+export const readRenamed = (refusedFile: string): string[] => readText(`${refusedFile}.renamed`)?.match(/.+/g) ?? [];
+
+export function noteRenamed({ refusedFile }: Plan, reason: string): void {
+  appendFileSync(`${refusedFile}.renamed`, `${reason}\n`);
+}

@@ -21,8 +21,8 @@ function listLinksOut({ unlinked }: Policy): string[] {
 
 export interface Breach {
   reason: string;
-  /** Call it once the command has ended. */
-  mend: () => void;
+  /** Renames what was made. Call it once the command has ended. */
+  mend?: () => void;
 }
 
 /** Gives a function that says what has gone against the policy since now. */
@@ -37,7 +37,7 @@ export function watchPolicy(policy: Policy): () => Breach[] {
     ...[...inodes].flatMap(([path, before]) => {
       const now = inodeOf(path);
       if (now === before) return [];
-      return before === undefined ? setAside(path) : { reason: `${path} was replaced: try again`, mend: () => {} };
+      return before === undefined ? setAside(path) : { reason: `${path} was replaced: try again` };
     }),
     ...listLinksOut(policy).flatMap((path) => (links.get(path) === inodeOf(path) ? [] : setAside(path))),
   ];

@@ -9,16 +9,25 @@ import type { Command } from './environment.ts';
 export interface Ran {
   /** Why it failed, as the end of a sentence. Absent if it passed. */
   failure?: string;
-  /** The end of all that it printed. */
+  /** What it printed. Past KEPT_CHARACTERS, the start and the end. */
   output: string;
 }
 
-/** More than anyone is shown, so that a secret at the start of what is shown is still whole when it is masked. */
-const KEPT_CHARACTERS = 24_000;
+const KEPT_CHARACTERS = 4_000_000;
 const DRAIN_MS = 1000;
 
 // Croft never writes to the pipe, so the read returns only when Croft has gone.
 const GUARDED = 'exec 3<&0 </dev/null 2>&1; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+
+/** Cuts the middle out of a text, at the ends of lines where there are any near, and says so there. */
+export function cutMiddle(text: string, head: number, tail: number, note: string): string {
+  if (text.length <= head + tail) return text;
+  const start = text.slice(0, head).replace(/\n.{0,1000}$/, '');
+  return `${start}…\n[${note}]\n${text.slice(-tail).replace(/^.{0,1000}\n/, '')}`;
+}
+
+const keep = (output: string): string =>
+  cutMiddle(output, KEPT_CHARACTERS / 2, KEPT_CHARACTERS / 2, 'Output past 4 million characters is not kept.');
 
 export async function runGuarded(
   { file, args, cwd, env }: Command,
@@ -28,7 +37,10 @@ export async function runGuarded(
   signal.throwIfAborted();
   const child = spawn('/bin/sh', ['-c', GUARDED, 'sh', file, ...args], { cwd, env, detached: true });
   let output = '';
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_CHARACTERS)));
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    output += text;
+    if (output.length > 2 * KEPT_CHARACTERS) output = keep(output);
+  });
   const drained = once(child.stdout, 'close');
   const endGroup = (): void => {
     try {
@@ -55,7 +67,7 @@ export async function runGuarded(
       : status === 0
         ? undefined
         : how;
-    return { failure, output: stripVTControlCharacters(output).trimEnd() };
+    return { failure, output: stripVTControlCharacters(keep(output)).trimEnd() };
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', endGroup);

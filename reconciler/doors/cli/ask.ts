@@ -14,3 +14,16 @@ export function askLine(prompt: string): Promise<string | undefined> {
     });
   });
 }
+
+export type Ask = typeof askLine;
+
+/** For several questions. At a terminal each lets go of it, for a pager. From a pipe, lines that come early are kept. */
+export async function askLines(use: (ask: Ask) => Promise<void>): Promise<void> {
+  if (process.stdin.isTTY) return use(askLine);
+  const piped = createInterface({ input: process.stdin });
+  const lines = piped[Symbol.asyncIterator]();
+  await use(async (prompt) => {
+    process.stderr.write(`${prompt}\n`);
+    return ((await lines.next()).value as string | undefined)?.trim();
+  }).finally(() => piped.close());
+}

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { roleOf, slugOf } from '../../../schema/names.ts';
+import { nameOfAgent, slugOf } from '../../../schema/names.ts';
 import { formatUsd } from '../../../schema/usage.ts';
 import { oneLine } from '../../../schema/words.ts';
 import type { ChatMessage, ToolCall } from '../../adapters/engine/chats.ts';
@@ -19,7 +19,7 @@ interface ChatsOptions extends ReportOptions {
 }
 
 function rowOf({ id, agent, origin, trigger, updated, title, archived, usage }: CountedChat): Cell[] {
-  const by = (agent && roleOf(agent)) ?? (trigger === undefined ? '' : origin);
+  const by = (agent && nameOfAgent(agent)) ?? (trigger === undefined ? '' : origin);
   return [id, by, localTime(updated), formatUsd(usage?.usd ?? null), archived ? [`${title} (archived)`, 'dim'] : title];
 }
 

@@ -3,7 +3,7 @@ import { get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { describeMachine, type MachineStatus } from '../../../schema/machine-status.ts';
-import { roleOf, slugOf } from '../../../schema/names.ts';
+import { slugOf } from '../../../schema/names.ts';
 import { isError } from '../../../schema/problem.ts';
 import { type Project, shownStatus } from '../../../schema/project.ts';
 import { runsOn, type Session, type SessionStatus } from '../../../schema/session.ts';
@@ -78,8 +78,8 @@ function printMachines(machines: MachineStatus[]): void {
 
 function printAgents(sessions: Session[]): void {
   const started = sessions.filter(({ status }) => status !== 'stopped');
-  const rows = started.map(({ project, voice, machine, status, reason, lastSeen }): Cell[] => [
-    `${project}/${roleOf(voice)}`,
+  const rows = started.map(({ project, voice, address, machine, status, reason, lastSeen }): Cell[] => [
+    address ?? `${project}/${voice}`,
     ...(machine === undefined ? [] : [machine]),
     lastSeen === undefined ? [status, COLOURS[status] ?? 'reset'] : [`was ${status}`, 'dim'],
     reason ?? '',

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { addCommand, addReport, DEFAULT_TIMEOUT_SECONDS, parseSeconds } from './command.ts';
 
 export function addTaskCommands(program: Command): void {
-  const [write, review] = [() => import('./tasks/write.ts'), () => import('./tasks/review.ts')];
   addReport(program, 'task <slug> [text...]', 'write a task, and queue it; "-" reads its text from stdin', [
     'task api "Fix the login loop, and add a test"',
     'task api - --name sessions --after fix-login < sessions.md',
@@ -15,32 +14,59 @@ export function addTaskCommands(program: Command): void {
     ])
     .option('--host <machine>', 'run it only on that machine')
     .option('--todo', 'only list it')
-    .action(async (slug, words, options) => (await write()).taskCommand(slug, words, options));
+    .action(async (slug, words, options) => (await import('./tasks/write.ts')).taskCommand(slug, words, options));
 
-  addReport(program, 'tasks [slug]', 'list tasks, with what each is waiting for', ['tasks', 'tasks api']).action(
-    async (slug, options) => (await write()).tasksCommand(slug, options),
-  );
+  addReport(program, 'tasks [slug]', 'list the open tasks, and those that ended in the last day', [
+    'tasks',
+    'tasks api --all',
+  ])
+    .option('--all', 'also those that ended earlier')
+    .action(async (slug, options) => (await import('./tasks/write.ts')).tasksCommand(slug, options));
+
+  addReport(program, 'show <task>', "show a task's text, verdict, findings, check, commit message and files", [
+    'show api/fix-login',
+    'show api/fix-login --log',
+  ])
+    .option('--log', 'only the whole output of its check')
+    .action(async (task, options) => (await import('./tasks/show.ts')).showCommand(task, options));
+
+  addCommand(program, 'review [slug]', 'go through the tasks that wait for you, one by one', [
+    'review',
+    'review api',
+  ]).action(async (slug, options) => (await import('./tasks/review.ts')).reviewCommand(slug, options));
 
   addCommand(program, 'diff <agent>', "show a task's or an isolated agent's work against the base", [
     'diff api/fix-login',
+    'diff api/fix-login --since',
     'diff api/alloy --stat',
   ])
     .option('--stat', 'only the files, and how much each has changed')
-    .action(async (agent, options) => (await review()).diffCommand(agent, options));
+    .option('--since', 'only what has changed since you last asked for changes or approved')
+    .action(async (agent, options) => (await import('./tasks/diff.ts')).diffCommand(agent, options));
 
-  addReport(program, 'land <agent>', "approve a task, or an isolated agent's work, and wait until it has landed", [
-    'land api/fix-login',
+  addCommand(
+    program,
+    'try <task> [command...]',
+    "open a shell, or run a command, in a throw-away checkout of a task's work",
+    ['try api/fix-login', 'try api/fix-login -- npm start'],
+  ).action(async (task, words, options) => (await import('./tasks/try.ts')).tryCommand(task, words, options));
+
+  addReport(program, 'land [agent...]', "approve tasks, or an isolated agent's work, and wait until they have landed", [
+    'land api/fix-login api/sessions',
+    'land --ready',
     'land api/fix-login --head 3f2a1c9 -m "Fix the login loop"',
   ])
+    .option('--ready', 'every task whose verdict is ready, of one project or of all')
+    .option('--anyway', 'even a task that is unfinished')
     .option('--head <commit>', "land only if that is still the task's work")
     .option('-m, --message <text>', 'the commit message, in place of the proposed one')
     .option('--timeout <seconds>', 'how long to wait for a task; 0 is for ever', parseSeconds, DEFAULT_TIMEOUT_SECONDS)
-    .action(async (agent, options) => (await review()).landCommand(agent, options));
+    .action(async (agents, options) => (await import('./tasks/land.ts')).landCommand(agents, options));
 
   addReport(
     program,
     'drop <agent>',
     'stop a task or an isolated agent, and remove its worktree; its work stays on its branch',
     ['drop api/fix-login'],
-  ).action(async (agent, options) => (await review()).dropCommand(agent, options));
+  ).action(async (agent, options) => (await import('./tasks/land.ts')).dropCommand(agent, options));
 }

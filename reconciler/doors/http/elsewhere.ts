@@ -48,7 +48,7 @@ function placers(croft: Croft): [methods: string[], path: string, place: Placer]
     [['POST'], '/api/messages/send', async (c) => byAddress(await fieldOf(c, 'to'))],
     [['GET', 'POST', 'DELETE'], '/api/messages/:id/*', (c) => byId(c, withOtherMessages(croft, []))],
     [['POST'], '/api/requests/:id', (c) => byId(c, withOtherRequests(croft, []))],
-    ...tasks.map((path): [string[], string, Placer] => [['GET', 'PUT'], path, byTask]),
+    ...tasks.map((path): [string[], string, Placer] => [['GET', 'PUT', 'POST'], path, byTask]),
   ];
 }
 

@@ -1,9 +1,18 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import * as z from 'zod';
+import { FINISH_DESCRIPTION, FINISH_REPLY, FINISH_TOOL, finishShape } from '../../../schema/finish.ts';
+import { taskOfAgent } from '../../../schema/names.ts';
 import type { Croft } from '../../croft.ts';
-import { answer, type Caller, projectInput, projectNamed } from './call.ts';
+import { answer, type Caller, projectInput, projectNamed, READ_ONLY } from './call.ts';
 
 export function addTaskTools(server: McpServer, croft: Croft, caller: Caller | undefined): void {
+  // The call stands in the chat, where it is read with the rest of the turn.
+  if (taskOfAgent(caller?.agent ?? '') !== undefined)
+    server.registerTool(
+      FINISH_TOOL,
+      { description: FINISH_DESCRIPTION, inputSchema: finishShape, annotations: READ_ONLY },
+      () => answer(croft, () => FINISH_REPLY),
+    );
   server.registerTool(
     'add_task',
     {

@@ -6,7 +6,16 @@ import type { Croft } from '../../croft.ts';
 import type { ShownFile } from '../../features/browse/index.ts';
 import { findPeer, type Peer } from '../../features/machines/index.ts';
 import { callPeer, isPeerUp, placeTask, withOtherTasks } from '../../features/peers/index.ts';
-import { fetchSharedWork, readTask, readTaskFileDiff, type TaskDetail } from '../../features/tasks/index.ts';
+import {
+  fetchSharedWork,
+  readTask,
+  readTaskCommit,
+  readTaskFileDiff,
+  readTaskLog,
+  requireTask,
+  type TaskDetail,
+  type TaskStanding,
+} from '../../features/tasks/index.ts';
 import { readCountedChat } from '../../features/usage/index.ts';
 import type { Services } from '../services.ts';
 
@@ -20,7 +29,11 @@ async function fetchFrom<Body>(
   return callPeer<Body>(croft, peer, { method: 'GET', path: `${apiPath(slugOf(key))}/${path}` }).catch(() => undefined);
 }
 
-export async function loadTask({ croft, engine }: Services, project: Project, name: string): Promise<TaskDetail> {
+export async function loadTask(
+  { croft, engine }: Pick<Services, 'croft' | 'engine'>,
+  project: Project,
+  name: string,
+): Promise<TaskDetail> {
   const peer = await placeTask(croft, project, name);
   const there = await fetchFrom<{ task: TaskDetail }>(croft, peer, project, `tasks/${encodeURIComponent(name)}`);
   if (there) return there.task;
@@ -29,15 +42,45 @@ export async function loadTask({ croft, engine }: Services, project: Project, na
   return { ...task, reason: withOtherTasks(croft, [task], project.key)[0]?.reason ?? null };
 }
 
-export async function loadTaskFile(
+/** A part of a task. `path` is its route below the task's, and `read` gives the same answer here. */
+async function loadPart<Body>(
   { croft, engine }: Services,
   project: Project,
   name: string,
   path: string,
-): Promise<ShownFile> {
-  const query = `tasks/${encodeURIComponent(name)}/diff?path=${encodeURIComponent(path)}`;
-  const there = await fetchFrom<{ file: ShownFile }>(croft, await placeTask(croft, project, name), project, query);
-  return there?.file ?? readTaskFileDiff(croft, engine, project.key, name, path);
+  read: (standing: TaskStanding) => Body | Promise<Body>,
+): Promise<Body> {
+  const peer = await placeTask(croft, project, name);
+  const there = await fetchFrom<Body>(croft, peer, project, `tasks/${encodeURIComponent(name)}/${path}`);
+  return there ?? read(await requireTask(croft, engine, project.key, name));
+}
+
+export function loadTaskFile(
+  services: Services,
+  project: Project,
+  { name, file, page = 1 }: { name: string; file: string; page?: number },
+): Promise<{ file: ShownFile }> {
+  return loadPart(services, project, name, `diff?path=${encodeURIComponent(file)}&page=${page}`, async (standing) => ({
+    file: await readTaskFileDiff(services.croft, standing, file, page),
+  }));
+}
+
+export function loadTaskCommit(
+  services: Services,
+  project: Project,
+  { name, id }: { name: string; id: string },
+): ReturnType<typeof readTaskCommit> {
+  return loadPart(services, project, name, `commits/${encodeURIComponent(id)}`, (standing) =>
+    readTaskCommit(services.croft, standing, id),
+  );
+}
+
+export function loadTaskLog(
+  services: Services,
+  project: Project,
+  { name }: { name: string },
+): Promise<{ log: string }> {
+  return loadPart(services, project, name, 'log', (standing) => ({ log: readTaskLog(services.croft, standing) }));
 }
 
 export type Said = Awaited<ReturnType<typeof readCountedChat>>;

@@ -1,8 +1,9 @@
 /** What each page is made from. */
 import { messageOf } from '../../../schema/error.ts';
 import { isSameMachine } from '../../../schema/machine-status.ts';
-import { slugOf } from '../../../schema/names.ts';
+import { keyOf, slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
+import { inReviewOrder, needsYou } from '../../../schema/task-status.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import { listMessages } from '../../features/agents/index.ts';
 import { backupStatus } from '../../features/backup/index.ts';
@@ -14,6 +15,7 @@ import {
   withOtherMessages,
   withOtherRequests,
   withOtherSessions,
+  withOtherTasks,
 } from '../../features/peers/index.ts';
 import { activeKey, explainSettings, withAllProblems } from '../../features/projects/index.ts';
 import { listRuns, listTriggers } from '../../features/triggers/index.ts';
@@ -22,7 +24,7 @@ import type { Services } from '../services.ts';
 import { listChoices } from './board.ts';
 import type { AnyPage } from './context.ts';
 import { loadAgent, loadChat } from './conversation.ts';
-import { loadTask, loadTaskFile } from './elsewhere.ts';
+import { loadTask, loadTaskCommit, loadTaskFile, loadTaskLog } from './elsewhere.ts';
 import { startSearch } from './find.ts';
 import type { PageRoute, WorkspaceRoute } from './routes.ts';
 
@@ -44,18 +46,25 @@ const WORKSPACE_LOADERS = {
     runs: skip === 0 ? listRuns(croft, key) : [],
   }),
   triggers: ({ croft }, { key }) => listTriggers(croft, key),
-  change: ({ croft }, { key }, { name, file }) => readChange(croft, key, name, file),
+  change: ({ croft }, { key }, { name, file, page }) => readChange(croft, key, name, file, page),
   tasks: ({ croft, engine }, { key }) => listAllTasks(croft, engine, key),
   task: async (services, project, { name }) => {
+    const { croft } = services;
     const task = await loadTask(services, project, name);
-    return { ...task, isElsewhere: task.machine !== null && !isSameMachine(task.machine, services.croft.machine) };
+    const waiting = inReviewOrder(withOtherTasks(croft, await services.tasks.open()).filter(needsYou));
+    const next = [...waiting, ...waiting][waiting.findIndex(({ address }) => address === task.address) + 1];
+    return {
+      ...task,
+      isElsewhere: task.machine !== null && !isSameMachine(task.machine, croft.machine),
+      next: next && next.address !== task.address ? { key: keyOf(next.project), name: next.name } : null,
+    };
   },
-  'task-diff': async (services, project, { name, file }) => ({
-    file: await loadTaskFile(services, project, name, file),
-    session: withOtherSessions(services.croft, await services.sessions.list(project.key), project.key).find(
-      ({ task }) => task === name,
-    )?.session_id,
-  }),
+  'task-diff': async (services, project, route) => {
+    const tasks = await listAllTasks(services.croft, services.engine, project.key);
+    return { ...(await loadTaskFile(services, project, route)), task: tasks.find(({ name }) => name === route.name) };
+  },
+  'task-commit': loadTaskCommit,
+  'task-log': loadTaskLog,
 } satisfies WorkspaceLoaders;
 
 const TOP_LOADERS = {

@@ -32,9 +32,10 @@ export type WorkspaceRoute =
   | OneEach<Exclude<Tab, 'files' | 'history'>, { key: string }>
   | { view: 'history'; key: string; skip?: number }
   | { view: 'files'; key: string; path: string }
-  | OneEach<'task' | 'agent', { key: string; name: string }>
-  /** One file's whole diff: of a task, or in a place that the Changes page lists. */
-  | OneEach<'task-diff' | 'change', { key: string; name: string; file: string }>
+  | OneEach<'task' | 'task-log' | 'agent', { key: string; name: string }>
+  | { view: 'task-commit'; key: string; name: string; id: string }
+  /** A page of one file's diff: of a task, or in a place that the Changes page lists. `page` is in the query. */
+  | OneEach<'task-diff' | 'change', { key: string; name: string; file: string; page?: number }>
   | { view: 'chat'; key: string; id: string; before?: number };
 export type PageRoute =
   WorkspaceRoute | OneEach<keyof typeof TOP_PATHS, { query?: string }> | { view: 'request'; id: string };
@@ -52,6 +53,8 @@ export function pathOf(route: Route): string {
   if (route.view === 'overview') return base;
   if (route.view === 'chat') return `${base}chats/${route.id}/${route.before === undefined ? '' : `${route.before}/`}`;
   if (route.view === 'task') return `${base}tasks/${route.name}/`;
+  if (route.view === 'task-log') return `${base}logs/${route.name}/`;
+  if (route.view === 'task-commit') return `${base}commits/${route.name}/${route.id}/`;
   if ('file' in route) return `${base}${route.view === 'change' ? 'changes' : 'tasks'}/${route.name}/${route.file}`;
   if (route.view === 'history' && route.skip !== undefined) return `${base}history/${route.skip}/`;
   return `${base}${route.view}/${'path' in route ? route.path : ''}`;
@@ -91,6 +94,8 @@ function parseWorkspace(key: string, [name = 'overview', ...rest]: string[]): Ro
   if (name === 'agents' && id !== undefined && file === '') return { view: 'agent', key, name: id };
   if (name === 'tasks' && id !== undefined)
     return file === '' ? { view: 'task', key, name: id } : { view: 'task-diff', key, name: id, file };
+  if (name === 'logs' && id !== undefined && file === '') return { view: 'task-log', key, name: id };
+  if (name === 'commits' && id !== undefined && file !== '') return { view: 'task-commit', key, name: id, id: file };
   if (name === 'changes' && id !== undefined && file !== '') return { view: 'change', key, name: id, file };
   if (name === 'chats' && id !== undefined) {
     if (rest.length > 2 || !/^\d*$/.test(before ?? '')) return undefined;

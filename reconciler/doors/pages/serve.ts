@@ -21,6 +21,7 @@ export async function serveSite(services: Services, url: URL, knownTag?: string)
   const route = parseRoute(url.pathname, url.search === '' ? '' : (url.searchParams.get('q') ?? ''));
   try {
     if (!route) throw new CroftError('not_found', 'There is no such page');
+    if ('file' in route) route.page = Number(url.searchParams.get('page') ?? 1);
     if (route.view === 'asset') return serveAsset(route.path);
     if (route.view === 'raw' || route.view === 'download') return serveBytes(croft, route);
     const generated = generatedPage(services, route);

@@ -1,8 +1,8 @@
-import { roleOf } from '../../../schema/names.ts';
 import { startsByItself } from '../../../schema/project.ts';
 import type { Step } from '../../loop/controller.ts';
 import { isConfined } from '../runs/index.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
+import { assignmentOf } from './process.ts';
 import {
   backgroundEndsAt,
   banOf,
@@ -68,7 +68,9 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   const ban = banOf(agent);
   // Only archiving cuts a turn short: the rest can be a slip of the hand, a `mv`, or an old branch.
   // And a confined agent can do nothing more once the folders of its policy have moved.
-  const isShutOut = agent.movedTo && isConfined({ project: agent.movedTo, role: roleOf(agent.name) });
+  const isShutOut =
+    agent.movedTo &&
+    isConfined({ project: agent.movedTo, role: assignmentOf(agent.movedTo, agent.name, agent.record).role });
   const mayStop = phase !== 'working' || project?.status === 'archived' || isShutOut;
   if (ban) return mayStop ? afterEdit(suspendStep(agent, ban)) : undefined;
   if (!project || project.orphaned)

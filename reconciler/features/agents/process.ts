@@ -1,7 +1,7 @@
 /** What one agent's process is given, and the files that it leaves. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { taskOfAgent } from '../../../schema/names.ts';
+import { isReviewer, taskOfAgent } from '../../../schema/names.ts';
 import type { Agent, Project } from '../../../schema/project.ts';
 import {
   type Activity,
@@ -15,11 +15,12 @@ import type { Pane } from '../../adapters/tmux/panes.ts';
 import type { Croft } from '../../croft.ts';
 import { chatFile } from '../chats/index.ts';
 import type { Outfit } from '../runs/index.ts';
-import { type Assignment, rosterAssignment, taskAssignment } from '../worktrees/index.ts';
+import { type Assignment, reviewAssignment, rosterAssignment, taskAssignment } from '../worktrees/index.ts';
 import type { ObservedAgent } from './fleet.ts';
 import { type AgentRecord, runDir } from './records.ts';
 
 const CLOCK_SLACK_MS = 2000;
+const NOT_FOR_REVIEWERS = ['Edit', 'Write', 'NotebookEdit', 'AskUserQuestion'];
 
 export function homeOf(croft: Croft, label: Label): { home: string } {
   return { home: resolve(croft.stateDir, label.home ?? croft.claude().home) };
@@ -52,12 +53,13 @@ export function configOf(project: Project, name: string, { post }: AgentRecord):
 
 export function assignmentOf(project: Project, name: string, { post }: AgentRecord): Assignment {
   const task = taskOfAgent(name);
-  return task === undefined ? rosterAssignment(project, name) : taskAssignment(project, task, post ?? {});
+  if (task === undefined) return rosterAssignment(project, name);
+  return isReviewer(name) ? reviewAssignment(project, task) : taskAssignment(project, task, post ?? {});
 }
 
 export function outfitOf(
   croft: Croft,
-  { id, record }: ObservedAgent,
+  { id, name, record }: ObservedAgent,
   { model, permissionMode, instructions }: Agent,
 ): Outfit {
   return {
@@ -65,7 +67,8 @@ export function outfitOf(
     permissionMode,
     instructions,
     tools: record.post?.tools,
-    mcpAs: id,
+    deniedTools: isReviewer(name) ? NOT_FOR_REVIEWERS : undefined,
+    mcpAs: isReviewer(name) ? undefined : id,
     signalsDir: runDir(croft.stateDir, id),
   };
 }

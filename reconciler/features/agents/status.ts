@@ -1,4 +1,4 @@
-import { slugOf, taskOfAgent } from '../../../schema/names.ts';
+import { slugOf, spokenId, taskOfAgent } from '../../../schema/names.ts';
 import { gistOf } from '../../../schema/request.ts';
 import type { Session } from '../../../schema/session.ts';
 import { oneLine } from '../../../schema/words.ts';
@@ -130,6 +130,7 @@ export function sessionOf(agent: ObservedAgent, fleet: Fleet, now: number): Sess
     project: slugOf(agent.key),
     voice: agent.name,
     task: taskOfAgent(agent.name),
+    address: taskOfAgent(agent.name) && spokenId(agent.id, agent.project),
     ...standing,
     reason,
     chat: agent.chat ?? agent.record.chat ?? null,

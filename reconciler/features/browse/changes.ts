@@ -68,8 +68,14 @@ export async function readChanges(croft: Croft, key: string): Promise<ChangeSet[
   return new PQueue({ concurrency: 3 }).addAll(scopes.map((scope) => () => readScope(scope)));
 }
 
-/** One file's whole diff. `place` is `metadata`, `checkout`, or `work-` and a worktree's name. */
-export async function readChange(croft: Croft, key: string, place: string, path: string): Promise<ShownFile> {
+/** One file's diff. `place` is `metadata`, `checkout`, or `work-` and a worktree's name. */
+export async function readChange(
+  croft: Croft,
+  key: string,
+  place: string,
+  path: string,
+  page?: number,
+): Promise<ShownFile> {
   const found = (await scopesOf(croft, key)).find(
     (each) => (each.worktree === undefined ? each.scope : `work-${each.worktree}`) === place,
   );
@@ -80,6 +86,6 @@ export async function readChange(croft: Croft, key: string, place: string, path:
       'forbidden',
       'New files that may hold secrets, such as .env or those in a dot folder, are not shown',
     );
-  const file = await readFileDiff(found.repo, await rangeOf(found), full);
+  const file = await readFileDiff(found.repo, await rangeOf(found), full, page);
   return { ...file, path, from: file.from?.slice(found.prefix.length) };
 }

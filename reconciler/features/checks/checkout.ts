@@ -14,6 +14,7 @@ import {
   topOf,
   worktreeOf,
 } from '../worktrees/index.ts';
+import type { CheckLog } from './log.ts';
 
 /** The reconciler checks tasks, several at once. A command checks a roster agent's work, under the lock on landing. */
 export type Pool = 'check' | 'check-agents';
@@ -50,6 +51,7 @@ export interface Preparation {
   change: Change;
   /** Where a git folder for `setup` is made. It may install hooks there. */
   standIn: string;
+  log?: CheckLog;
   signal: AbortSignal;
 }
 
@@ -57,13 +59,13 @@ export interface Preparation {
 export async function prepareCheckout(
   croft: Croft,
   checkout: Isolated,
-  { source, change, standIn, signal }: Preparation,
+  { source, change, standIn, log, signal }: Preparation,
 ): Promise<void> {
   await reuseWorktree(croft, checkout, change);
   const { onCopy, setup } = furnishingOf(croft, checkout, signal);
   const run = async (command: string): Promise<void> => {
     await makeStandIn(worktreeOf(croft, checkout), standIn);
-    await runSetup(croft, checkout, command, { signal, standIn });
+    await runSetup(croft, checkout, command, { signal, standIn, onOutput: log?.of(command) });
   };
   await prepareWorktree(croft, checkout, {
     onCopy,

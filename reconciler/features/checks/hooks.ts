@@ -22,7 +22,7 @@ export interface Accepted {
 }
 
 /** Relative to the working tree, where `core.hooksPath` is. */
-const hooksPath = (repo: Repo): Promise<string> => git(repo, ['rev-parse', '--git-path', 'hooks']);
+export const hooksPath = (repo: Repo): Promise<string> => git(repo, ['rev-parse', '--git-path', 'hooks']);
 
 const holdsHook = (folder: string): boolean => HOOKS.some((hook) => existsSync(join(folder, hook)));
 
@@ -68,7 +68,7 @@ function applyStaged(worktree: Repo, head: string, patch: Buffer): Promise<strin
 export async function runHooks(
   croft: Croft,
   checkout: Isolated,
-  { change: { start, head }, standIn, signal }: Preparation,
+  { change: { start, head }, standIn, log, signal }: Preparation,
   message: string,
 ): Promise<Accepted | { refusal: CheckResult }> {
   const worktree = worktreeOf(croft, checkout);
@@ -84,7 +84,11 @@ export async function runHooks(
     'commit-msg': `${run} commit-msg -- ${shellQuote(messageFile)} && git diff-index --cached --binary --ignore-submodules ${head} >${shellQuote(patchFile)}`,
   };
   for (const [hook, script] of Object.entries(scripts)) {
-    const ran = await runCommand(croft, checkout, script, { signal, standIn });
+    const ran = await runCommand(croft, checkout, script, {
+      signal,
+      standIn,
+      onOutput: log?.of(`git hook run ${hook}`),
+    });
     if (ran.failure !== undefined) return { refusal: { kind: 'hook', command: hook, ...ran } };
   }
   const tree = await withoutPrepared(worktree, start, await applyStaged(worktree, head, await readLeft(patchFile)));

@@ -10,7 +10,7 @@ export const checkResultSchema = z.object({
   command: z.string(),
   /** Why it failed, as the end of a sentence. Absent if it passed. */
   failure: z.string().optional(),
-  /** The end of all that it printed. */
+  /** What it printed. Of a long output, the start and the end. */
   output: z.string(),
   /** The `checkKey` under which it ran. */
   key: z.string().optional(),

@@ -2,13 +2,14 @@
 import { join } from 'node:path';
 import { treeOf } from '../../adapters/git/branches.ts';
 import { type Change, isEmptyChange } from '../../adapters/git/change.ts';
-import { commitUnsigned } from '../../adapters/git/work.ts';
+import { commitUnsigned, listIgnored } from '../../adapters/git/work.ts';
 import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { runCommand, SetupError } from '../runs/index.ts';
 import { type Isolated, readWork, requireRepo, worktreeOf } from '../worktrees/index.ts';
 import { type Pool, prepareCheckout, withCheckout } from './checkout.ts';
 import { hasHooks, hasInstalledHooks, runHooks } from './hooks.ts';
+import type { CheckLog } from './log.ts';
 import { checkKey, type CheckResult } from './result.ts';
 
 export interface Trial {
@@ -21,6 +22,7 @@ export interface Trial {
   message?: string;
   /** A hook may change the files, as a formatter does. The check then runs on what it has made of them. */
   mayReformat?: boolean;
+  log?: CheckLog;
   signal: AbortSignal;
 }
 
@@ -31,16 +33,18 @@ export interface Verified {
   message?: string;
   /** The check's result, or that of the `setup` or hook that failed before it. Absent if there is neither. */
   result?: CheckResult;
+  /** The ignored files and folders that the checkout held after the check. */
+  ignored?: string[];
 }
 
 async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, scratch: string): Promise<Verified> {
-  const { source, change, check, signal } = trial;
+  const { source, change, check, log, signal } = trial;
   const repo = requireRepo(croft, source.project);
   const worktree = worktreeOf(croft, checkout);
   let { head } = change;
   let { message } = trial;
   let tree = await treeOf(repo, head);
-  const preparation = { source, change, standIn: join(scratch, 'git'), signal };
+  const preparation = { source, change, standIn: join(scratch, 'git'), log, signal };
   await prepareCheckout(croft, checkout, preparation);
   const withHooks = async (): Promise<boolean> =>
     ((await hasInstalledHooks(preparation.standIn)) || (await hasHooks(croft, source))) &&
@@ -63,10 +67,12 @@ async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, scratch:
   }
   if (check === undefined) return { head, message };
   const key = checkKey(source.project, tree, check);
+  const ran = await runCommand(croft, checkout, check, { signal, onOutput: log?.of(check) });
   return {
     head,
     message,
-    result: { kind: 'check', command: check, key, ...(await runCommand(croft, checkout, check, { signal })) },
+    result: { kind: 'check', command: check, key, ...ran },
+    ignored: await listIgnored(worktree),
   };
 }
 

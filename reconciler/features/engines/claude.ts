@@ -1,5 +1,6 @@
 /** Claude Code in tmux, as an engine. A run is an agent outside the roster, and its prompts go through the inbox. */
 import { existsSync } from 'node:fs';
+import { finishSchema } from '../../../schema/finish.ts';
 import { parseAgentId } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { answerHook, readOutcome, type TurnOutcome, withoutDeclinedKey } from '../../adapters/claude/index.ts';
@@ -13,6 +14,7 @@ import {
   interrupt,
   parkAgent,
   readOpenRequests,
+  sendMessage,
   Sessions,
   undelivered,
 } from '../agents/index.ts';
@@ -29,10 +31,10 @@ async function readTranscript(project: Project, chat: string): Promise<TurnOutco
   return existsSync(file) ? outcomes(file, stampOf([file]), () => readOutcome(file)) : undefined;
 }
 
-function turnOf(chat: string, { at, start, end, text }: TurnOutcome, lastWords?: string): Turn {
-  const id = `${chat} ${at ?? start}`;
-  if (end === 'reply') return { id, end, text: lastWords ?? text };
-  return { id, end: end === 'interrupted' ? end : 'cut', text };
+function turnOf(chat: string, { at, start, end, text, prompt, finish, denied }: TurnOutcome, lastWords?: string): Turn {
+  const turn = { id: `${chat} ${at ?? start}`, prompt, denied };
+  if (end === 'reply') return { ...turn, end, text: lastWords ?? text, finish: finishSchema.safeParse(finish).data };
+  return { ...turn, end: end === 'interrupted' ? end : 'cut', text };
 }
 
 async function observe(
@@ -68,6 +70,9 @@ export function claudeEngine(croft: Croft, sessions = new Sessions(croft)): Engi
     open: (run, { project, worktree }, profile, chat) =>
       appoint(croft, project, run, { ...profile, branch: worktree?.branch, base: worktree?.base }, chat),
     prompt: (run, tag, text) => instruct(croft, run, tag, text),
+    async send(run, message) {
+      await sendMessage(croft, { to: run, message });
+    },
     observe: (run, options) => observe(croft, sessions, run, options),
     async lastTurn(project, chat) {
       const outcome = await readTranscript(project, chat);

@@ -1,4 +1,5 @@
 /** What tasks and requests need of a program that runs a model. They know no engine by name. */
+import type { Finish } from '../../../schema/finish.ts';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
@@ -24,6 +25,12 @@ export interface Turn {
   end: 'reply' | 'cut' | 'interrupted';
   /** Its last words. */
   text: string;
+  /** What it was told. */
+  prompt: string;
+  /** Absent if it did not call that tool. */
+  finish?: Finish;
+  /** The tools whose calls were denied, once for each call. */
+  denied: string[];
 }
 
 export interface RunState {
@@ -69,6 +76,8 @@ export interface Engine {
   open: (run: RunId, assignment: Assignment, profile: Profile, chat: string) => Promise<void>;
   /** The same tag never sends twice. */
   prompt: (run: RunId, tag: string, text: string) => Promise<void>;
+  /** A message from a person, which no pause holds. */
+  send: (run: RunId, text: string) => Promise<void>;
   /** Undefined for a run that has left nothing on this machine but its chat. */
   observe: (run: RunId, options?: ObserveOptions) => Promise<RunState | undefined>;
   /** For a chat that no run has open. Undefined before its first prompt. */

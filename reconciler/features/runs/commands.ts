@@ -2,17 +2,18 @@
 import { mkdir } from 'node:fs/promises';
 import { CroftError } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { type Ran, runGuarded } from '../../adapters/shell/command.ts';
-import { RUN_MARKER } from '../../adapters/shell/environment.ts';
+import { cutMiddle, type Ran, runGuarded } from '../../adapters/shell/command.ts';
+import { type Command, RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { mask, rememberSecretsIn } from '../secrets/index.ts';
 import { type Assignment, type Furnishing, isIsolated, prepareWorktree, withGitDir } from '../worktrees/index.ts';
 import { HoldError, trustHold } from './admit.ts';
 import { isCovered, requireConfinement } from './confinement.ts';
-import { policyOf, withheldFromCommands, worktreeEnv } from './policy.ts';
+import { policyOf, type PolicyOptions, withheldFromCommands, worktreeEnv } from './policy.ts';
 
-const SHOWN_CHARACTERS = 8000;
+const SHOWN_OF_START = 2000;
+const SHOWN_OF_END = 6000;
 
 export class SetupError extends CroftError {
   readonly command: string;
@@ -35,15 +36,18 @@ export interface CommandOptions {
   signal: AbortSignal;
   /** A git folder that it may write, which takes the place of its worktree's while it runs. */
   standIn?: string;
+  /** Is given all that it printed, masked. */
+  onOutput?: (output: string, failure?: string) => void;
 }
 
-/** What it printed comes back masked. */
-export function runCommand(
+/** Gives `use` the script as a command that is confined as the project asks. */
+export function withCommand<Result>(
   croft: Croft,
   assignment: Assignment,
   script: string,
-  { signal, standIn }: CommandOptions,
-): Promise<Ran> {
+  { standIn, serves }: Pick<CommandOptions, 'standIn'> & Pick<PolicyOptions, 'serves'>,
+  use: (command: Command) => Promise<Result>,
+): Promise<Result> {
   const { project, dir: cwd } = assignment;
   return withScratch(croft.stateDir, async (dir) => {
     const hold = trustHold(croft, project, project.workingDir);
@@ -53,15 +57,28 @@ export function runCommand(
     const given = Object.entries(croft.claude(project).env).filter(([name]) => !withheld.includes(name));
     const env = { ...Object.fromEntries(given), ...worktreeEnv(croft, assignment), [RUN_MARKER]: 'command' };
     const command = { file: '/bin/sh', args: ['-c', script], cwd, env };
-    const options = { dir, isCovered: isCovered(assignment, 'command'), write: standIn === undefined ? [] : [standIn] };
+    const write = standIn === undefined ? [] : [standIn];
+    const options = { dir, isCovered: isCovered(assignment, 'command'), write, serves };
     const confined = await confinement?.wrap(command, await policyOf(croft, assignment, options));
-    const run = (): Promise<Ran> =>
-      runGuarded(confined?.command ?? command, project.worktree.timeoutMinutes * 60_000, signal).finally(confined?.end);
-    const { failure, output } = await (standIn !== undefined && isIsolated(assignment)
-      ? withGitDir(croft, assignment, standIn, run)
-      : run());
-    return { failure, output: (await mask(croft, project, output)).slice(-SHOWN_CHARACTERS) };
+    const run = (): Promise<Result> => use(confined?.command ?? command).finally(confined?.end);
+    return standIn !== undefined && isIsolated(assignment) ? withGitDir(croft, assignment, standIn, run) : run();
   });
+}
+
+/** What it printed comes back masked. Of a long output that is the start and the end, since a failure may be at either. */
+export async function runCommand(
+  croft: Croft,
+  assignment: Assignment,
+  script: string,
+  { signal, standIn, onOutput }: CommandOptions,
+): Promise<Ran> {
+  const { project } = assignment;
+  const { failure, output } = await withCommand(croft, assignment, script, { standIn }, (command) =>
+    runGuarded(command, project.worktree.timeoutMinutes * 60_000, signal),
+  );
+  const masked = await mask(croft, project, output);
+  onOutput?.(masked, failure);
+  return { failure, output: cutMiddle(masked, SHOWN_OF_START, SHOWN_OF_END, 'The middle of the output is left out.') };
 }
 
 export async function runSetup(

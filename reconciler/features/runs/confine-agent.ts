@@ -9,6 +9,7 @@ import {
   modelHosts,
   modelVariables,
   openGate,
+  type Profile,
 } from '../../adapters/claude/index.ts';
 import type { Confinement } from '../../adapters/shell/confinement.ts';
 import type { Command } from '../../adapters/shell/environment.ts';
@@ -18,14 +19,13 @@ import type { Assignment } from '../worktrees/index.ts';
 import { isCovered } from './confinement.ts';
 import { roleDir, scratchDir } from './places.ts';
 import { policyOf } from './policy.ts';
-import type { Outfit } from './profile.ts';
 
 export interface AgentStart {
   claude: Claude;
   /** Claude Code with no arguments. */
   command: Command;
   chat: string;
-  outfit: Outfit;
+  profile: Profile;
   plugins: string[];
 }
 
@@ -46,14 +46,14 @@ async function inContainer(
   home: string,
   start: AgentStart,
 ): Promise<ConfinedAgent> {
-  const { claude, outfit } = start;
+  const { claude, profile } = start;
   const own = locateClaude({}, home);
   const policy = await policyOf(croft, assignment, {
     dir: roleDir(croft, assignment),
     isCovered: isCovered(assignment),
     write: [
       scratchDir(croft, assignment),
-      ...(outfit.signalsDir === undefined ? [] : [outfit.signalsDir]),
+      ...(profile.signalsDir === undefined ? [] : [profile.signalsDir]),
       // Its Claude Code writes the chat there itself.
       chatsDir(assignment.project),
     ],
@@ -74,7 +74,7 @@ async function behindGate(
   confinement: Confinement,
   start: AgentStart,
 ): Promise<ConfinedAgent> {
-  const { claude, command, chat, outfit, plugins } = start;
+  const { claude, command, chat, profile, plugins } = start;
   const dir = roleDir(croft, assignment);
   const scratch = scratchDir(croft, assignment);
   const policy = await policyOf(croft, assignment, { dir, isCovered: true, write: [scratch], read: plugins });
@@ -85,7 +85,8 @@ async function behindGate(
     dir,
     scratch,
     checkout: assignment.project.workingDir,
-    mayApprove: outfit.tools === undefined,
+    mayApprove: profile.tools === undefined,
+    server: profile.mcpServer && [profile.mcpServer.command, ...profile.mcpServer.args],
   });
   return { command: { ...command, env: gate.env }, home: claude.home, gate };
 }

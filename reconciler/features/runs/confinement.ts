@@ -8,6 +8,7 @@ import { dockerConfinement } from '../../adapters/docker/container.ts';
 import { sandboxConfinement } from '../../adapters/sandbox/confinement.ts';
 import type { Confinement } from '../../adapters/shell/confinement.ts';
 import type { Croft } from '../../croft.ts';
+import { isForTask } from '../worktrees/index.ts';
 import { HoldError } from './admit.ts';
 import { refusedFile, roleDir, type Runner } from './places.ts';
 
@@ -15,9 +16,9 @@ import { refusedFile, roleDir, type Runner } from './places.ts';
 export type RunKind = 'session' | 'print' | 'command';
 
 /** Whether `sandbox.covers` takes it in. */
-export function isCovered({ project, role }: Runner, kind?: RunKind): boolean {
-  const { covers } = project.sandbox;
-  return covers === 'all' || (covers === 'tasks' && (kind === 'command' || role.startsWith('tasks/')));
+export function isCovered(runner: Runner, kind?: RunKind): boolean {
+  const { covers } = runner.project.sandbox;
+  return covers === 'all' || (covers === 'tasks' && (kind === 'command' || isForTask(runner)));
 }
 
 export const isConfined = (runner: Runner, kind?: RunKind): boolean => runner.project.docker || isCovered(runner, kind);

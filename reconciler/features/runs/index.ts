@@ -19,10 +19,10 @@ export {
 export { countRun, uncountRun } from './budget.ts';
 export { collectChat, copyOut, describeClash, findClash, isLinked, linksKeeper } from './chat-folders.ts';
 export { type Lease, LEASE_POLL_MS, leaseSchema, isLive, withLease } from './lease.ts';
-export { furnishingOf, prepareAssignment, runCommand, runSetup, SetupError } from './commands.ts';
+export { furnishingOf, prepareAssignment, runCommand, runSetup, SetupError, withCommand } from './commands.ts';
 export { confinementHold, isConfined } from './confinement.ts';
 export { type Launch, launch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
-export { clearRole, sandboxesKeeper, takeRefusals } from './places.ts';
+export { clearRole, describeRefusals, describeRenamed, sandboxesKeeper } from './places.ts';
 export { commandTerms } from './policy.ts';
 export { allowsBypass, effectiveMode, fingerprintOf, type Outfit } from './profile.ts';

@@ -40,7 +40,7 @@ import { contextOf, lendAllSkills, quoteInstructions, saveBrief } from './contex
 import { roleDir } from './places.ts';
 import { worktreeEnv } from './policy.ts';
 import { type Outfit, profileOf } from './profile.ts';
-import { installRelay } from './tools.ts';
+import { installFinish, installRelay } from './tools.ts';
 
 export interface LaunchRequest extends Outfit {
   work: 'session' | 'batch' | 'trigger';
@@ -124,17 +124,18 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
       ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft.stateDir, project.account))
       : undefined;
   await installRelay(croft);
+  const profile = profileOf(croft, assignment, request);
+  if (signalsDir !== undefined && profile.canFinish) await installFinish(signalsDir);
 
   const isGated = confinement !== undefined && !hasOwnClaude;
   // A trigger that is not behind a gate works in the project's own folder, and finds the notes and skills by itself.
   const ownDir = signalsDir ?? (isGated ? roleDir(croft, assignment) : undefined);
   const skills = ownDir === undefined ? [] : lendAllSkills(assignment, ownDir, isGated);
   const env = { ...claude.env, ...worktreeEnv(croft, assignment), ...mod?.env, [RUN_MARKER]: work };
-  const start = { claude, command: { file: claude.bin, args: [], cwd, env }, chat, outfit: request, plugins: skills };
+  const start = { claude, command: { file: claude.bin, args: [], cwd, env }, chat, profile, plugins: skills };
   const { command, home, container, gate } = await confineAgent(croft, assignment, confinement, start);
   const { resumed, repaired } = await prepareChat(croft, assignment, home, chat);
 
-  const profile = profileOf(croft, assignment, request);
   const brief = profile.brief + quoteInstructions(croft, assignment, isGated);
   const extras = {
     briefFile: ownDir === undefined ? undefined : await saveBrief(ownDir, brief),

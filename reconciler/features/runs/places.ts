@@ -1,11 +1,10 @@
 /** What Croft keeps for a project's confined runs: its package caches, and a folder for each role. */
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { keyOf, slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
-import { hostsLine } from '../../../schema/sandbox.ts';
+import { allowsHost, hostsLine } from '../../../schema/sandbox.ts';
 import { namesOf } from '../../../schema/words.ts';
-import { readRefused } from '../../adapters/sandbox/plan.ts';
+import { readRefused, readRenamed } from '../../adapters/sandbox/plan.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { discard } from '../../adapters/state/scratch.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
@@ -27,13 +26,18 @@ export const scratchDir = (croft: Croft, runner: Runner): string => join(roleDir
 
 export const refusedFile = (croft: Croft, runner: Runner): string => join(roleDir(croft, runner), 'refused');
 
-/** Says which hosts were refused to a role's agent and commands since this was last asked, and how to allow them. */
-export async function takeRefusals(croft: Croft, runner: Runner): Promise<string | undefined> {
-  const hosts = readRefused(refusedFile(croft, runner));
+/** Says which hosts were refused to a role's agent and commands, unless they are allowed by now, and how to allow them. */
+export function describeRefusals(croft: Croft, runner: Runner): string | undefined {
+  const hosts = readRefused(refusedFile(croft, runner)).filter(
+    (host) => !allowsHost(runner.project.sandbox.hosts, host, 443),
+  );
   if (hosts.length === 0) return undefined;
-  await rm(refusedFile(croft, runner), { force: true });
   const line = hostsLine([...runner.project.sandbox.hosts, ...hosts]);
   return `The sandbox refused ${namesOf(hosts)}. This line in ${fileIn(runner.project.key)} would allow that: \`${line}\``;
+}
+
+export function describeRenamed(croft: Croft, runner: Runner): string[] {
+  return readRenamed(refusedFile(croft, runner)).map((reason) => `${reason}. If you made it yourself, rename it back.`);
 }
 
 export const clearRole = (croft: Croft, runner: Runner): Promise<void> => discard(roleDir(croft, runner));

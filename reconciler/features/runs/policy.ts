@@ -80,6 +80,7 @@ export interface PolicyOptions {
   read?: string[];
   hosts?: string[];
   variables?: string[];
+  serves?: Policy['serves'];
 }
 
 export async function policyOf(croft: Croft, assignment: Assignment, options: PolicyOptions): Promise<Policy> {
@@ -103,6 +104,7 @@ export async function policyOf(croft: Croft, assignment: Assignment, options: Po
     write: [...folders.write, cache, ...write],
     read: [...folders.read, ...lent.read, ...read],
     network,
+    serves: options.serves,
     variables,
     env: Object.fromEntries(set.filter(([name]) => !Object.hasOwn(project.env, name))),
   };

@@ -2,17 +2,17 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
 import { slugOf } from '../../../schema/names.ts';
-import { CONTAINED_TOOLS, type Profile } from '../../adapters/claude/index.ts';
+import { CONTAINED_TOOLS, hasMcpTools, type Profile } from '../../adapters/claude/index.ts';
 import { readText } from '../../adapters/state/disk.ts';
 import { chatsDir, MCP_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import type { Assignment } from '../worktrees/index.ts';
+import { type Assignment, isForTask } from '../worktrees/index.ts';
 import { writeBrief } from './brief.ts';
 import { isLinked } from './chat-folders.ts';
 import { isConfined, isCovered } from './confinement.ts';
 import { scratchDir } from './places.ts';
 import { pathRulesOf } from './rules.ts';
-import { toolServer } from './tools.ts';
+import { finishServer, toolServer } from './tools.ts';
 
 /** What a run is given, beyond its assignment. Whatever is absent is the project's. */
 export interface Outfit extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir'> {
@@ -37,7 +37,9 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
   const mcpText = readText(mcpPath);
   const confined = isConfined(assignment);
   // The server is a Croft command with the whole root in reach, and its messages set unconfined agents to work.
-  const mcpAs = confined ? undefined : outfit.mcpAs;
+  const mcpAs = confined || !hasMcpTools(outfit.tools) ? undefined : outfit.mcpAs;
+  const finishDir = isForTask(assignment) ? outfit.signalsDir : undefined;
+  const otherServer = finishDir === undefined ? undefined : finishServer(finishDir);
   const isContained = project.docker && isCovered(assignment) && mode === 'acceptEdits';
   const allowedTools = [...project.allowedTools, ...(isContained ? CONTAINED_TOOLS : [])];
   const scratch = confined ? scratchDir(croft, assignment) : undefined;
@@ -56,7 +58,8 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
     // Left alone, every notebook would share the memory of the root's repository.
     memoryDir: isLinked(project, cwd) ? join(chatsDir(project), 'memory') : undefined,
     mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },
-    mcpServer: mcpAs === undefined ? undefined : toolServer(croft, assignment, mcpAs),
+    mcpServer: mcpAs === undefined ? otherServer : toolServer(croft, assignment, mcpAs),
+    canFinish: finishDir === undefined ? undefined : true,
     signalsDir: outfit.signalsDir,
   };
 }

@@ -3,13 +3,22 @@
  * runs `croft mcp` for one request at a time, so the tools work whether Croft is up or not.
  */
 import { join } from 'node:path';
-import type { Profile } from '../../adapters/claude/index.ts';
+import * as z from 'zod';
+import { FINISH_DESCRIPTION, FINISH_REPLY, FINISH_TOOL, finishShape, OUTCOMES } from '../../../schema/finish.ts';
+import type { McpServer } from '../../adapters/claude/index.ts';
 import { readText, writeAtomic } from '../../adapters/state/disk.ts';
 import { fingerprint, stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
-import { cliScript } from '../../package.ts';
-import type { Assignment } from '../worktrees/index.ts';
+import { cliScript, version } from '../../package.ts';
+import { type Assignment, isForTask } from '../worktrees/index.ts';
 
+const resultOf = (text: string, isError: boolean): string =>
+  `'"result":${JSON.stringify({ content: [{ type: 'text', text }], isError })}'`;
+
+const CALLS_FINISH = `*'"name":"${FINISH_TOOL}","arguments":'*`;
+const FINISHES = OUTCOMES.map((outcome) => `${CALLS_FINISH}'"outcome":"${outcome}"'*`).join('|');
+
+// A call of `finish` is only acknowledged. The engine reads it from the chat, as a part of the turn.
 const RELAY = `kept=$1
 shift
 if ! described=$(cat "$kept" 2>/dev/null); then
@@ -30,6 +39,8 @@ while IFS= read -r line; do
     *'"method":"initialize"'*) reply '"result":'"$greeting" ;;
     *'"method":"tools/list"'*) reply '"result":'"$tools" ;;
     *'"method":"server/discover"'*) reply '"error":{"code":-32601,"message":"Method not found"}' ;;
+    ${FINISHES}) reply ${resultOf(FINISH_REPLY, false)} ;;
+    ${CALLS_FINISH}) reply ${resultOf(`Call it again, with one of these outcomes: ${OUTCOMES.join(', ')}.`, true)} ;;
     *) printf '%s\\n' "$line" | "$@" || reply '"error":{"code":-32603,"message":"Croft cannot find this agent or its workspace"}' ;;
   esac
 done
@@ -42,14 +53,41 @@ export async function installRelay(croft: Croft): Promise<void> {
   if (readText(relayFile(croft)) !== RELAY) await writeAtomic(relayFile(croft), RELAY);
 }
 
-/** Where the relay keeps the server's description of itself, which depends only on the build and on this right. */
-export function describedFile(croft: Croft, editsTriggers: boolean): string {
-  return join(toolsDir(croft), `${fingerprint([stampOf([cliScript]), editsTriggers]).slice(0, 16)}.jsonl`);
+/** What a caller's tools depend on. */
+type ToolSet = 'plain' | 'triggers' | 'task';
+
+/** Where the relay keeps the server's description of itself. */
+export function describedFile(croft: Croft, tools: ToolSet): string {
+  return join(toolsDir(croft), `${fingerprint([stampOf([cliScript]), tools]).slice(0, 16)}.jsonl`);
 }
 
 /** The MCP server of one run, which takes it for `caller`. */
-export function toolServer(croft: Croft, { project, role }: Assignment, caller: string): Profile['mcpServer'] {
+export function toolServer(croft: Croft, assignment: Assignment, caller: string): McpServer {
+  const { project, role } = assignment;
   const editsTriggers = project.hooksMcpEnabled && Object.hasOwn(project.agents, role);
+  const described = describedFile(croft, isForTask(assignment) ? 'task' : editsTriggers ? 'triggers' : 'plain');
   const server = [process.execPath, cliScript, 'mcp', '--root', croft.root, '--agent', caller];
-  return { command: '/bin/sh', args: [relayFile(croft), describedFile(croft, editsTriggers), ...server] };
+  return { command: '/bin/sh', args: [relayFile(croft), described, ...server] };
+}
+
+const finishFiles = (dir: string): [string, string] => [join(dir, 'relay.sh'), join(dir, 'finish.jsonl')];
+
+/** A server with `finish` alone. It needs only a shell and two files in `dir`, so it works in a container too. */
+export const finishServer = (dir: string): McpServer => ({ command: '/bin/sh', args: [...finishFiles(dir), 'false'] });
+
+export async function installFinish(dir: string): Promise<void> {
+  const [relay, described] = finishFiles(dir);
+  const greeting = {
+    protocolVersion: '2025-06-18',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'croft', version },
+  };
+  const tool = {
+    name: FINISH_TOOL,
+    description: FINISH_DESCRIPTION,
+    inputSchema: z.toJSONSchema(z.object(finishShape)),
+    annotations: { readOnlyHint: true },
+  };
+  await writeAtomic(relay, RELAY);
+  await writeAtomic(described, `${JSON.stringify(greeting)}\n${JSON.stringify({ tools: [tool] })}\n`);
 }

@@ -1,145 +1,105 @@
-/** What commands, routes and tools do to tasks. Each writes a file, as a person would. */
-import { statSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { stringify } from 'yaml';
+/** What commands and routes do to a task: set its status in its file, as a person would, or send it a review. */
 import * as z from 'zod';
 import { CroftError } from '../../../schema/error.ts';
-import { fault, listOf, oneOf, section, text } from '../../../schema/fields.ts';
+import { oneOf } from '../../../schema/fields.ts';
 import { parseInput } from '../../../schema/issues.ts';
-import { isSlug, MAX_SLUG_LENGTH, slugify, slugOf } from '../../../schema/names.ts';
+import { slugOf } from '../../../schema/names.ts';
 import { formatPlace } from '../../../schema/problem.ts';
-import { makeSlug } from '../../../schema/project-input.ts';
-import { didYouMean } from '../../../schema/spelling.ts';
 import type { TaskStatus } from '../../../schema/task-status.ts';
-import { MAX_TASK_TEXT_BYTES, parseTask, type TaskFile, taskNameOf } from '../../../schema/task.ts';
-import { withLock } from '../../adapters/state/lock.ts';
-import { fingerprint } from '../../adapters/state/stamp.ts';
-import { changeFile } from '../../adapters/tree/change-file.ts';
-import { tasksDir } from '../../adapters/tree/layout.ts';
 import { withKeys } from '../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../croft.ts';
-import { wantSync } from '../backup/index.ts';
-import { commitWritten, noteWrite } from '../commits/index.ts';
-import type { Engine, Profile } from '../engines/index.ts';
-import { anchorFolder } from '../moves/index.ts';
-import { projectHold, refuseIf } from '../runs/index.ts';
+import type { Engine } from '../engines/index.ts';
+import { mask } from '../secrets/index.ts';
 import { requireTask } from './detail.ts';
-import { findTaskFile, MAX_TASKS, requireTaskFolder, resolveAfter } from './files.ts';
 import { describeTask, type Task } from './list.ts';
 import { submissionOf } from './phase.ts';
 import type { TaskStanding } from './queue.ts';
-import { askedFile, listRecorded, messageFile } from './record.ts';
-import { changeTaskFile, renderFile } from './write.ts';
+import { messageFile } from './record.ts';
+import { formatReview, remarkSchema, withRound } from './rounds.ts';
+import { amend, changeTaskFile, renderFile } from './write.ts';
 
-const NAME_WORDS = 6;
+import { markAsked } from './add.ts';
+
 const MAX_MESSAGE = 20_000;
 
-const taskRequest = section({
-  text: text.min(1),
-  name: text
-    .max(MAX_SLUG_LENGTH)
-    .refine(isSlug, fault('is not a slug', 'Use lower-case letters and digits, joined by single hyphens.'))
-    .optional(),
-  after: listOf(text, { commas: true }).default([]),
-  host: text.min(1).optional(),
-  status: oneOf(['queued', 'todo']).default('queued'),
-});
-
 const statusRequest = z.strictObject({
-  status: oneOf(['todo', 'queued', 'approved', 'dropped']),
+  status: oneOf(['todo', 'queued', 'review', 'approved', 'dropped']),
   head: z.string().min(4).nullish(),
   message: z.string().trim().min(1).max(MAX_MESSAGE).optional(),
+  anyway: z.boolean().optional(),
 });
 
-/** What a trigger passes on to its task. */
-type Rights = Pick<Profile, 'model' | 'permissionMode' | 'tools'>;
+const reviewRequest = z.strictObject({
+  head: z.string().min(4).nullish(),
+  remarks: z.array(remarkSchema).min(1).max(200),
+});
 
-async function chooseName(taken: Set<string>, given: string | undefined, prompt: string): Promise<string> {
-  if (given !== undefined && taken.has(given))
-    throw new CroftError('exists', `There is a task "${given}" already`, 'Choose another name.');
-  const words = (await makeSlug(prompt.split('\n', 1)[0] ?? '')).split('-').slice(0, NAME_WORDS);
-  const stem = given ?? (slugify(words.join('-').slice(0, 48)) || 'task');
-  let name = stem;
-  for (let count = 2; taken.has(name); count++) name = `${stem}-${count}`;
-  return name;
+function refuse({ address }: Task, message: string, hint?: string): never {
+  throw new CroftError('conflict', `${address} ${message}`, hint);
 }
 
-export async function addTask(
+function requireHead(now: Task, head: string | null | undefined): void {
+  if (head && !now.head?.startsWith(head)) refuse(now, `has changed since ${head.slice(0, 7)}`, 'Read its diff again.');
+}
+
+function refuseChange(now: Task, { status: wanted, head, anyway }: z.output<typeof statusRequest>): void {
+  const { status, verdict, findings, reason, turned_down } = now;
+  if (['dropped', 'approved', 'review'].includes(wanted) && status === 'done') refuse(now, 'is done already');
+  if (wanted === 'review' && status !== 'approved') refuse(now, `is ${status}, so there is no approval to withdraw`);
+  if (wanted !== 'approved') return;
+  if (!['review', 'failed', 'approved'].includes(status))
+    refuse(now, `is ${status}, and not in review`, turned_down ?? undefined);
+  if (now.machine === null || (now.branch !== null && now.head === null))
+    refuse(
+      now,
+      status === 'failed' ? `has failed, and has nothing to land: ${reason}` : 'has nothing to land',
+      'Send its agent a message, or queue it again.',
+    );
+  requireHead(now, head);
+  if (status === 'review' && verdict === 'unfinished' && !anyway)
+    refuse(
+      now,
+      `is unfinished. ${findings[0]?.message ?? ''}`.trim(),
+      'Send its agent a message, or land it with --anyway.',
+    );
+}
+
+/** For a task that has no agent to hear a message. */
+export function whyNoMessage({ address, status, machine }: Task): CroftError {
+  const refusal = (message: string, hint: string): CroftError =>
+    new CroftError('conflict', `${address} ${message}`, hint);
+  if (status === 'done' || status === 'dropped')
+    return refusal(
+      `is ${status}, so its agent has gone`,
+      'Write a new task, or set "status: queued" in its file to go on in the same chat.',
+    );
+  if (machine === null)
+    return refusal('has not begun, so it has no agent', 'Edit its file to change what it asks for.');
+  return refusal('has no agent on this machine just now', '"croft tasks" says how it stands.');
+}
+
+/** Sends a person's remarks to the agent as one message, and keeps them to show beside the next round. */
+export async function sendReview(
   croft: Croft,
   engine: Engine,
   key: string,
+  name: string,
   request: unknown,
-  rights: Rights = {},
 ): Promise<Task> {
-  const { text: prompt, status, host, ...given } = parseInput(taskRequest, request);
-  const project = croft.tree.require(key);
-  const dir = tasksDir(project);
-  if (dir === undefined)
-    throw new CroftError('conflict', `${slugOf(key)} can have no tasks: its folder "tasks" is a project or a checkout`);
-  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
-    throw new CroftError('conflict', `${dir} is a file, where the folder of tasks belongs`, 'Rename it.');
-  if (project.status === 'archived') refuseIf(projectHold(project), project);
-  if (Buffer.byteLength(prompt) > MAX_TASK_TEXT_BYTES)
-    throw new CroftError(
-      'too_large',
-      `The text is over ${MAX_TASK_TEXT_BYTES / 1000} KB`,
-      'Put the rest in a file, and name that.',
-    );
-  const name = await withLock(join(croft.stateDir, 'locks', 'tasks'), async () => {
-    const folder = requireTaskFolder(project);
-    const { paths } = folder;
-    if (paths.size >= MAX_TASKS)
-      throw new CroftError(
-        'too_large',
-        `${slugOf(key)} has ${MAX_TASKS} tasks`,
-        'Move finished ones to a folder within tasks/.',
-      );
-    const recorded = listRecorded(croft, key);
-    const after = given.after.map((other) => resolveAfter(folder, taskNameOf(other)));
-    const unknown = after.find(
-      (other) => !paths.has(other) && !recorded.includes(other) && !findTaskFile(croft, project, other),
-    );
-    if (unknown !== undefined)
-      throw new CroftError(
-        'not_found',
-        `${slugOf(key)} has no task "${unknown}"`,
-        didYouMean(unknown, [...paths.keys()]),
-      );
-    const chosen = await chooseName(
-      new Set([...paths.keys(), ...(given.name === undefined ? recorded : [])]),
-      given.name,
-      prompt,
-    );
-    const file = join(dir, `${chosen}.md`);
-    const source = `---\n${stringify({ status, after: after.length > 0 ? after : undefined, host, ...rights })}---\n${prompt}\n`;
-    if (status === 'queued') await markAsked(croft, key, chosen, parseTask(file, source));
-    await mkdir(dir, { recursive: true });
-    const change = await changeFile(croft.stateDir, file, (before) => before ?? source);
-    await noteWrite(croft, { ...change, message: `Add the task ${slugOf(key)}/${chosen}` });
-    return chosen;
+  const { head, remarks } = parseInput(reviewRequest, request);
+  const standing = await requireTask(croft, engine, key, name);
+  const { task } = standing;
+  const now = describeTask(standing);
+  if (!task.run || task.run.state === 'closed') throw whyNoMessage(now);
+  if (remarks.some(({ line }) => line !== undefined)) requireHead(now, head);
+  await engine.send(task.id, formatReview(remarks));
+  const masked = await mask(croft, task.project, remarks);
+  await amend(croft, task, ({ rounds }) => {
+    const seen = now.head === null ? rounds?.at(-1) : { start: task.record?.start, head: now.head };
+    return { rounds: withRound(rounds, { ...seen, remarks: masked }) };
   });
-  await commitWritten(croft);
-  await wantSync(croft);
   croft.nudge(key);
-  return describeTask(await requireTask(croft, engine, key, name));
-}
-
-async function markAsked(croft: Croft, key: string, name: string, { text }: TaskFile): Promise<void> {
-  anchorFolder(croft.tree.require(key));
-  await askedFile(croft, key, name).write({ text: fingerprint(text) });
-}
-
-function refuseChange(now: Task, wanted: TaskStatus, head: string | null | undefined): void {
-  const refuse = (message: string, hint?: string): never => {
-    throw new CroftError('conflict', `${now.address} ${message}`, hint);
-  };
-  if ((wanted === 'dropped' || wanted === 'approved') && now.status === 'done') refuse('is done already');
-  if (wanted !== 'approved') return;
-  if (!['review', 'failed', 'approved'].includes(now.status)) refuse(`is ${now.status}, and not in review`);
-  if (now.machine === null || (now.branch !== null && now.head === null))
-    refuse('has nothing to land', 'Queue it again.');
-  if (head && !now.head?.startsWith(head)) refuse(`has changed since ${head.slice(0, 7)}`, 'Read its diff again.');
+  return now;
 }
 
 async function noteMessage(croft: Croft, { task }: TaskStanding, status: TaskStatus, message?: string): Promise<void> {
@@ -162,11 +122,12 @@ export async function setTaskStatus(
   name: string,
   request: unknown,
 ): Promise<Task> {
-  const { status, head, message } = parseInput(statusRequest, request);
+  const wanted = parseInput(statusRequest, request);
+  const { status, message } = wanted;
   const read = (): Promise<TaskStanding> => requireTask(croft, engine, key, name);
   const standing = await read();
   const { file, record, problems } = standing.task;
-  refuseChange(describeTask(standing), status, head);
+  refuseChange(describeTask(standing), wanted);
   if (!file?.readable)
     throw new CroftError(
       'conflict',

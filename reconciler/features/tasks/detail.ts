@@ -2,29 +2,24 @@
 import { CroftError } from '../../../schema/error.ts';
 import { slugOf } from '../../../schema/names.ts';
 import type { Problem } from '../../../schema/problem.ts';
-import type { Project } from '../../../schema/project.ts';
 import { didYouMean } from '../../../schema/spelling.ts';
-import { isAtRest } from '../../../schema/task-status.ts';
 import { taskNameOf } from '../../../schema/task.ts';
-import { branchTip, fetchBranch, findBase, hasCommit } from '../../adapters/git/branches.ts';
-import { findStart } from '../../adapters/git/change.ts';
-import type { DiffRange } from '../../adapters/git/diff.ts';
 import { type Commit, readLog } from '../../adapters/git/log.ts';
-import { isRepo } from '../../adapters/git/repos.ts';
-import type { Repo } from '../../adapters/git/run.ts';
+import { readText } from '../../adapters/state/disk.ts';
 import type { Croft } from '../../croft.ts';
 import { type DiffSet, readDiffSet, readFileDiff, type ShownFile } from '../browse/index.ts';
 import type { CheckResult } from '../checks/index.ts';
 import type { Engine } from '../engines/index.ts';
 import { withTrailer } from '../landing/index.ts';
-import { baseOf, findRepo, isIsolated, requireRepo, topOf, worktreeRange } from '../worktrees/index.ts';
 import { requireTaskFolder } from './files.ts';
 import { describeTask, readStandings, type Task } from './list.ts';
-import { glanceAt, isRecorded, type ObservedTask } from './observe.ts';
+import { isRecorded, type ObservedTask } from './observe.ts';
 import { submissionOf } from './phase.ts';
 import type { TaskStanding } from './queue.ts';
-import { isOpen, workerOf } from './record.ts';
-import { assignmentOf, proposedMessage, trailerOf } from './terms.ts';
+import { rangeSince, taskRange, type TaskRange } from './range.ts';
+import { isOpen, logFile, workerOf } from './record.ts';
+import type { Round } from './rounds.ts';
+import { proposedMessage, trailerOf } from './terms.ts';
 
 const MAX_COMMITS = 100;
 
@@ -45,6 +40,10 @@ export interface TaskDetail extends Task {
   commits: Commit[];
   /** Its work against the base. Null where that is not on this machine. */
   changes: DiffSet | null;
+  /** What the person has said of earlier commits, oldest first. */
+  rounds: Round[];
+  /** What has changed since the last of those. Null in the first round. */
+  since: DiffSet | null;
 }
 
 export async function requireTask(croft: Croft, engine: Engine, key: string, given: string): Promise<TaskStanding> {
@@ -62,40 +61,6 @@ export async function requireTask(croft: Croft, engine: Engine, key: string, giv
   throw new CroftError('not_found', `${slugOf(key)} has no task "${given}"`, hint);
 }
 
-/** The work of a task of another machine, from the branch that it has pushed. */
-async function sharedRange(
-  croft: Croft,
-  { project, file }: ObservedTask,
-  mayFetch: boolean,
-): Promise<{ repo: Repo; range: DiffRange } | undefined> {
-  const repo = file?.head === undefined ? undefined : await findRepo(croft, project);
-  if (!repo || file?.head === undefined) return undefined;
-  const base = await findBase(repo, file.base ?? project.worktree.base, { fetch: mayFetch });
-  if (mayFetch && base.remote !== undefined) await fetchBranch(repo, base.remote, file.branch ?? '');
-  if (!(await hasCommit(repo, file.head))) return undefined;
-  const from = await findStart(repo, base, file.head);
-  return from === file.head ? undefined : { repo, range: { from, to: file.head } };
-}
-
-/** What would land, once there is such a thing. Until then, or with `isLive`, the worktree as it is. */
-export async function taskRange(
-  croft: Croft,
-  { task }: TaskStanding,
-  { isLive = false } = {},
-): Promise<{ repo: Repo; range: DiffRange } | undefined> {
-  if (!isRecorded(task)) return sharedRange(croft, task, isLive);
-  const assignment = assignmentOf(task);
-  if (!isIsolated(assignment)) return undefined;
-  const { branch = '', start, phase } = task.record;
-  const head = phase.kind === 'dropped' ? undefined : submissionOf(phase).head;
-  const repo = requireRepo(croft, task.project);
-  if (isRepo(topOf(assignment)) && (isLive || head === undefined)) return worktreeRange(croft, assignment, start);
-  if (head !== undefined && start !== undefined) return { repo, range: { from: start, to: head } };
-  const to = head ?? (await branchTip(repo, branch));
-  if (to === undefined) return undefined;
-  return { repo, range: { from: await findStart(repo, await baseOf(croft, assignment), to, start), to } };
-}
-
 /** With its trailer. Undefined until there is something to land. */
 export function messageOfTask(task: ObservedTask): string | undefined {
   if (!isRecorded(task) || !isOpen(task.record)) return undefined;
@@ -103,27 +68,34 @@ export function messageOfTask(task: ObservedTask): string | undefined {
   return head === undefined ? undefined : withTrailer(message ?? proposedMessage(task), trailerOf(task));
 }
 
+/** The range of a worktree ends in a tree, and not in a commit. */
+function listCommits(standing: TaskStanding, { repo, range }: TaskRange): Promise<Commit[]> {
+  const { head, branch } = describeTask(standing);
+  const last = head === range.to ? head : `refs/heads/${branch}`;
+  return readLog(repo, { range: `${range.from}..${last}`, limit: MAX_COMMITS });
+}
+
+/** An approval of the commit that is still there has begun no new round. */
+async function readSince({ task }: TaskStanding, found: TaskRange): Promise<DiffSet | null> {
+  const { record } = task;
+  const last = record && isOpen(record) ? record.rounds?.at(-1) : undefined;
+  if (!last || (last.head === found.range.to && last.remarks.length === 0)) return null;
+  const since = await rangeSince(task, found).catch(() => undefined);
+  return since ? readDiffSet(since.repo, since.range) : null;
+}
+
 async function readWork(
   croft: Croft,
   standing: TaskStanding,
-): Promise<Pick<TaskDetail, 'commits' | 'changes'> | undefined> {
-  const { repo, range } = (await taskRange(croft, standing)) ?? {};
-  if (!repo || !range) return undefined;
-  // The range of a worktree ends in a tree, and not in a commit.
-  const { head, branch } = describeTask(standing);
-  const last = head === range.to ? head : `refs/heads/${branch}`;
-  const [commits, changes] = await Promise.all([
-    readLog(repo, { range: `${range.from}..${last}`, limit: MAX_COMMITS }),
-    readDiffSet(repo, range),
+): Promise<Pick<TaskDetail, 'commits' | 'changes' | 'since'> | undefined> {
+  const found = await taskRange(croft, standing);
+  if (!found) return undefined;
+  const [commits, changes, since] = await Promise.all([
+    listCommits(standing, found),
+    readDiffSet(found.repo, found.range),
+    readSince(standing, found),
   ]);
-  return { commits, changes };
-}
-
-/** For a task whose machine is away: gets the branch that it has pushed, unless that is here. */
-export async function fetchSharedWork(croft: Croft, project: Project, name: string): Promise<void> {
-  const task = glanceAt(croft, project, taskNameOf(name));
-  if (task.record || !task.file || isAtRest(task.file.status)) return;
-  if (!(await sharedRange(croft, task, false))) await sharedRange(croft, task, true);
+  return { commits, changes, since };
 }
 
 export async function readTask(croft: Croft, engine: Engine, key: string, name: string): Promise<TaskDetail> {
@@ -131,7 +103,7 @@ export async function readTask(croft: Croft, engine: Engine, key: string, name: 
   const { file, record, id, run } = standing.task;
   const { check, leftOut = [] } = record ? submissionOf(record.phase) : {};
   // Git lets go of a squashed task's commits in time, and its repository may be away.
-  const { commits = [], changes = null } = (await readWork(croft, standing).catch(() => undefined)) ?? {};
+  const { commits = [], changes = null, since = null } = (await readWork(croft, standing).catch(() => undefined)) ?? {};
   return {
     ...describeTask(standing),
     text: file?.text ?? '',
@@ -144,17 +116,45 @@ export async function readTask(croft: Croft, engine: Engine, key: string, name: 
     problems: standing.problems,
     commits,
     changes,
+    rounds: record?.rounds ?? [],
+    since,
   };
+}
+
+/** All that `setup`, the hooks and the check printed for the result that the task shows. */
+export function readTaskLog(croft: Croft, standing: TaskStanding): string {
+  const { project, name, record } = standing.task;
+  const { check } = record ? submissionOf(record.phase) : {};
+  if (!check) throw new CroftError('not_found', `${describeTask(standing).address} has no result of a check`);
+  const log = readText(logFile(croft, project.key, name));
+  // A log stays behind when its task is moved or renamed, so the file may be of another result.
+  return log?.includes(check.output.slice(-1000)) ? log : check.output;
+}
+
+async function requireRange(croft: Croft, standing: TaskStanding): Promise<TaskRange> {
+  const found = await taskRange(croft, standing);
+  if (found) return found;
+  throw new CroftError('not_found', `The work of ${describeTask(standing).address} is not on this machine`);
 }
 
 export async function readTaskFileDiff(
   croft: Croft,
-  engine: Engine,
-  key: string,
-  name: string,
+  standing: TaskStanding,
   path: string,
+  page?: number,
 ): Promise<ShownFile> {
-  const found = await taskRange(croft, await requireTask(croft, engine, key, name));
-  if (!found) throw new CroftError('not_found', `The work of ${name} is not on this machine`);
-  return readFileDiff(found.repo, found.range, path);
+  const { repo, range } = await requireRange(croft, standing);
+  return readFileDiff(repo, range, path, page);
+}
+
+/** One of the commits on its branch. */
+export async function readTaskCommit(
+  croft: Croft,
+  standing: TaskStanding,
+  id: string,
+): Promise<{ commit: Commit; changes: DiffSet }> {
+  const found = await requireRange(croft, standing);
+  const commit = (await listCommits(standing, found)).find((each) => each.id === id);
+  if (!commit) throw new CroftError('not_found', `${describeTask(standing).address} has no commit ${id}`);
+  return { commit, changes: await readDiffSet(found.repo, { from: `${id}^`, to: id }) };
 }

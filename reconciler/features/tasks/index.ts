@@ -1,14 +1,15 @@
 /** Tasks: a Markdown file becomes a checked branch, which a person lands. */
-export { addTask, setTaskStatus } from './actions.ts';
+export { sendReview, setTaskStatus, whyNoMessage } from './actions.ts';
+export { addTask } from './add.ts';
 export { checkTasks, taskControllers } from './controller.ts';
 export {
-  fetchSharedWork,
   messageOfTask,
   readTask,
+  readTaskCommit,
   readTaskFileDiff,
+  readTaskLog,
   requireTask,
   type TaskDetail,
-  taskRange,
 } from './detail.ts';
 export { taskEditControllers } from './edits.ts';
 export { readTaskFolder } from './files.ts';
@@ -28,5 +29,8 @@ export { migrateRecord, type RecordV1 } from './migrate.ts';
 export { observeTask } from './observe.ts';
 export { choresOf, submissionOf } from './phase.ts';
 export { type TaskStanding } from './queue.ts';
+export { fetchSharedWork, rangeSince, taskRange } from './range.ts';
 export { taskRecordSchema, tasksKeeper } from './record.ts';
+export type { Remark, Round } from './rounds.ts';
 export { describeTrashed } from './steps/end.ts';
+export { tryTask } from './try.ts';

@@ -1,14 +1,18 @@
 /** Tasks as the doors show them. */
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Finding, Verdict } from '../../../schema/evidence.ts';
 import { isSameMachine } from '../../../schema/machine-status.ts';
-import { slugOf } from '../../../schema/names.ts';
+import { addressOf, agentOfTask, slugOf } from '../../../schema/names.ts';
 import { type Project, taskHostOf } from '../../../schema/project.ts';
+import type { Size } from '../../../schema/size.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
+import { findingsIn } from '../../../schema/task.ts';
 import { TASKS_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import type { Engine } from '../engines/index.ts';
 import { observeBacklog } from './observe.ts';
+import { submissionOf } from './phase.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { isOpen, keysOf } from './record.ts';
 import { titleOf } from './terms.ts';
@@ -27,8 +31,16 @@ export interface Task {
   reason: string | null;
   /** It is approved, and cannot land until a person has seen to its `reason`. */
   blocked: boolean;
+  /** Why its last approval came to nothing, while it is open. */
+  turned_down: string | null;
   branch: string | null;
   head: string | null;
+  /** These three belong to `head`. */
+  verdict: Verdict | null;
+  findings: Finding[];
+  size: Size | null;
+  /** What it had cost when it was last checked. */
+  usd: number | null;
   chat: string | null;
   machine: string | null;
   /** The one machine that is to run it, if one is named. */
@@ -46,24 +58,31 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
   const {
     branch = null,
     head = null,
+    verdict = null,
     chat = null,
     machine = null,
     pr = null,
   } = (record && keysOf(record)) ?? file ?? {};
   const updated =
     /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/.exec((record ?? file)?.entries.at(-1) ?? '')?.[0].replace(' ', 'T') ?? null;
+  const { findings = [], size = null } = record ? submissionOf(record.phase) : { findings: file && findingsIn(file) };
   const host = file?.host ?? taskHostOf(project);
   return {
     project: slugOf(project.key),
     name,
-    address: `${slugOf(project.key)}/${Object.hasOwn(project.agents, name) ? `${TASKS_DIR}/${name}` : name}`,
+    address: addressOf(project, agentOfTask(name)),
     file: file ? `${TASKS_DIR}/${basename(file.path)}` : null,
     title: titleOf(task),
     status,
     reason: reason ?? null,
     blocked: status === 'approved' && record?.wait?.needsPerson === true,
+    turned_down: (record && isOpen(record) ? record.turnedDown : undefined) ?? null,
     branch,
     head,
+    verdict: machine === null ? null : verdict,
+    findings,
+    size,
+    usd: record?.usd ?? null,
     chat,
     machine,
     host: host === undefined || isSameMachine(host, 'any') ? null : host,

@@ -171,7 +171,7 @@ export async function arrive({ croft, engine }: StepContext, task: RecordedTask)
   const isMidTurn = phase.kind === 'working' && (turn?.end !== 'reply' || turn.id === worker?.turn);
   const prompt = turn ? PROMPTS.moved() : PROMPTS.task(file?.prompt ?? '');
   await advance(croft, task, {
-    event: isMidTurn ? { type: 'moved', prompt } : undefined,
+    event: isMidTurn || phase.kind === 'reviewing' ? { type: 'moved', prompt } : undefined,
     worker: isMidTurn || phase.kind === 'preparing' ? { turn: turn?.id } : undefined,
     moving: undefined,
     claim: claim?.serial,

@@ -4,7 +4,7 @@ import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import type { Croft } from '../../croft.ts';
 import { projectHold } from '../runs/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
-import { type Chore, submissionOf } from './phase.ts';
+import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
 import { isOpen, isUncleared, statusOf, type TaskWait, workerOf } from './record.ts';
 import { isOutdated, isSuccessor, type Wish } from './wish.ts';
 
@@ -35,6 +35,9 @@ export type ActionKind =
   | 'resume'
   | 'recheck'
   | 'check'
+  | 'start-reviewer'
+  | 'end-review'
+  | 'dismiss-reviewer'
   | 'land'
   | 'follow-pull'
   | 'note-merge'
@@ -77,7 +80,7 @@ const ON_WISH: Record<Wish, ActionKind> = {
 };
 
 /** These look up the task's terms in its file, so they wait while that cannot be believed. */
-const READS_TERMS: (ActionKind | undefined)[] = ['prepare', 'open', 'check', 'land'];
+const READS_TERMS: (ActionKind | undefined)[] = ['prepare', 'open', 'check', 'start-reviewer', 'land'];
 
 function hasNewTurn({ record, run }: RecordedTask): boolean {
   return run?.lastTurn !== undefined && run.lastTurn.id !== workerOf(record)?.turn;
@@ -87,9 +90,10 @@ function hasNewTurn({ record, run }: RecordedTask): boolean {
 export const isMessaged = (task: RecordedTask): boolean => task.run?.phase === 'working' || hasNewTurn(task);
 
 /** Its agent has a request open, or a person has stopped it in the middle of a turn. */
-export function waitsForPerson({ run, record }: ObservedTask): boolean {
-  const turn =
-    run?.phase === 'idle' && record && run.lastTurn?.id !== workerOf(record)?.turn ? run.lastTurn : undefined;
+export function waitsForPerson({ run, record, reviewer }: ObservedTask): boolean {
+  if (record?.phase.kind === 'reviewing') return reviewer?.run?.isAsking === true;
+  if (record?.phase.kind !== 'working') return false;
+  const turn = run?.phase === 'idle' && run.lastTurn?.id !== workerOf(record)?.turn ? run.lastTurn : undefined;
   return run?.isAsking === true || turn?.end === 'interrupted' || (turn?.end === 'cut' && run?.isSuspended === true);
 }
 
@@ -113,6 +117,19 @@ function whileWorking(task: RecordedTask, now: number): Next {
   return { action: 'go-on' };
 }
 
+/** The worker gives up its place meanwhile, or with all places taken the reviewer could never start. */
+function whileReviewing(task: RecordedTask, { prompt }: PhaseOf<'reviewing'>, now: number): Next {
+  const reason = 'a reviewer is reading its work';
+  const { run } = task.reviewer ?? {};
+  if (isMessaged(task)) return { action: 'resume' };
+  if (task.run?.state === 'open') return { action: 'park', reason };
+  if (prompt) return { action: 'start-reviewer', reason };
+  if (!run || run.phase === 'idle') return { action: 'end-review', reason };
+  const deadline = run.activeSince === undefined ? undefined : run.activeSince + task.project.tasks.maxMinutes * 60_000;
+  if (deadline !== undefined && now >= deadline) return { action: 'end-review', reason };
+  return { reason: run.reason === undefined ? reason : `${reason}: ${run.reason}`, until: run.until ?? deadline };
+}
+
 /** Its run stays open but parked, so that a person can send it a message. */
 function whileSubmitted(task: RecordedTask, otherwise: Next): Next {
   const { record, run, branch } = task;
@@ -134,6 +151,12 @@ function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
 
 function forPhase(task: RecordedTask, now: number): Next {
   const { phase, branch } = task.record;
+  // Each review has a fresh chat and a fresh checkout, so the last one's go before anything else happens.
+  if (task.reviewer && phase.kind !== 'reviewing')
+    return {
+      action: task.reviewer.run?.state === 'closed' ? undefined : 'dismiss-reviewer',
+      reason: 'its reviewer is being cleared away',
+    };
   switch (phase.kind) {
     case 'preparing':
       return { action: 'prepare', reason: branch === undefined ? undefined : 'its worktree is being set up' };
@@ -141,6 +164,8 @@ function forPhase(task: RecordedTask, now: number): Next {
       return whileWorking(task, now);
     case 'checking':
       return isMessaged(task) ? { action: 'resume' } : { action: 'check', reason: 'its work is being checked' };
+    case 'reviewing':
+      return whileReviewing(task, phase, now);
     case 'review':
     case 'failed':
       return whileSubmitted(task, {});

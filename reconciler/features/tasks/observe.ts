@@ -13,7 +13,15 @@ import { type Claims, readClaims, type TaskClaim } from '../claims/index.ts';
 import type { Engine, RunState } from '../engines/index.ts';
 import { listPeers } from '../machines/index.ts';
 import { admit, type Cause, confinementHold, type Hold } from '../runs/index.ts';
-import { baseHolds, baseOf, findRepo, isIsolated, requireRepo } from '../worktrees/index.ts';
+import {
+  baseHolds,
+  baseOf,
+  findRepo,
+  isIsolated,
+  readWorktree,
+  requireRepo,
+  reviewAssignment,
+} from '../worktrees/index.ts';
 import { dependenciesOf, type Dependency } from './after.ts';
 import { type ClaimState, claimStateOf } from './claim.ts';
 import { type FoundFile, readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
@@ -24,12 +32,13 @@ import {
   isUncleared,
   listRecorded,
   readTaskRecord,
+  reviewerOf,
   type TaskRecord,
   type TaskWait,
   unclaimedFile,
   workerOf,
 } from './record.ts';
-import { assignmentOf } from './terms.ts';
+import { assignmentOf, reviewerIdOf } from './terms.ts';
 import { type Wish, wishOf } from './wish.ts';
 
 export interface ObservedTask {
@@ -59,7 +68,9 @@ export interface ObservedTask {
   unclaimed?: TaskWait;
   /** Its worker. */
   run?: RunState;
-  /** While that is at work: when its time and cost are next to be counted. */
+  /** Set while a reviewer has a run or a checkout. */
+  reviewer?: { run?: RunState };
+  /** While its worker is at work: when its time and cost are next to be counted. */
   meterAt?: number;
   /** For one with a `head`: where its branch is now, and the base's name if that holds its work. */
   branch?: { tip?: string; mergedInto?: string };
@@ -104,12 +115,24 @@ async function observeBranch(croft: Croft, task: RecordedTask): Promise<Observed
   });
 }
 
+async function observeReviewer(croft: Croft, engine: Engine, task: RecordedTask, isFresh: boolean): Promise<void> {
+  const { project, name, record } = task;
+  const { phase } = record;
+  const chat = reviewerOf(record)?.chat;
+  if (chat === undefined) return;
+  const tag = phase.kind === 'reviewing' ? phase.tag : undefined;
+  const run = await engine.observe(reviewerIdOf(task), { chat, tag, isFresh });
+  const hasCheckout = readWorktree(croft, project.key, reviewAssignment(project, name).worktree.name) !== undefined;
+  if (run || hasCheckout) task.reviewer = { run };
+}
+
 async function observeWork(croft: Croft, engine: Engine, task: RecordedTask, isFresh: boolean): Promise<void> {
   const { record } = task;
   const { phase } = record;
   if (!isOpen(record) && !isUncleared(record)) return;
   const tag = phase.kind === 'working' ? phase.tag : undefined;
   task.run = await engine.observe(task.id, { chat: workerOf(record)?.chat, tag, isFresh });
+  await observeReviewer(croft, engine, task, isFresh);
   const since = task.run?.activeSince;
   if (since !== undefined)
     task.meterAt = Math.min(Math.max(since, record.spent?.at ?? 0), croft.now()) + croft.timings.meterMs;

@@ -1,17 +1,20 @@
 /** Where a task is in its life. Each phase holds only its own data, and only `transition` makes one from another. */
 import * as z from 'zod';
+import { FINDING_CODES } from '../../../schema/evidence.ts';
 import type { TaskStatus } from '../../../schema/task-status.ts';
 import { checkResultSchema } from '../checks/index.ts';
 import { candidateSchema } from '../landing/index.ts';
 
 const word = z.string().optional();
+const finding = z.object({ code: z.enum(FINDING_CODES), message: z.string(), file: word, line: z.number().optional() });
+const size = z.object({ files: z.number(), added: z.number(), removed: z.number(), uncounted: z.number().optional() });
 
 /** The tag makes sure that the engine sends it only once. */
 const prompt = z.object({ tag: z.string(), text: z.string() });
 export type Prompt = z.infer<typeof prompt>;
 
-/** Failed checks, and turns that were cut short, since a person last had a say. */
-const tries = z.object({ failed: z.number(), cut: z.number() });
+/** Since a person last had a say: failed checks, turns that were cut short, and the reviewer's remarks that went back. */
+const tries = z.object({ failed: z.number(), cut: z.number(), remarks: z.array(finding).optional() });
 export type Tries = z.infer<typeof tries>;
 
 /** Work that is put before a person. All of it belongs to `head`, which a task with no repository lacks. */
@@ -24,6 +27,9 @@ const submission = z.object({
   check: checkResultSchema.optional(),
   /** The ignored files that were written, which `head` does not hold. */
   leftOut: z.array(z.string()).optional(),
+  size: size.optional(),
+  /** They give its verdict. Absent if it has failed, or was submitted by a release that had no verdicts. */
+  findings: z.array(finding).optional(),
 });
 export type Submission = z.infer<typeof submission>;
 
@@ -43,6 +49,8 @@ export const phaseSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('preparing'), prompt, tries, rebase: rebase.optional() }),
   z.object({ kind: z.literal('working'), tag: word, tries }),
   z.object({ kind: z.literal('checking'), tries }),
+  /** The reviewer reads work that has passed. `prompt` is there until it has been sent, under `tag`. */
+  z.object({ kind: z.literal('reviewing'), checked: submission, prompt: prompt.optional(), tag: word, tries }),
   z.object({ kind: z.literal('review'), submission }),
   z.object({ kind: z.literal('failed'), submission, reason: z.string() }),
   /** `failure` is the reason for which it had failed, if the person has approved it all the same. */
@@ -59,6 +67,7 @@ export const STATUS_OF = {
   preparing: 'running',
   working: 'running',
   checking: 'running',
+  reviewing: 'running',
   review: 'review',
   failed: 'failed',
   landing: 'approved',

@@ -1,18 +1,28 @@
 /** What Croft says to a task's agent, and how it reads the reply. */
 import { randomBytes } from 'node:crypto';
+import { type Finding, placeOf } from '../../../schema/evidence.ts';
 import { clip } from '../../../schema/words.ts';
+import type { Turn } from '../engines/index.ts';
 import type { Prompt } from './phase.ts';
 import type { Run } from './record.ts';
 
 const MAX_WORDS = 4000;
-const PROPOSAL = /(?:```\w*\n)?<commit>([^]*?)<\/commit>(?:\n```)?/g;
+const MAX_DIFF = 60_000;
 
 export const INSTRUCTIONS = [
-  'You are working on one task, unattended. Nobody is waiting to answer, so decide for yourself and say what you assumed.',
+  'You are working on one task, unattended. An answer may take hours, so decide for yourself where you can, and say what you assumed.',
   "When your turn ends, Croft takes whatever you have left in a worktree as one change. It runs the repository's hooks and the project's check on that, and tells you if they fail.",
   'Stay on your branch. Do not push, and do not edit task files.',
-  'End each turn with a short summary of the whole task, for the person who reviews your work.',
-  "If you work in a repository, follow that with a commit message for the whole change, in the style of the repository's log, between <commit> and </commit>.",
+  'If a test or the check is wrong, you may change it, and must say so: the person is shown every such change.',
+  "End each turn by calling Croft's tool finish. Say there if you need an answer to go on, or cannot do the task.",
+].join(' ');
+
+export const REVIEWER_INSTRUCTIONS = [
+  "You review another agent's work on one task, unattended. Your working directory is a throw-away checkout of that work.",
+  'Read and run whatever helps you, and change nothing.',
+  'Look for what is wrong or missing, and for tests that were bent or code that special-cases them. Leave out matters of taste.',
+  'End by calling Croft\'s tool finish, with the outcome "done" and a remark, with file and line, for each thing that must change.',
+  'If nothing must change, give no remarks.',
 ].join(' ');
 
 const promptOf = (text: string): Prompt => ({ tag: randomBytes(6).toString('hex'), text });
@@ -24,7 +34,33 @@ const withoutMentions = (text: string): string => text.replace(/(?<![!-~])@(?=\S
 const reportOf = (text: string): Prompt => promptOf(withoutMentions(text));
 
 const quote = (output: string): string =>
-  output === '' ? 'It printed nothing.' : `The end of its output:\n\n<output>\n${output}\n</output>`;
+  output === '' ? 'It printed nothing.' : `Its output:\n\n<output>\n${output}\n</output>`;
+
+const listOf = (findings: Finding[]): string =>
+  findings.map((each) => `- ${[placeOf(each), each.message].filter(Boolean).join(': ')}`).join('\n');
+
+/** What a reviewer is told of the work. */
+export interface Dossier {
+  task: string;
+  start: string;
+  diff: string;
+  summary?: string;
+  findings: Finding[];
+  /** From the review before this one. */
+  remarks?: Finding[];
+}
+
+function formatDossier({ task, start, diff, summary, findings, remarks }: Dossier): string {
+  return [
+    `Review the work on this task:\n\n<task>\n${task}\n</task>`,
+    summary && `Its author says:\n\n<summary>\n${summary}\n</summary>`,
+    findings.length > 0 && `Croft has found:\n${listOf(findings)}`,
+    remarks && `An earlier review made these remarks. Repeat those that still stand:\n${listOf(remarks)}`,
+    `"git diff ${start} HEAD" shows all of the work:\n\n<diff>\n${clip(diff, MAX_DIFF)}\n</diff>`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
 
 const MOVED =
   'You have been moved to another machine, and your working directory may have another path now. Check how far you got, then go on with the task.';
@@ -40,8 +76,11 @@ export const PROMPTS = {
     reportOf(`Your work is not ready: ${fault}. Mend that.${output === undefined ? '' : ` ${quote(output)}`}`),
   messageRefused: (fault: string, output: string, message: string): Prompt =>
     reportOf(
-      `Your work is not ready: ${fault}. Give another commit message, between <commit> and </commit>. The one that it refused:\n\n${message}\n\n${quote(output)}`,
+      `Your work is not ready: ${fault}. Give another commit message to finish. The one that it refused:\n\n${message}\n\n${quote(output)}`,
     ),
+  review: (dossier: Dossier): Prompt => reportOf(formatDossier(dossier)),
+  remarks: (remarks: Finding[]): Prompt =>
+    reportOf(`A reviewer has read your work. Mend what it has found, or say why it is wrong:\n${listOf(remarks)}`),
   conflict: (cause: string, base: string, files: string[], messages: string[]): Prompt =>
     reportOf(
       `Your work was approved, but could not land: ${cause}. Croft has put it on top of ${base} in your worktree. Resolve the conflicts in these files, keeping the purpose of both sides:\n${[...files, '', ...messages].join('\n')}`,
@@ -52,11 +91,16 @@ export const PROMPTS = {
     ),
 };
 
-/** What a reply lacks stays as the run last gave it. */
-export function readReply(text: string, earlier: Run): Pick<Run, 'summary' | 'proposal'> {
-  const proposal = [...text.matchAll(PROPOSAL)].at(-1)?.[1]?.trim();
+const UNFINISHED = { question: 'The agent asks', 'gave-up': 'The agent gave up' };
+
+/** An agent that does not call `finish` is taken at its last words. What a turn lacks stays as the run last gave it. */
+export function readReply({ text, finish, denied }: Turn, earlier: Run): Partial<Run> {
+  const { outcome = 'done', commit = '' } = finish ?? {};
+  const words = clip(finish?.summary.trim() || text.trim(), MAX_WORDS);
   return {
-    summary: clip(text.replace(PROPOSAL, '').trim(), MAX_WORDS) || earlier.summary,
-    proposal: proposal ? clip(proposal, MAX_WORDS) : earlier.proposal,
+    summary: words || earlier.summary,
+    proposal: clip(commit.trim(), MAX_WORDS) || earlier.proposal,
+    unfinished: outcome === 'done' ? undefined : `${UNFINISHED[outcome]}: ${words}`,
+    denied: denied.length > 0 ? denied : undefined,
   };
 }

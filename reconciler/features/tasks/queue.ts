@@ -36,8 +36,7 @@ function byTurn(a: ObservedTask, b: ObservedTask): number {
 const isRunning = ({ record }: ObservedTask): boolean => record !== undefined && statusOf(record) === 'running';
 /** One that waits for a person gives up its place, unless tasks share one folder. */
 const holdsPlace = (task: ObservedTask): boolean =>
-  isRunning(task) &&
-  !(task.record?.phase.kind === 'working' && task.record.branch !== undefined && waitsForPerson(task));
+  isRunning(task) && !(task.record?.branch !== undefined && waitsForPerson(task));
 const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
 
 function knownOf(standings: TaskStanding[]): Known {

@@ -1,8 +1,10 @@
 /** What this machine knows of a task that it has started. It changes first, and the file follows. */
-import { rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
+import { verdictOf } from '../../../schema/evidence.ts';
 import { keyOf, RUN_ROLES, slugOf } from '../../../schema/names.ts';
 import { TASK_STATUSES, type TaskStatus } from '../../../schema/task-status.ts';
 import type { OwnKeys } from '../../../schema/task.ts';
@@ -14,6 +16,7 @@ import type { Keeper } from '../moves/index.ts';
 import { MAX_TASKS } from './files.ts';
 import { migrateRecord } from './migrate.ts';
 import { choresOf, phaseSchema, STATUS_OF, submissionOf } from './phase.ts';
+import { roundSchema } from './rounds.ts';
 
 const status = z.enum(TASK_STATUSES);
 const word = z.string().optional();
@@ -32,8 +35,12 @@ const runSchema = z.object({
   chat: z.string(),
   /** The last turn that has been dealt with. */
   turn: word,
-  /** Its last words. */
+  /** What it gave to `finish`, or else its last words. */
   summary: word,
+  /** Why its work is not finished, in a sentence. */
+  unfinished: word,
+  /** The tools that it was denied in its last turn. */
+  denied: z.array(z.string()).optional(),
   /** The commit message that it last proposed. */
   proposal: word,
 });
@@ -57,6 +64,12 @@ export const taskRecordSchema = z.object({
   wait: waitSchema.optional(),
   runs: z.array(runSchema),
   spent: spentSchema.optional(),
+  /** What its runs had cost when its work was last checked. */
+  usd: z.number().optional(),
+  /** Oldest first. */
+  rounds: z.array(roundSchema).optional(),
+  /** Why its last approval came to nothing. It stays until the next one. */
+  turnedDown: word,
 
   /** Absent where the project has no repository. */
   branch: word,
@@ -90,11 +103,13 @@ export const statusOf = ({ phase }: TaskRecord): TaskStatus => STATUS_OF[phase.k
 export const isOpen = ({ phase }: TaskRecord): boolean => !('chores' in phase);
 export const isUncleared = ({ phase }: TaskRecord): boolean => choresOf(phase).includes('clear');
 export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ role }) => role === 'worker');
+export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
 
 /** The keys that Croft writes in the task's file. */
 export function keysOf(record: TaskRecord): OwnKeys {
   const { branch, machine, pr, phase } = record;
-  return { branch, head: submissionOf(phase).head, chat: workerOf(record)?.chat, machine, pr };
+  const { head, findings } = submissionOf(phase);
+  return { branch, head, verdict: findings && verdictOf(findings), chat: workerOf(record)?.chat, machine, pr };
 }
 
 const records = defineStore({
@@ -126,6 +141,10 @@ export const askedFile = (croft: Croft, key: string, name: string): StoreFile<z.
 export const messageFile = (croft: Croft, key: string, name: string): StoreFile<z.infer<typeof messageSchema>> =>
   messages.at(dirOf(croft, key), name);
 
+/** What its last check printed, with `setup` and the hooks. */
+export const logFile = (croft: Croft, key: string, name: string): string =>
+  join(dirOf(croft, key), 'logs', `${name}.log`);
+
 /** With no name, for all of the project's tasks. */
 export const unclaimedFile = (croft: Croft, key: string, name = '_all'): StoreFile<TaskWait> =>
   unclaimed.at(dirOf(croft, key), name);
@@ -156,6 +175,7 @@ function withoutWords(record: TaskRecord): TaskRecord {
   return {
     ...record,
     runs: record.runs.map(({ role, chat, turn }) => ({ role, chat, turn })),
+    rounds: record.rounds?.map((round) => ({ ...round, remarks: [] })),
     phase: 'submission' in phase ? { ...phase, submission: { ...phase.submission, message: undefined } } : phase,
   };
 }
@@ -168,6 +188,7 @@ export const tasksKeeper: Keeper = {
     for (const name of records.names(source)) await moveRecord(records.at(source, name), records.at(target, name));
     for (const name of asked.names(source)) await asked.at(source, name).moveTo(asked.at(target, name));
     for (const name of messages.names(source)) await messages.at(source, name).moveTo(messages.at(target, name));
+    if (existsSync(join(source, 'logs'))) await cp(join(source, 'logs'), join(target, 'logs'), { recursive: true });
     await rm(source, { recursive: true, force: true });
   },
   forget: (croft, key) => rm(dirOf(croft, key), { recursive: true, force: true }),

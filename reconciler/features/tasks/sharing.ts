@@ -10,7 +10,7 @@ import {
   joinCommits,
   listMerged,
 } from '../../adapters/git/branches.ts';
-import { type Change, findRemoved } from '../../adapters/git/change.ts';
+import { findRemoved } from '../../adapters/git/change.ts';
 import { isAncestor, resolveRef } from '../../adapters/git/refs.ts';
 import { push } from '../../adapters/git/remote.ts';
 import type { Repo } from '../../adapters/git/run.ts';
@@ -33,7 +33,7 @@ export async function shareBranch(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
-  { start, head }: Change,
+  head: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { branch = '', pr, pushed } = task.record;
@@ -42,7 +42,7 @@ export async function shareBranch(
   const base = await baseOf(croft, assignment, { fetch: true });
   const { remote } = base;
   // A push must not bring back what a person has removed from the base.
-  if (remote === undefined || (await findRemoved(repo, base, start))) return undefined;
+  if (remote === undefined || (await findRemoved(repo, base, head))) return undefined;
   try {
     const own = pushed !== undefined && !(await isAncestor(repo, pushed, head)) ? pushed : undefined;
     await pushOwnBranch(repo, remote, branch, head, { own, signal });

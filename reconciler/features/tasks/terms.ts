@@ -1,10 +1,10 @@
 /** What a task asks for. Its file owns that, so each is looked up at the moment of use. */
-import { slugOf } from '../../../schema/names.ts';
+import { agentId, agentOfTask, slugOf } from '../../../schema/names.ts';
 import type { Profile } from '../engines/index.ts';
 import { composeMessage } from '../landing/index.ts';
 import { type Assignment, taskAssignment } from '../worktrees/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
-import { INSTRUCTIONS } from './prompts.ts';
+import { INSTRUCTIONS, REVIEWER_INSTRUCTIONS } from './prompts.ts';
 import { workerOf } from './record.ts';
 
 export const titleOf = ({ file, name }: ObservedTask): string => file?.title || name;
@@ -17,6 +17,20 @@ export function assignmentOf({ project, name, file, record }: RecordedTask): Ass
 
 export function profileOf({ file }: ObservedTask): Profile {
   return { instructions: INSTRUCTIONS, model: file?.model, permissionMode: file?.permissionMode, tools: file?.tools };
+}
+
+export const reviewerIdOf = ({ project, name }: ObservedTask): string =>
+  agentId(project.key, agentOfTask(name, 'reviewer'));
+
+/** A list of tools binds the reviewer too. A mode such as `plan` is for how the work is done, and does not. */
+export function reviewerProfileOf({ project, file }: ObservedTask): Profile {
+  const { review } = project.tasks;
+  const { model = file?.model, instructions } = typeof review === 'object' ? review : {};
+  return {
+    instructions: [REVIEWER_INSTRUCTIONS, instructions].filter(Boolean).join('\n\n'),
+    model,
+    tools: file?.tools,
+  };
 }
 
 /** Without the trailer. */

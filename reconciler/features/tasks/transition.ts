@@ -1,4 +1,5 @@
 /** The state machine of a task. Pure. docs/architecture.md draws it. */
+import type { Finding } from '../../../schema/evidence.ts';
 import type { Candidate } from '../landing/index.ts';
 import {
   type Chore,
@@ -26,7 +27,11 @@ export type TaskEvent =
   | { type: 'messaged' }
   /** A person has changed its branch or its worktree. */
   | { type: 'edited' }
-  | { type: 'check-passed'; submission: Submission }
+  /** It is put before a person. */
+  | { type: 'submitted'; submission: Submission }
+  | { type: 'reviewer-asked'; submission: Submission; prompt: Prompt }
+  /** The reviewer's remarks go back to the worker. */
+  | { type: 'remarked'; remarks: Finding[]; prompt: Prompt }
   | { type: 'check-failed'; submission: Submission; fault: string; prompt: Prompt; maxAttempts: number }
   /** Something has gone wrong that the agent cannot mend. */
   | { type: 'failed'; reason: string; submission?: Submission }
@@ -44,8 +49,10 @@ type Running = Extract<Phase, { tries: Tries }>;
 
 function whileRunning(phase: Running, event: TaskEvent): Phase | undefined {
   const { kind, tries } = phase;
+  const isJudged = kind === 'checking' || kind === 'reviewing';
   switch (event.type) {
     case 'prompted':
+      if (kind === 'reviewing') return phase.prompt && { kind, checked: phase.checked, tag: phase.prompt.tag, tries };
       return kind === 'preparing' ? { kind: 'working', tag: phase.prompt.tag, tries } : undefined;
     case 'turn-ended':
       return kind === 'working' ? { kind: 'checking', tries } : undefined;
@@ -55,11 +62,18 @@ function whileRunning(phase: Running, event: TaskEvent): Phase | undefined {
         ? { kind: 'preparing', prompt: event.prompt, tries: { ...tries, cut: tries.cut + 1 } }
         : { kind: 'failed', submission: {}, reason: `its turn was cut short ${MAX_CUT_TURNS + 1} times` };
     case 'moved':
+      if (kind === 'reviewing') return { kind: 'checking', tries };
       return kind === 'working' ? { kind: 'preparing', prompt: event.prompt, tries } : undefined;
     case 'messaged':
-      return kind === 'checking' ? { kind: 'working', tries } : undefined;
-    case 'check-passed':
-      return kind === 'checking' ? { kind: 'review', submission: event.submission } : undefined;
+      return isJudged ? { kind: 'working', tries } : undefined;
+    case 'submitted':
+      return isJudged ? { kind: 'review', submission: event.submission } : undefined;
+    case 'reviewer-asked':
+      if (kind !== 'checking') return undefined;
+      return { kind: 'reviewing', checked: event.submission, prompt: event.prompt, tries };
+    case 'remarked':
+      if (kind !== 'reviewing') return undefined;
+      return { kind: 'preparing', prompt: event.prompt, tries: { ...tries, remarks: event.remarks } };
     case 'check-failed': {
       if (kind !== 'checking') return undefined;
       const { submission, fault, prompt, maxAttempts } = event;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { taskPath } from '../../../schema/addresses.ts';
 import { CroftError } from '../../../schema/error.ts';
+import { type Finding, VERDICT_OF } from '../../../schema/evidence.ts';
 import { slugOf } from '../../../schema/names.ts';
 import { formatEntry, markOfEntry, parseTask, type TaskFile } from '../../../schema/task.ts';
 import { changeFile } from '../../adapters/tree/change-file.ts';
@@ -15,8 +16,9 @@ import { type News, notify } from '../runs/index.ts';
 import { type Mask, openMask } from '../secrets/index.ts';
 import { nextWait } from './next.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
-import type { Phase } from './phase.ts';
+import { type Phase, submissionOf } from './phase.ts';
 import { keysOf, recordFile, type Run, statusOf, type TaskRecord } from './record.ts';
+import { withRound } from './rounds.ts';
 import { titleOf } from './terms.ts';
 import { type TaskEvent, transition } from './transition.ts';
 import { isOlderCopy, markOf, namesHead, sightOf } from './wish.ts';
@@ -44,8 +46,8 @@ export function amend(croft: Croft, task: ObservedTask, change: (record: TaskRec
   return rewrite(croft, task, (record) => ({ ...record, ...change(record) }));
 }
 
-/** An entry's line, and the output or the words that it quotes. */
-export type Entry = [line: string, quoted?: string];
+/** An entry's line, the output or the words that it quotes, and its findings. */
+export type Entry = [line: string, quoted?: string, findings?: Finding[]];
 
 export interface Update extends Facts {
   event?: TaskEvent;
@@ -54,6 +56,16 @@ export interface Update extends Facts {
   say?: Entry | ((phase: Phase) => Entry | undefined);
   /** The status in the file is the person's last word. */
   keepsStatus?: boolean;
+}
+
+/** With these a person answers the work that was before them. */
+const ENDS_ROUND: (TaskEvent['type'] | undefined)[] = ['messaged', 'approved', 'queued'];
+
+function roundsAfter({ phase, start, rounds }: TaskRecord, event?: TaskEvent): TaskRecord['rounds'] {
+  if (!ENDS_ROUND.includes(event?.type)) return rounds;
+  if (phase.kind === 'done') return undefined;
+  const { head, findings } = submissionOf(phase);
+  return (head ?? findings) ? withRound(rounds, { start, head, remarks: [] }) : rounds;
 }
 
 /** Undefined where the event means nothing in the record's phase. */
@@ -66,7 +78,7 @@ export function updated(
   const phase = event ? transition(record.phase, event) : record.phase;
   if (!phase) return undefined;
   const runs = (facts.runs ?? record.runs).map((run) => (run.role === 'worker' ? { ...run, ...worker } : run));
-  const next = { ...record, wait: undefined, ...facts, phase, runs };
+  const next = { ...record, wait: undefined, rounds: roundsAfter(record, event), ...facts, phase, runs };
   const entry = typeof say === 'function' ? say(phase) : say;
   const shown = (each: TaskRecord): unknown => [statusOf(each), keysOf(each)];
   if (event && !entry && isDeepStrictEqual(shown(next), shown(record))) return next;
@@ -84,7 +96,8 @@ export function updated(
 }
 
 function withMask({ say, ...update }: Update, mask: Mask): Update {
-  return { ...update, say: (phase) => mask(typeof say === 'function' ? say(phase) : say) };
+  const turnedDown = update.turnedDown === undefined ? {} : { turnedDown: mask(update.turnedDown) };
+  return { ...update, ...turnedDown, say: (phase) => mask(typeof say === 'function' ? say(phase) : say) };
 }
 
 export function tell(croft: Croft, task: ObservedTask, event: News['event'], text: string): void {
@@ -109,7 +122,10 @@ export async function advance(croft: Croft, task: ObservedTask, given: Update): 
   });
   const isNews = task.wish === undefined && (reached?.kind === 'review' || reached?.kind === 'failed');
   const entry = typeof update.say === 'function' ? reached && update.say(reached) : update.say;
-  if (isNews && entry) tell(croft, task, reached?.kind === 'review' ? 'review' : 'failed', entry[0]);
+  if (!isNews || !entry) return;
+  const [line, , findings = []] = entry;
+  const [gravest] = findings.filter(({ code }) => VERDICT_OF[code] !== 'ready');
+  tell(croft, task, reached?.kind === 'review' ? 'review' : 'failed', gravest ? `${line} ${gravest.message}` : line);
 }
 
 export function renderFile(path: string, source: string, record: TaskRecord): string {

@@ -94,3 +94,10 @@ export function taskAssignment(
     ? sharedAssignment(project, role)
     : isolatedAssignment(project, role, { name: worktreeOfTask(task), branch, base });
 }
+
+/** A reviewer has a checkout of its own, on no branch. Whatever it changes there is thrown away. */
+export function reviewAssignment(project: Project, task: string): Isolated {
+  return isolatedAssignment(project, `tasks/${task}/reviewer`, { name: `.review-${task}` });
+}
+
+export const isForTask = ({ role }: Pick<Assignment, 'role'>): boolean => role.startsWith('tasks/');

@@ -2,11 +2,13 @@
 export {
   type Assignment,
   findRepo,
+  isForTask,
   isIsolated,
   type Isolated,
   isolatedAssignment,
   repoDirOf,
   requireRepo,
+  reviewAssignment,
   rosterAssignment,
   rosterDir,
   sharedAssignment,
@@ -27,7 +29,7 @@ export {
 export { furnish, type Furnishing } from './furnish.ts';
 export { listLeftOut } from './left-out.ts';
 export { baseOf, makeWorktree, openWorktree, prepareWorktree, worktreeRange } from './make.ts';
-export { noteGenerated } from './prepared.ts';
+export { isAmong, noteGenerated } from './prepared.ts';
 export { listWorktrees, readWorktree, type Worktree, worktreesKeeper } from './registry.ts';
 export {
   baseHolds,
@@ -37,7 +39,7 @@ export {
   releaseRosterWorktree,
   releaseWorktree,
 } from './remove.ts';
-export { reserveWorktree } from './reserve.ts';
+export { portsOf, reserveWorktree } from './reserve.ts';
 export { reuseWorktree } from './reuse.ts';
 export { addIgnoreLines } from './sidecar.ts';
 export { withGitDir } from './stand-in.ts';

@@ -28,14 +28,16 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
+export const portsOf = ({ port }: Pick<Worktree, 'port'>): number[] =>
+  Array.from({ length: PORTS_EACH }, (_, offset) => port + offset);
+
 async function choosePort(croft: Croft): Promise<number> {
   const taken = new Set(listWorktrees(croft).map(({ port }) => port));
   // Two workspaces on one machine begin at different places.
   const first = createHash('sha1').update(croft.root).digest().readUInt16BE();
   for (let block = 0; block < BLOCKS; block++) {
     const port = FIRST_PORT + ((first + block) % BLOCKS) * PORTS_EACH;
-    const ports = Array.from({ length: PORTS_EACH }, (_, offset) => port + offset);
-    if (!taken.has(port) && (await Promise.all(ports.map(isFree))).every(Boolean)) return port;
+    if (!taken.has(port) && (await Promise.all(portsOf({ port }).map(isFree))).every(Boolean)) return port;
   }
   throw new CroftError('unavailable', 'No ports are left for another worktree', 'Land or drop some tasks.');
 }

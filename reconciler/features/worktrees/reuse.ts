@@ -18,8 +18,10 @@ async function reset(croft: Croft, assignment: Isolated, commit: string): Promis
   await saveWorktree(croft, { ...entry, stage: 'made' });
   await forceCheckout(worktree, commit);
   const { installed, setup } = readPrepared(worktree);
-  for (const path of await listIgnored(worktree))
-    if (!installed.includes(path) && !isCache(join(worktree.root, path))) await discard(join(worktree.root, path));
+  // Python would take its bytecode for that of another file of the same size that is written within the same second.
+  const isKept = (path: string): boolean =>
+    !path.endsWith('__pycache__/') && (installed.includes(path) || isCache(join(worktree.root, path)));
+  for (const path of await listIgnored(worktree)) if (!isKept(path)) await discard(join(worktree.root, path));
   await notePrepared(worktree, { ...NOTHING_PREPARED, before: undefined, installed, setup });
   return true;
 }

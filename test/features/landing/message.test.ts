@@ -3,6 +3,8 @@ import { composeMessage, withTrailer } from '../../../reconciler/features/landin
 import { readReply } from '../../../reconciler/features/tasks/prompts.ts';
 
 const LONG = 'Make the parser accept a trailing comma in arrays, and add tests for the nested cases too';
+import { type Finish, finishSchema } from '../../../schema/finish.ts';
+
 const TRAILER = 'Croft-Task: api/login';
 
 it.each([
@@ -30,11 +32,13 @@ it.each([
   [`Fix\n\n${TRAILER}`, `Fix\n\n${TRAILER}`],
 ])('ends %j with one trailer', (message, ended) => expect(withTrailer(message, TRAILER)).toBe(ended));
 
-it.each([
-  ['Done.\n\n<commit>\nFix it\n\nWhy.\n</commit>', { summary: 'Done.', proposal: 'Fix it\n\nWhy.' }],
-  ['Done.\n```\n<commit>Fix it</commit>\n```', { summary: 'Done.', proposal: 'Fix it' }],
-  ['<commit>Fix it</commit>', { summary: 'Earlier.', proposal: 'Fix it' }],
-  ['Done. <commit> </commit>', { summary: 'Done.', proposal: 'Old' }],
-])('reads the summary and the proposed message in %j', (text, read) =>
-  expect(readReply(text, { role: 'worker', chat: 'c', summary: 'Earlier.', proposal: 'Old' })).toEqual(read),
-);
+it.each<[string, Partial<Finish> | undefined, object]>([
+  ['Done.', undefined, { summary: 'Done.', proposal: 'Old' }],
+  ['Bye.', { summary: 'Done.', commit: 'Fix it\n\nWhy.\n' }, { summary: 'Done.', proposal: 'Fix it\n\nWhy.' }],
+  ['', { summary: '', commit: 'Fix it' }, { summary: 'Earlier.', proposal: 'Fix it' }],
+  ['Done.', { summary: ' ', commit: ' ' }, { summary: 'Done.', proposal: 'Old' }],
+])('reads the summary and the proposed message from %j and %j', (text, given, read) => {
+  const finish = given && finishSchema.parse({ outcome: 'done', ...given });
+  const turn = { id: 't', end: 'reply' as const, text, prompt: '', finish, denied: [] };
+  expect(readReply(turn, { role: 'worker', chat: 'c', summary: 'Earlier.', proposal: 'Old' })).toEqual(read);
+});

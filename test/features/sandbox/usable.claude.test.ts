@@ -130,7 +130,7 @@ it('has the agent resolve a conflict', async () => {
   await box.arrives('edit', 'review');
   await box.commit('a', 'three\n');
   box.mark('edit', 'approved');
-  await box.says('edit', /Ready for review[^]*Ready for review/);
+  await box.says('edit', /In review:[^]*In review:/);
   await box.arrives('edit', 'review');
   await box.land('edit');
   expect(box.read(`${box.app}/a`)).toBe('both\n');

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { filesWith } from '../../support/files.ts';
 import { callTool, say } from '../../support/mock-api.ts';
 import { until } from '../../support/sandbox.ts';
+import { FINISH } from '../../support/task-model.ts';
 import { taskBox } from '../../support/tasks.ts';
 
 /** Each has "p1anted" in it. Only the last two have a shape that a detector knows. */
@@ -33,7 +34,10 @@ it('keeps secrets in the chat, through tasks, a sweep, a backup, notifications a
   });
   box.claude.mock.options.respond = ({ body, prompt, toolResult }) => {
     if (body.tools?.some(({ name }) => name === 'StructuredOutput')) return undefined;
-    if (toolResult && prompt === '') return say(`I used ${ALL}.\n\n<commit>Use ${IN_FILE}\n\n${ALL}</commit>`);
+    if (toolResult && prompt === '' && JSON.stringify(toolResult).includes('Noted.')) return say(`I used ${ALL}.`);
+    if (toolResult && prompt === '' && body.tools?.some(({ name }) => name === FINISH))
+      return callTool(FINISH, { outcome: 'done', summary: `I used ${ALL}.`, commit: `Use ${IN_FILE}\n\n${ALL}` });
+    if (toolResult && prompt === '') return say(`I used ${ALL}.`);
     if (prompt.includes('Note it')) return callTool('mcp__croft__add_task', { text: `Revoke ${ALL}` });
     return callTool('Bash', { command: prompt.includes('Do lands') ? WORK : 'touch other' });
   };

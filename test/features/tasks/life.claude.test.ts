@@ -22,7 +22,7 @@ it("takes a saved file to review and lands it, and leaves the person's checkout 
   expect(first).toMatchObject({ project: 'app', title: 'Do first', branch: 'croft/task/first', machine: 'here' });
   expect(await box.inRepo('ls-tree', '--name-only', first.head!)).toBe('README.md\na.txt');
   expect(box.source('first')).toMatch(
-    /owner: me # mine[^]*Ready for review\. The check passed\. 1 file, \+1 −0\. [1-9][\d,]* tokens.*\n {2}> I have \*\*done\*\* it\./,
+    /owner: me # mine[^]*In review:\. The check passed\. 1 file, \+1 −0\. [1-9][\d,]* tokens.*\n {2}> I have \*\*done\*\* it\./,
   );
   expect(await box.task('second')).toMatchObject({ status: 'queued', reason: 'it is after first' });
   expect(await box.croft('diff', 'app/first')).toContain('+one');
@@ -187,7 +187,7 @@ it('carries a renamed file on in its chat and on its branch, and starts a copy a
   expect(await box.inRepo('show', `${branch}:half.txt`)).toBe('half');
 
   renameSync(box.path('app/tasks/fast.md'), box.path('app/tasks/last.md'));
-  await until(() => box.source('last').split('Ready for review').length === 3);
+  await until(() => box.source('last').split('In review:').length === 3);
   expect(await box.arrives('last', 'review')).toMatchObject({ chat, branch });
   expect([await box.branches(), await box.worktrees()]).toEqual([[branch, 'main'], 1]);
 

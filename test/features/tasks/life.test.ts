@@ -53,7 +53,7 @@ it('runs nothing again for an older copy, from an editor or from git, even with 
 
   box.write('app/tasks/once.md', original.replace('queued', 'queued\nowner: me'));
   await until(() => box.source('once').includes(`head: ${head}`));
-  expect(box.source('once')).toMatch(/status: review\nowner: me[^]*Started on here[^]*Ready for review/);
+  expect(box.source('once')).toMatch(/status: review\nowner: me[^]*Started on here[^]*In review:/);
   box.write('app/tasks/once.md', original.replace('queued', 'approved'));
   await box.says('once', 'Not approved: that copy of its file names no head');
   await box.arrives('once', 'review');
@@ -76,13 +76,13 @@ it('lets a message to a notebook task in review wait while another task works in
   await box.inReview({ a: 'Look.' });
   box.queue('b', '@@hold');
   await until(() => box.starts('b') === 1);
-  box.engine.send(box.runOf('a'), '@@run touch more');
+  await box.engine.send(box.runOf('a'), '@@run touch more');
   expect(await box.waits('a', /it has a message, and tasks with no repository run one at a time/)).toMatchObject({
     status: 'review',
   });
   expect(box.exists('app/more')).toBe(false);
   box.engine.release();
-  await box.says('a', /Back at work[^]*Ready for review/);
+  await box.says('a', /Back at work[^]*In review:/);
   expect([box.exists('app/more'), (await box.task('b')).status]).toEqual([true, 'review']);
 });
 

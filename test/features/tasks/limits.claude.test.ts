@@ -11,8 +11,11 @@ it('stops a task at maxUsd in the middle of its turn, and holds one that a comma
   box.claude.mock.options.respond = stepByStep([['Bash', { command: 'echo half > a; tail -f a' }]]).respond;
   box.queue('dear', 'Take your time.');
   await box.up();
-  const { reason, head } = await box.arrives('dear', 'failed');
-  expect(reason).toBe('it has cost $0.0001 (tasks.maxUsd)');
+  const { verdict, findings, head } = await box.arrives('dear', 'review');
+  expect([verdict, findings[0].message]).toEqual([
+    'unfinished',
+    expect.stringContaining('it has cost $0.0001 (tasks.maxUsd)'),
+  ]);
   expect(await box.inRepo('show', `${head}:a`)).toBe('half');
 
   await box.croft('task', 'app', 'Next');

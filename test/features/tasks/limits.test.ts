@@ -30,10 +30,11 @@ it('stops a task at maxMinutes, keeps its work, and goes on at a message', async
   await box.start();
   await until(() => box.exists('app/.work/task-slow/a'));
   box.configure('tasks: { maxMinutes: 0.01 }');
-  const { reason, head } = await box.arrives('slow', 'failed');
-  expect(reason).toBe('its agent has worked for 0.01 minutes (tasks.maxMinutes)');
+  const { verdict, findings, head } = await box.arrives('slow', 'review');
+  expect(verdict).toBe('unfinished');
+  expect(findings[0].message).toContain('its agent has worked for 0.01 minutes (tasks.maxMinutes)');
   expect(await box.inRepo('show', `${head}:a`)).toBe('half');
 
   box.configure('');
-  await box.revise('slow', '@@run echo whole > a');
+  expect((await box.revise('slow', '@@run echo whole > a')).verdict).toBe('look');
 });

@@ -29,7 +29,7 @@ it('keeps a submodule updated, whether Croft or the agent merges the base into t
   await box.revise('b', `@@run git ${AS_AGENT} merge -q --no-edit main; touch c`);
   expect((await box.detail('b')).changes?.files.map(({ path }) => path)).toEqual(['b', 'c']);
   box.mark('a', 'approved');
-  await box.says('a', /Not landed[^]*Ready for review/);
+  await box.says('a', /Not landed[^]*In review:/);
   for (const name of ['a', 'b']) await box.land(name);
   expect([await box.inRepo('rev-parse', 'main:rules'), await box.worktrees()]).toEqual([newer, 0]);
 });

@@ -37,7 +37,7 @@ it('leaves a removed commit behind when the work goes back to its agent', async 
   await box.commit('README.md', 'mine\n');
   await box.inRepo('push', '--force');
   box.mark('a', 'approved');
-  await box.says('a', /Not landed[^]*Ready for review/);
+  await box.says('a', /Not landed[^]*In review:/);
   expect(await box.inRepo('log', '--format=%s', 'croft/task/a')).not.toContain('key.txt');
   await box.land('a');
   expect([await published(box), box.read(join(box.app, 'README.md'))]).toEqual([['README.md'], 'both\n']);
@@ -123,7 +123,7 @@ it('takes a file added to a folder that the base has renamed for a conflict, as 
   await box.inRepo('mv', 'db/migrations', 'db/archive');
   await box.inRepo('commit', '-m', 'Archive');
   box.mark('a', 'approved');
-  await box.says('a', /Not landed: it conflicts with main in db\/archive\/003.sql[^]*Ready for review/);
+  await box.says('a', /Not landed: it conflicts with main in db\/archive\/003.sql[^]*In review:/);
   expect(box.engine.prompts.at(-1)).toContain('CONFLICT (file location): db/migrations/003.sql added');
   expect(await box.filesAt('main')).toHaveLength(2);
 });

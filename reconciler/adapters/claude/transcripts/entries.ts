@@ -8,7 +8,7 @@ export type Entry =
   | { kind: 'error'; text: string }
   | { kind: 'reply'; text: string; turn: TurnState }
   | { kind: 'call'; id: string; name: string; input: unknown }
-  | { kind: 'result'; id: string; text: string; failed: boolean; agent?: string }
+  | { kind: 'result'; id: string; text: string; failed: boolean; agent?: string; isDenied?: true }
   /** `leaf` is the last record of the branch that it was written for. */
   | { kind: 'title'; text: string; chosen: boolean; leaf?: string }
   | { kind: 'usage'; message: string; model: string; input: number; output: number }
@@ -35,12 +35,19 @@ function textOf(block: Fields): string {
   return block.type === 'text' ? stripVTControlCharacters(stringOf(block.text)) : '';
 }
 
-function userEntries(content: unknown, agent?: string): Entry[] {
+function userEntries(content: unknown, agent?: string, isDenied?: true): Entry[] {
   const entries: Entry[] = [];
   for (const block of blocksOf(content)) {
     if (block.type === 'tool_result') {
       const text = blocksOf(block.content).map(textOf).join('\n');
-      entries.push({ kind: 'result', id: stringOf(block.tool_use_id), text, failed: block.is_error === true, agent });
+      entries.push({
+        kind: 'result',
+        id: stringOf(block.tool_use_id),
+        text,
+        failed: block.is_error === true,
+        agent,
+        isDenied,
+      });
       continue;
     }
     const said = classifyUserText(textOf(block));
@@ -98,7 +105,11 @@ export function entriesOf(record: Fields): Entry[] {
   if (record.isMeta === true || record.isCompactSummary === true) return [];
   switch (record.type) {
     case 'user':
-      return userEntries(fieldsOf(record.message).content, idOf(fieldsOf(record.toolUseResult).agentId));
+      return userEntries(
+        fieldsOf(record.message).content,
+        idOf(fieldsOf(record.toolUseResult).agentId),
+        record.toolDenialKind === undefined ? undefined : true,
+      );
     case 'assistant':
       return assistantEntries(record);
     case 'attachment': {

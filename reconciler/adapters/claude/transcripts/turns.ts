@@ -1,6 +1,7 @@
 import type { LastTurn, TurnState } from '../../engine/chats.ts';
+import { FINISH_CALL } from '../flags.ts';
 import { carries } from '../input.ts';
-import type { Entry } from './entries.ts';
+import type { Call, Entry } from './entries.ts';
 import { linesForward } from './lines.ts';
 import { recordsBackward } from './records.ts';
 import { rewoundIn } from './rewound.ts';
@@ -103,14 +104,26 @@ export interface TurnOutcome {
   /** `open`: it has not ended, or its process died. */
   end: 'open' | 'reply' | 'error' | 'interrupted';
   text: string;
+  prompt: string;
+  /** The input of its last call of Croft's tool `finish`. */
+  finish?: unknown;
+  /** The tools whose calls a rule or a person has denied. */
+  denied: string[];
 }
 
 /** How the latest turn stands. Undefined before the first prompt. */
 export async function readOutcome(file: string): Promise<TurnOutcome | undefined> {
   let last: Pick<TurnOutcome, 'end' | 'text'> | undefined;
+  let finish: Call | undefined;
+  const denials = new Set<string>();
+  const denied: string[] = [];
   for await (const { entries, start, at } of recordsBackward(file)) {
     for (const entry of entries.toReversed()) {
-      if (entry.kind === 'prompt') return { start, at, ...(last ?? { end: 'open', text: '' }) };
+      if (entry.kind === 'prompt')
+        return { start, at, prompt: entry.text, finish: finish?.input, denied, ...(last ?? { end: 'open', text: '' }) };
+      if (entry.kind === 'result' && entry.isDenied) denials.add(entry.id);
+      if (entry.kind === 'call' && denials.has(entry.id)) denied.unshift(entry.name);
+      if (entry.kind === 'call' && entry.name === FINISH_CALL) finish ??= entry;
       if (entry.kind === 'turn-end' || !turnAfter(entry)) continue;
       const isOpen = turnAfter(entry) === 'open';
       last ??=

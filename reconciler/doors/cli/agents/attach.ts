@@ -48,14 +48,14 @@ async function attach(croft: Croft, agent: NamedAgent): Promise<void> {
     throw new CroftError(
       'invalid',
       'Attaching needs a terminal',
-      `From a script, use: croft send ${spokenId(agent.id)} "..." --wait`,
+      `From a script, use: croft send ${spokenId(agent.id, agent.project)} "..." --wait`,
     );
   }
   let pane = await livePane(croft, agent.id);
   if (pane?.label.batch)
     throw new CroftError(
       'conflict',
-      `${spokenId(agent.id)} is in the middle of a batch turn`,
+      `${spokenId(agent.id, agent.project)} is in the middle of a batch turn`,
       'Attach when that has ended.',
     );
   if (!pane) await wake(croft, agent, { force: true });
@@ -83,11 +83,11 @@ export async function nextCommand(options: RootOptions): Promise<void> {
   for (const session of needy.filter(({ pid }) => pid === null)) remark(plain(describeSession(session)));
   const first = needy.find(isRunning);
   const tasks = (await listAllTasks(croft, claudeEngine(croft))).filter(needsYou);
-  for (const { address, status, reason } of tasks)
+  for (const { address, status, verdict, reason } of tasks)
     print(
       plainLine(
         status === 'review'
-          ? `${address} is in review: "croft diff ${address}" shows it`
+          ? `${address} is in review${verdict ? ` (${verdict})` : ''}: "croft show ${address}" shows it`
           : `${address} ${status === 'failed' ? 'has failed' : 'cannot land'}: ${reason}`,
       ),
     );

@@ -1,6 +1,6 @@
 /** What the agent commands share: naming an agent, and watching the reconciler do what was asked. */
 import { CroftError } from '../../../../schema/error.ts';
-import { keyOf, parseAgentId, slugOf, spokenId } from '../../../../schema/names.ts';
+import { keyOf, parseAgentId, slugOf } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
 import type { Session } from '../../../../schema/session.ts';
 import type { Croft } from '../../../croft.ts';
@@ -26,9 +26,16 @@ export async function namedAgent(croft: Croft, address: string | undefined): Pro
   return findAgent(croft, address ?? `${slugOf(near ?? '')}/`, near);
 }
 
-export function describeSession({ session_id, machine, status, reason, requests }: Session): string {
-  const who = machine === undefined ? spokenId(session_id) : `${spokenId(session_id)} on ${machine}`;
-  if (requests) return `${who} is ${status}: ${reason}. "croft answer ${spokenId(session_id)}" shows it`;
+export function describeSession({
+  session_id,
+  address = session_id,
+  machine,
+  status,
+  reason,
+  requests,
+}: Session): string {
+  const who = machine === undefined ? address : `${address} on ${machine}`;
+  if (requests) return `${who} is ${status}: ${reason}. "croft answer ${address}" shows it`;
   return `${who} ${status === 'failed' ? 'has failed' : `is ${status}`}${reason ? `: ${reason}` : ''}`;
 }
 

@@ -12,9 +12,11 @@ import {
   readSession,
   sendMessage,
 } from '../../../features/agents/index.ts';
+import { describeTask, whyNoMessage } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
 import { openToWrite, type ReportOptions, requirePerson } from '../command.ts';
 import { plain, print, printJson, remark } from '../output.ts';
+import { namedTask } from '../tasks/subject.ts';
 import { describeSession, namedAgent, offerTrust, sessionError } from './follow.ts';
 
 const STAYS = 'The message stays in its inbox, and goes in once that is mended.';
@@ -67,15 +69,18 @@ async function awaitReply(croft: Croft, agent: NamedAgent, id: string, seconds: 
       : 'It has the message and is at work';
   throw new CroftError(
     'unavailable',
-    `${spokenId(agent.id)} has not replied within ${seconds} s`,
-    `${fate}: see "croft attach ${spokenId(agent.id)}".`,
+    `${spokenId(agent.id, agent.project)} has not replied within ${seconds} s`,
+    `${fate}: see "croft attach ${spokenId(agent.id, agent.project)}".`,
   );
 }
 
 export async function sendCommand(address: string, words: string[], options: SendOptions): Promise<void> {
   const croft = await openToWrite(options);
   if (options.command) requirePerson(croft, 'send a command');
-  const agent = await namedAgent(croft, address);
+  const agent = await namedAgent(croft, address).catch(async (error: unknown) => {
+    const standing = await namedTask(croft, address).catch(() => undefined);
+    throw standing ? whyNoMessage(describeTask(standing)) : error;
+  });
   const given = words.join(' ');
   const message = given === '-' ? await readAll(process.stdin) : given;
   const sent = await sendMessage(croft, {
@@ -87,7 +92,7 @@ export async function sendCommand(address: string, words: string[], options: Sen
   await ensureUp(croft);
   if (!options.wait) {
     if (options.json) return printJson(sent);
-    print(`Message ${sent.id} is in the inbox of ${spokenId(agent.id)}.`);
+    print(`Message ${sent.id} is in the inbox of ${spokenId(agent.id, agent.project)}.`);
     const session = await readSession(croft, agent.id);
     if (session?.reason) remark(plain(describeSession(session)));
     return;
@@ -97,10 +102,10 @@ export async function sendCommand(address: string, words: string[], options: Sen
   if (options.json) printJson(answered);
   else if (answered.reply) print(process.stdout.isTTY ? plain(answered.reply) : answered.reply);
   if (answered.error === undefined) return;
-  const hint = `If every message fails so, the cause is in its chat: "croft wake ${spokenId(agent.id)} --new" begins another.`;
+  const hint = `If every message fails so, the cause is in its chat: "croft wake ${spokenId(agent.id, agent.project)} --new" begins another.`;
   throw new CroftError(
     'unavailable',
-    `${spokenId(agent.id)}: ${answered.error}`,
+    `${spokenId(agent.id, agent.project)}: ${answered.error}`,
     answered.error.includes(' 400') ? hint : undefined,
   );
 }

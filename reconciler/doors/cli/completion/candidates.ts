@@ -47,7 +47,7 @@ async function inTrash(position: Position): Promise<Trashed[]> {
 /** By the name that the argument has in the command's usage. */
 async function valuesNamed(name: string, position: Position): Promise<string[]> {
   if (name === 'slug') return position.option?.long === '--slug' ? [] : slugs(position);
-  if (name === 'agent') return agents(position);
+  if (name === 'agent' || name === 'task') return agents(position);
   if (name === 'deleted') return [...new Set((await inTrash(position)).map(({ slug }) => slug))];
   if (name === 'deletion') return (await inTrash(position)).map(({ id }) => id);
   if (name !== 'trigger' && name !== 'id') return [];

@@ -19,12 +19,17 @@ import {
 import { impliedKey, openRepository, type RootOptions } from '../command.ts';
 import { paint, remark } from '../output.ts';
 
-/** Gives its exit code. */
-async function runThere(croft: Croft, peer: Peer, words: string[]): Promise<number> {
-  const isInteractive = process.stdin.isTTY && process.stdout.isTTY;
+/** Gives its exit code. `isQuiet` leaves out its standard output. */
+async function runThere(croft: Croft, peer: Peer, words: string[], isQuiet = false): Promise<number> {
+  const isInteractive = process.stdin.isTTY && process.stdout.isTTY && !isQuiet;
   // Otherwise ssh would take the input of a script that it is part of.
   const stdin = isInteractive || words.includes('-') ? 'inherit' : 'ignore';
-  const ended = await runOn(croft, peer, words, { isInteractive, stdin, stdout: 'inherit', stderr: 'inherit' });
+  const ended = await runOn(croft, peer, words, {
+    isInteractive,
+    stdin,
+    stdout: isQuiet ? 'ignore' : 'inherit',
+    stderr: 'inherit',
+  });
   if (ended.code === 'ENOENT') throw failureOf(peer, ended);
   return ended.exitCode ?? 1;
 }
@@ -56,6 +61,7 @@ async function flagsOf(croft: Croft, peer: Peer, command: Command): Promise<stri
 
 const WITHOUT_IT: Record<string, string> = {
   diff: '--here shows its branch as it was pushed.',
+  show: '--here shows what its file says.',
   land: "--here approves it in the task's file, and it lands when that machine is back.",
   drop: "--here drops it in the task's file, and it stops when that machine is back.",
 };
@@ -66,9 +72,10 @@ export async function forwardTo(
   name: string,
   flags: string[],
   args: string[],
+  { isQuiet = false } = {},
 ): Promise<number> {
   const wasAway = listMachines(croft).some((each) => each.name === peer.name && each.state === 'unreachable');
-  const exitCode = await runThere(croft, peer, [name, '--here', ...flags, '--', ...args]);
+  const exitCode = await runThere(croft, peer, [name, '--here', ...flags, '--', ...args], isQuiet);
   if (exitCode !== SSH_FAILED) return exitCode;
   if (!wasAway)
     throw new CroftError(
@@ -87,6 +94,8 @@ export async function forwardTo(
 /** Gives the exit code, or undefined where the command is for this machine. */
 export async function forwardCommand(croft: Croft, command: Command): Promise<number | undefined> {
   const [{ cancel, resend }, [given, ...rest]] = [command.opts<{ cancel?: string; resend?: string }>(), command.args];
+  // Several tasks may be on several machines, so `land` finds each by itself.
+  if (command.name() === 'land' && (command.args.length !== 1 || command.getOptionValue('ready'))) return undefined;
   await refreshLooks(croft);
   const go = async (peer: Peer, args: string[]): Promise<number> => {
     remark(paint('dim', `On ${peer.name}:`));

@@ -109,7 +109,7 @@ async function remarkOnDialogs(croft: Croft): Promise<void> {
     if (session.status === 'waiting' && needsPerson(session) && !session.requests)
       remark(
         plain(
-          `${describeSession(session)}. Croft cannot carry that: use "croft attach ${spokenId(session.session_id)}".`,
+          `${describeSession(session)}. Croft cannot carry that: use "croft attach ${session.address ?? session.session_id}".`,
         ),
       );
 }

@@ -1,3 +1,6 @@
+import dayjs from 'dayjs';
+import { inReviewOrder, whyOf } from '../../../../schema/task-status.ts';
+import { formatUsd } from '../../../../schema/usage.ts';
 import { oneLine } from '../../../../schema/words.ts';
 import type { Task } from '../../../features/tasks/index.ts';
 import { type Cell, printTable } from '../output.ts';
@@ -14,17 +17,36 @@ const COLOURS = {
   dropped: 'dim',
 } as const;
 
+export const VERDICT_COLOURS = { ready: 'green', look: 'yellow', unfinished: 'red' } as const;
+
+function ageOf(updated: string | null): string {
+  if (updated === null) return '';
+  const minutes = Math.max(0, dayjs().diff(updated, 'minute'));
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 60 / 24)}d`;
+}
+
 export function printTasks(tasks: Task[], here: string): void {
   const isSpread = tasks.some(({ machine }) => machine !== null && machine !== here);
   const rank = ({ status }: Task): number => Object.keys(COLOURS).indexOf(status);
-  const rows = tasks
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map(({ address, machine, status, title, reason }): Cell[] => [
-      address,
-      ...(isSpread ? [machine ?? ''] : []),
-      [status, COLOURS[status]],
-      oneLine(title, 50),
-      reason ?? '',
-    ]);
-  printTable(['TASK', ...(isSpread ? ['MACHINE'] : []), 'STATUS', 'TITLE', 'WHY'], rows);
+  const rows = inReviewOrder(tasks)
+    .sort((a, b) => rank(a) - rank(b))
+    .map((task): Cell[] => {
+      const { address, machine, status, verdict, size, updated, usd, title } = task;
+      return [
+        address,
+        ...(isSpread ? [machine ?? ''] : []),
+        [status, COLOURS[status]],
+        verdict ? [verdict, VERDICT_COLOURS[verdict]] : '',
+        size?.files ? `+${size.added} −${size.removed}${size.uncounted ? ' ?' : ''}` : '',
+        ageOf(updated),
+        formatUsd(usd),
+        oneLine(title, 50),
+        whyOf(task) ?? '',
+      ];
+    });
+  printTable(
+    ['TASK', ...(isSpread ? ['MACHINE'] : []), 'STATUS', 'VERDICT', 'SIZE', 'AGE', 'COST', 'TITLE', 'WHY'],
+    rows,
+  );
 }

@@ -1,6 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
 import { CroftError } from '../../../../schema/error.ts';
 import { isSlug, keyOf } from '../../../../schema/names.ts';
+import { isReady, isRecent } from '../../../../schema/task-status.ts';
+import { plural } from '../../../../schema/words.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
 import { fileIn } from '../../../adapters/tree/layout.ts';
 import { claudeEngine } from '../../../features/engines/index.ts';
@@ -43,7 +45,10 @@ export async function taskCommand(
   if (task.status === 'queued' && task.reason !== null) remark(plainLine(`It waits: ${task.reason}`));
 }
 
-export async function tasksCommand(slug: string | undefined, options: ReportOptions): Promise<void> {
+export async function tasksCommand(
+  slug: string | undefined,
+  options: ReportOptions & { all?: boolean },
+): Promise<void> {
   const croft = await openWithState(options);
   await refreshLooks(croft);
   const tasks = await listAllTasks(
@@ -53,7 +58,12 @@ export async function tasksCommand(slug: string | undefined, options: ReportOpti
   );
   if (options.json) return printJson({ tasks });
   if (tasks.length === 0) return print('There are no tasks. "croft task <slug> <text>" writes one.');
-  printTasks(tasks, croft.machine);
+  const shown = options.all ? tasks : tasks.filter((task) => isRecent(task, croft.now()));
+  if (shown.length > 0) printTasks(shown, croft.machine);
+  if (shown.length < tasks.length)
+    remark(`${plural(tasks.length - shown.length, 'task')} ended earlier: --all lists them too.`);
+  const ready = tasks.filter(isReady).length;
+  if (ready > 0) remark(`"croft land --ready${slug === undefined ? '' : ` ${slug}`}" lands ${plural(ready, 'task')}.`);
   if (
     tasks.some(({ status }) => ['queued', 'running', 'approved'].includes(status)) &&
     !findOwner(croft.stateDir, croft.root)

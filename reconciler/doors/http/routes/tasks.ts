@@ -1,7 +1,20 @@
 import * as z from 'zod';
+import { numeric } from '../../../../schema/fields.ts';
+import { parseInput } from '../../../../schema/issues.ts';
 import { listAllTasks } from '../../../features/peers/index.ts';
-import { addTask, readTask, readTaskFileDiff, setTaskStatus } from '../../../features/tasks/index.ts';
+import {
+  addTask,
+  readTask,
+  readTaskCommit,
+  readTaskFileDiff,
+  readTaskLog,
+  requireTask,
+  sendReview,
+  setTaskStatus,
+} from '../../../features/tasks/index.ts';
 import { type Api, readBody } from '../api.ts';
+
+const diffQuery = z.object({ path: z.string().default(''), page: numeric(z.int().positive()).optional() });
 
 export function taskRoutes({ croft, engine, app, workspace, personOnly }: Api): void {
   app.get('/api/tasks', async (c) => c.json({ tasks: await listAllTasks(croft, engine) }));
@@ -12,9 +25,21 @@ export function taskRoutes({ croft, engine, app, workspace, personOnly }: Api): 
   workspace.get('/tasks/:name', async (c) =>
     c.json({ task: await readTask(croft, engine, c.var.project.key, c.req.param('name')) }),
   );
-  workspace.get('/tasks/:name/diff', async (c) =>
+  workspace.get('/tasks/:name/diff', async (c) => {
+    const { path, page } = parseInput(diffQuery, c.req.query());
+    const standing = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
+    return c.json({ file: await readTaskFileDiff(croft, standing, path, page) });
+  });
+  workspace.get('/tasks/:name/commits/:id', async (c) => {
+    const standing = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
+    return c.json(await readTaskCommit(croft, standing, c.req.param('id')));
+  });
+  workspace.get('/tasks/:name/log', async (c) =>
+    c.json({ log: readTaskLog(croft, await requireTask(croft, engine, c.var.project.key, c.req.param('name'))) }),
+  );
+  workspace.post('/tasks/:name/review', personOnly, async (c) =>
     c.json({
-      file: await readTaskFileDiff(croft, engine, c.var.project.key, c.req.param('name'), c.req.query('path') ?? ''),
+      task: await sendReview(croft, engine, c.var.project.key, c.req.param('name'), await readBody(c, z.unknown())),
     }),
   );
   workspace.put('/tasks/:name', personOnly, async (c) =>

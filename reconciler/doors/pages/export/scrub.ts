@@ -57,7 +57,7 @@ export function narrowPage(page: AnyPage, scrub: Scrub): AnyPage {
     const rows = page.data.rows.map((row) => ({ ...row, problems: [] }));
     return { ...page, data: scrubAll({ ...page.data, rows }, scrub) };
   }
-  const inFile = <Each extends Task>(task: Each): Each => ({ ...task, reason: null, problems: [] });
+  const inFile = <Each extends Task>(task: Each): Each => ({ ...task, reason: null, turned_down: null, problems: [] });
   if (isView(page, 'backlog')) return { ...page, data: scrubAll(page.data.map(inFile), scrub) };
   if (!page.project) return page;
   const data = isView(page, 'tasks') ? page.data.map(inFile) : isView(page, 'task') ? inFile(page.data) : page.data;

@@ -19,7 +19,18 @@ export function withhold(page: AnyPage, scope: Scope): AnyPage {
   if (isView(page, 'task'))
     return {
       ...page,
-      data: { ...page.data, changes: null, check: null, message: null, left_out: [], commits: [], session_id: null },
+      data: {
+        ...page.data,
+        changes: null,
+        check: null,
+        message: null,
+        left_out: [],
+        commits: [],
+        session_id: null,
+        rounds: [],
+        since: null,
+        next: null,
+      },
     };
   const { key, dir } = page.project;
   const note = (shown: ShownNote): ShownNote =>

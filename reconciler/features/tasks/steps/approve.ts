@@ -9,7 +9,7 @@ import { submissionOf } from '../phase.ts';
 import { messageFile, statusOf } from '../record.ts';
 import { assignmentOf } from '../terms.ts';
 import { namesHead } from '../wish.ts';
-import { advance } from '../write.ts';
+import { advance, type Update } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 function refusalOf({ file, record }: RecordedTask): string | undefined {
@@ -33,20 +33,24 @@ async function hasUncheckedEdits(croft: Croft, task: RecordedTask): Promise<bool
   );
 }
 
+/** Says why an approval has come to nothing, both in the file and wherever the task is shown. */
+export const turnDown = (line: string, output?: string): Update => ({ turnedDown: line, say: [line, output] });
+
 export async function approve({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const refusal = refusalOf(task);
-  if (refusal !== undefined) return advance(croft, task, { say: [`Not approved: ${refusal}.`] });
-  if (task.record.branch === undefined) return advance(croft, task, { event: { type: 'landed' }, say: [APPROVED] });
+  if (refusal !== undefined) return advance(croft, task, turnDown(`Not approved: ${refusal}.`));
+  if (task.record.branch === undefined)
+    return advance(croft, task, { event: { type: 'landed' }, turnedDown: undefined, say: [APPROVED] });
   // Whatever is wrong with the worktree, the landing does not need it.
   if (await hasUncheckedEdits(croft, task).catch(() => false))
     return advance(croft, task, {
       event: { type: 'edited' },
-      say: ['Not approved: its worktree has been edited since the check. It is checked again.'],
+      ...turnDown('Not approved: its worktree has been edited since the check. It is checked again.'),
     });
-  return advance(croft, task, { event: { type: 'approved' }, say: [APPROVED] });
+  return advance(croft, task, { event: { type: 'approved' }, turnedDown: undefined, say: [APPROVED] });
 }
 
-export function withdraw(croft: Croft, task: RecordedTask, line: string, output?: string): Promise<void> {
+export function withdraw(croft: Croft, task: RecordedTask, update: Update): Promise<void> {
   messageFile(croft, task.project.key, task.name).remove();
-  return advance(croft, task, { event: { type: 'withdrawn' }, say: [line, output] });
+  return advance(croft, task, { event: { type: 'withdrawn' }, ...update });
 }

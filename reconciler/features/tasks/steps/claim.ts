@@ -16,6 +16,7 @@ import { assignmentOf } from '../terms.ts';
 import { describeTrashed } from './end.ts';
 import { saveLeftovers } from './save.ts';
 import { recordFrom, startTask } from './start.ts';
+import { discardReview } from './reviewer.ts';
 import type { StepContext } from './step.ts';
 
 /** Gives the reason, if another machine has the task under an earlier or a later name. */
@@ -76,6 +77,7 @@ export async function letGo({ croft }: StepContext, task: RecordedTask): Promise
     if (kept !== undefined) croft.log(`A worktree stays: ${kept}`);
     if (trashed) croft.log(describeTrashed(trashed));
   }
+  if (task.reviewer) await discardReview(croft, task);
   recordFile(croft, project.key, name).remove();
 }
 

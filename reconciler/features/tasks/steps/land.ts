@@ -17,7 +17,7 @@ import { messageFile } from '../record.ts';
 import { startingPoint } from '../sharing.ts';
 import { assignmentOf, checkOf, proposedMessage, trailerOf } from '../terms.ts';
 import { advance, waitAndRetry } from '../write.ts';
-import { withdraw } from './approve.ts';
+import { turnDown, withdraw } from './approve.ts';
 import { confirmClaim } from './claim.ts';
 import { lastLinesOf, type StepContext } from './step.ts';
 import { failTask } from './turn.ts';
@@ -79,7 +79,7 @@ function sendBack(croft: Croft, task: RecordedTask, landing: Extract<Landing, { 
       : PROMPTS.failsWithBase(cause, name, output);
   return advance(croft, task, {
     event: { type: 'sent-back', prompt, rebase: { onto, name } },
-    say: [`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
+    ...turnDown(`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)),
   });
 }
 
@@ -107,8 +107,7 @@ function conclude(
       return withdraw(
         croft,
         task,
-        `Not landed: with your message, ${describeFailure(result)}.`,
-        lastLinesOf(result.output),
+        turnDown(`Not landed: with your message, ${describeFailure(result)}.`, lastLinesOf(result.output)),
       );
     if (phase.failure !== undefined) {
       const advice = result.kind === 'check' ? '. To land it all the same, give it another "check"' : '';
@@ -127,7 +126,7 @@ export async function landWork(context: StepContext, task: RecordedTask): Promis
   const assignment = assignmentOf(task);
   const { head, message, check } = phase.submission;
   if (!isIsolated(assignment) || branch === undefined || head === undefined)
-    return withdraw(croft, task, 'Not landed: it has no commit.');
+    return withdraw(croft, task, turnDown('Not landed: it has no commit.'));
   const start = record.start ?? (await findStart(requireRepo(croft, project), await baseOf(croft, assignment), head));
   const given = givenMessage(croft, task, head);
   const terms = termsOf(croft, task, head);
@@ -166,6 +165,6 @@ export async function followPull({ croft }: StepContext, task: RecordedTask): Pr
   await advance(croft, task, {
     event: { type: 'withdrawn' },
     pr: undefined,
-    say: [`Its pull request was closed without a merge: ${url}`],
+    ...turnDown(`Its pull request was closed without a merge: ${url}`),
   });
 }

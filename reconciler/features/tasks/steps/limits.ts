@@ -1,19 +1,12 @@
 /** `maxMinutes` and `maxUsd`. Time is sampled while the agent is at work, so no wait, and no sleep of the machine, counts. */
 import { plural } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
-import { usageOfChat } from '../../usage/index.ts';
-import { isIsolated } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
-import { workerOf } from '../record.ts';
-import { assignmentOf } from '../terms.ts';
 import { advance, amend } from '../write.ts';
-import { saveWork } from './save.ts';
 import type { StepContext } from './step.ts';
-import { withRefusals } from './turn.ts';
+import { usageOf } from './submit.ts';
 
-async function costOf(croft: Croft, { project, record, run }: RecordedTask): Promise<number> {
-  return (await usageOfChat(croft, project, run?.chat ?? workerOf(record)?.chat ?? '')).usd ?? 0;
-}
+const costOf = async (croft: Croft, task: RecordedTask): Promise<number> => (await usageOf(croft, task)).usd ?? 0;
 
 export async function meter({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { maxMinutes, maxUsd } = task.project.tasks;
@@ -27,24 +20,14 @@ export async function meter({ croft }: StepContext, task: RecordedTask): Promise
   await amend(croft, task, () => ({ spent: { ms, at: croft.now(), usdBefore, reached } }));
 }
 
-/** First ends the turn. Once that has ended, it puts the work on the branch. */
+/** First ends the turn. Once that has ended, the work is checked and put before a person as it is. */
 export async function halt({ croft, engine }: StepContext, task: RecordedTask): Promise<void> {
   const { id, run, record } = task;
   if (run?.phase !== 'idle') return engine.cancel(id);
-  const assignment = assignmentOf(task);
-  const reason = record.spent?.reached ?? '';
-  // Work that cannot be committed as it is stays in the worktree.
-  const saved = isIsolated(assignment) ? await saveWork(croft, task, assignment).catch(() => undefined) : undefined;
+  const unfinished = `It was stopped, because ${record.spent?.reached}. A message sets it going again, with as much once more.`;
   await advance(croft, task, {
-    event: { type: 'failed', reason, submission: { head: saved?.head, base: saved?.base } },
-    worker: { turn: run.lastTurn?.id },
+    event: { type: 'turn-ended' },
+    worker: { turn: run.lastTurn?.id, unfinished },
     spent: { ms: 0, at: croft.now(), usdBefore: await costOf(croft, task) },
-    say: [
-      await withRefusals(
-        croft,
-        task,
-        `Stopped: ${reason}. Its work is kept. A message sets it going again, with as much once more.`,
-      ),
-    ],
   });
 }

@@ -19,6 +19,7 @@ import { clearAway, pushWork, stopTask } from './end.ts';
 import { followPull, landWork, noteLanded } from './land.ts';
 import { halt, meter } from './limits.ts';
 import { prepare } from './prepare.ts';
+import { dismissReviewer, endReview, startReviewer } from './reviewer.ts';
 import { noteCheckedTree } from './save.ts';
 import { adoptTask, renameTask, startTask } from './start.ts';
 import type { StepContext } from './step.ts';
@@ -63,7 +64,7 @@ const ACTIONS: Record<ActionKind, Action> = {
   approve: { says: 'Note that % is approved', act: approve },
   withdraw: {
     says: 'Take % back to review',
-    act: ({ croft }, task) => withdraw(croft, task, 'Its approval was taken back.'),
+    act: ({ croft }, task) => withdraw(croft, task, { say: ['Its approval was taken back.'] }),
   },
   stop: { says: 'Stop %, as its file asks', act: stopTask },
   prepare: { says: 'Ready the directory of %, and tell its agent what to do', act: prepare, slow: true },
@@ -84,6 +85,9 @@ const ACTIONS: Record<ActionKind, Action> = {
       advance(croft, task, { event: { type: 'edited' }, say: ['Its branch has moved, so it is checked again.'] }),
   },
   check: { says: 'Commit and check the work of %', act: checkWork, slow: true },
+  'start-reviewer': { says: 'Have a reviewer read the work of %', act: startReviewer, slow: true },
+  'end-review': { says: 'Note what the reviewer of % has said', act: endReview, slow: true },
+  'dismiss-reviewer': { says: 'Let the reviewer of % go', act: dismissReviewer, slow: true, quiet: true },
   land: { says: 'Land %', act: landWork, slow: true },
   'follow-pull': { says: 'Ask about the pull request of %', act: followPull, slow: true },
   'note-merge': {

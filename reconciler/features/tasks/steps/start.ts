@@ -1,7 +1,8 @@
 /** From a queued file to a record, and from a file alone back to the record that this machine has lost. */
 import { randomUUID } from 'node:crypto';
+import { verdictOf } from '../../../../schema/evidence.ts';
 import { isTaskBranch, TASK_BRANCHES } from '../../../../schema/names.ts';
-import type { OwnKeys, TaskFile } from '../../../../schema/task.ts';
+import { findingsIn, type OwnKeys, type TaskFile } from '../../../../schema/task.ts';
 import type { Croft } from '../../../croft.ts';
 import { isUuid } from '../../chats/index.ts';
 import type { Engine } from '../../engines/index.ts';
@@ -19,8 +20,11 @@ import { type Update, updated } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** The phase that a status stands for, as far as a file can tell. */
-function phaseIn({ status }: TaskFile, { head, pr }: OwnKeys): Phase {
-  const submission = { head };
+function phaseIn(file: TaskFile, { head, verdict, pr }: OwnKeys): Phase {
+  const { status } = file;
+  const findings = findingsIn(file);
+  // A verdict that the listed findings do not give has been edited.
+  const submission = verdict === verdictOf(findings) ? { head, findings } : { head };
   if (status === 'running') return { kind: 'working', tries: NO_TRIES };
   if (status === 'review') return { kind: 'review', submission };
   if (status === 'failed') return { kind: 'failed', submission, reason: 'its file says why' };
@@ -121,10 +125,14 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const isBack = record.removed !== undefined && turn && record.seen.some(({ text }) => text === sightOf(file).text);
   const prompt = turn ? PROMPTS.queuedAgain(file.prompt) : PROMPTS.task(file.prompt);
   // What has landed is not gone on from.
-  const earlier = status === 'done' ? { start: undefined, pushed: undefined, pr: undefined } : {};
+  const earlier =
+    status === 'done' ? { start: undefined, pushed: undefined, pr: undefined, turnedDown: undefined } : {};
   await begin(croft, task, record, {
     event: { type: 'queued', prompt: isBack ? undefined : prompt },
-    runs: [isBack ? { ...worker, role: 'worker', chat, turn: undefined } : { role: 'worker', chat, turn: turn?.id }],
+    runs: [
+      isBack ? { ...worker, role: 'worker', chat, turn: undefined } : { role: 'worker', chat, turn: turn?.id },
+      ...record.runs.filter((run) => run !== worker),
+    ],
     branch: await chooseBranch(croft, task, status === 'done' ? undefined : record.branch),
     machine: croft.machine,
     ...earlier,

@@ -10,4 +10,7 @@ export interface StepContext {
 }
 
 /** As much of a command's output as a task's file quotes. */
-export const lastLinesOf = (output = ''): string => output.split('\n').slice(-20).join('\n').slice(-2000);
+export function lastLinesOf(output = ''): string {
+  const end = output.split('\n').slice(-20).join('\n').slice(-2000);
+  return end === output ? end : `…\n${end}`;
+}

@@ -1,12 +1,14 @@
 /** What passes between a task and its worker. */
 import { agentId, agentOfTask } from '../../../../schema/names.ts';
+import { clip } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
-import { takeRefusals } from '../../runs/index.ts';
+import { describeRefusals, describeRenamed } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Submission } from '../phase.ts';
 import { PROMPTS, readReply } from '../prompts.ts';
-import { workerOf } from '../record.ts';
+import { statusOf, type TaskRecord, workerOf } from '../record.ts';
+import { MAX_REMARK, withRound } from '../rounds.ts';
 import { assignmentOf, profileOf } from '../terms.ts';
 import { advance } from '../write.ts';
 import { lastLinesOf, type StepContext } from './step.ts';
@@ -21,12 +23,14 @@ export async function closeRuns({ engine }: StepContext, { project, name, record
   for (const { role } of record.runs.toReversed()) await engine.close(agentId(project.key, agentOfTask(name, role)));
 }
 
-/** Adds to an entry's line the hosts that the sandbox has refused since the last one. */
-export async function withRefusals(croft: Croft, task: RecordedTask, line: string): Promise<string> {
-  return [line, await takeRefusals(croft, assignmentOf(task))].filter(Boolean).join(' ');
+/** Adds to an entry's line what the sandbox has refused. */
+export function withRefusals(croft: Croft, task: RecordedTask, line: string): string {
+  return [line, describeRefusals(croft, assignmentOf(task)), ...describeRenamed(croft, assignmentOf(task))]
+    .filter(Boolean)
+    .join(' ');
 }
 
-export async function failTask(
+export function failTask(
   croft: Croft,
   task: RecordedTask,
   reason: string,
@@ -36,18 +40,28 @@ export async function failTask(
   return advance(croft, task, {
     event: { type: 'failed', reason, submission },
     worker: task.run?.lastTurn && { turn: task.run.lastTurn.id },
-    say: [await withRefusals(croft, task, `Failed: ${reason}.`), lastLinesOf(output)],
+    say: [withRefusals(croft, task, `Failed: ${reason}.`), lastLinesOf(output)],
   });
+}
+
+/** A person's plain message is their remark on the round that it ended. */
+function withMessage({ phase, rounds }: TaskRecord, text: string): TaskRecord['rounds'] {
+  const last = rounds?.at(-1);
+  const isMessage = phase.kind === 'working' && phase.tag === undefined && text.trim() !== '';
+  if (!last || !isMessage || last.remarks.some((remark) => text.includes(remark.text.split('\n', 1)[0] ?? '')))
+    return rounds;
+  return withRound(rounds, { ...last, remarks: [{ text: clip(text, MAX_REMARK) }] });
 }
 
 export async function endTurn({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { lastTurn, chat } = task.run ?? {};
   const worker = workerOf(task.record);
   if (!worker || !lastTurn) return;
-  const reply = readReply(await mask(croft, task.project, lastTurn.text), worker);
+  const turn = await mask(croft, task.project, lastTurn);
   await advance(croft, task, {
     event: { type: 'turn-ended' },
-    worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...reply },
+    worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...readReply(turn, worker) },
+    rounds: withMessage(task.record, turn.prompt),
   });
 }
 
@@ -62,7 +76,7 @@ export function askToGoOn({ croft }: StepContext, task: RecordedTask): Promise<v
 }
 
 export function resumeTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
-  const wasRunning = task.record.phase.kind === 'checking';
+  const wasRunning = statusOf(task.record) === 'running';
   return advance(croft, task, {
     event: { type: 'messaged' },
     say: wasRunning ? undefined : ['Back at work, on a message.'],

@@ -112,7 +112,7 @@ export const MOVES = {
     const task = choose(world, box, pick, 'running', 'review', 'failed', 'approved');
     // A message goes to the machine that has the task.
     if (task === undefined || world.record(box, task)?.moving) return;
-    if (box.engine.has(`app-task_${task}`)) box.engine.send(`app-task_${task}`, 'Do some more.');
+    if (box.engine.has(`app-task_${task}`)) void box.engine.send(`app-task_${task}`, 'Do some more.');
   },
   async editWorktree(world, box, pick) {
     const task = withWorktree(world, box, pick);

@@ -1,0 +1,34 @@
+import { shellLine, shellQuote } from '../../../adapters/shell/quote.ts';
+import { isConfined } from '../../../features/runs/index.ts';
+import { tryTask } from '../../../features/tasks/index.ts';
+import { openToWrite, requirePerson, type RootOptions, untilInterrupted } from '../command.ts';
+import { plainLine, remark } from '../output.ts';
+import { namedTask } from './subject.ts';
+
+const SHELL = 'exec "$(command -v "$SHELL" || echo /bin/sh)"';
+
+/** The sandbox keeps a command from controlling this terminal, so a shell gets one of its own, for Ctrl-C and jobs. */
+function inOwnTerminal({ rows, columns }: NodeJS.WriteStream): string {
+  const start = `stty rows ${rows} cols ${columns}; ${SHELL}`;
+  return `CROFT_SHELL=${shellQuote(start)} exec socat -t0 -,rawer ${shellQuote(String.raw`SYSTEM:eval $CROFT_SHELL,pty,setsid,ctty,stderr`)}`;
+}
+
+export async function tryCommand(address: string, words: string[], options: RootOptions): Promise<void> {
+  const croft = await openToWrite(options);
+  requirePerson(croft, 'try a task');
+  const standing = await namedTask(croft, address);
+  const confined = isConfined({ project: standing.task.project, role: 'try' }, 'command');
+  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
+  const shell = confined && hasTerminal && process.platform === 'linux' ? inOwnTerminal(process.stdout) : SHELL;
+  // One word may be a whole line of shell, as in: -- 'npm run build && npm start'
+  const script = words.length > 1 ? `exec ${shellLine(words)}` : (words[0] ?? shell);
+  process.exitCode = await untilInterrupted(croft, (croft) =>
+    tryTask(croft, standing, {
+      script,
+      onReady({ dir, head, ports }) {
+        remark(plainLine(`${head.slice(0, 7)} is in ${dir}${confined ? ', confined' : ''}. It is removed afterwards.`));
+        remark(`Its ports are ${ports[0]} (CROFT_WORK_PORT) to ${ports.at(-1)}.`);
+      },
+    }),
+  );
+}

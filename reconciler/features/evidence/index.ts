@@ -1,0 +1,3 @@
+/** Evidence: what can be found out about a change without trusting its author. */
+export { gatherFindings, type Subject } from './gather.ts';
+export { tidyFindings } from './tidy.ts';
