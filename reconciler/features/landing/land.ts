@@ -51,13 +51,11 @@ async function advance(croft: Croft, repo: Repo, work: Work, base: Base): Promis
   const made = await makeCandidate(croft, repo, work, (await work.onto?.()) ?? base.tip);
   if ('outcome' in made || made.tookTime) return made;
   const { commit } = made.candidate;
-  await work.onReady?.(made.candidate);
+  // `onReady` must come last, or a person could change the terms, clear the way, and have it land on the old ones.
+  await requireAdvanceable(repo, base.name, commit).finally(() => work.onReady?.(made.candidate));
   if ((await branchTip(repo, base.name)) !== base.local) return made;
   // The push comes first, so that machines take turns at the remote: one that is refused has changed nothing.
-  if (push) {
-    await requireAdvanceable(repo, base.name, commit);
-    await pushBase(repo, base, commit, work.signal);
-  }
+  if (push) await pushBase(repo, base, commit, work.signal);
   await advanceBranch(repo, base.name, commit);
   return { outcome: 'landed', commit, isPushed: push };
 }
