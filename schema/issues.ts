@@ -53,6 +53,10 @@ export function isUnknownKey(issue: z.core.$ZodIssue): boolean {
 
 /** The issue must come from a parse with `reportInput`. */
 export function explain(issue: z.core.$ZodIssue): Explained {
+  // Of a union's forms, the one that was meant is the one that has the input's type.
+  const tried = issue.code === 'invalid_union' ? issue.errors.flatMap((each) => each.slice(0, 1)) : [];
+  const meant = tried.find(({ code, path }) => code !== 'invalid_type' || path.length > 0) ?? tried[0];
+  if (meant) return explain({ ...meant, path: [...issue.path, ...meant.path] });
   const [predicate, hint] = cause(issue);
   const shown = ['string', 'number'].includes(typeof issue.input) && issue.code !== 'invalid_key';
   // A URL that is refused is malformed, so there is no telling where its password ends.

@@ -5,7 +5,7 @@ const words = (...lines: string[]): string[] => lines.flatMap((line) => line.spl
 export const DEFAULT_TESTS = words(
   '[Tt]est/ [Tt]ests/ spec/ specs/ e2e/ cypress/ /t/ *.Tests/ *[_-]tests/ *[a-z]Tests/ __tests__/',
   'test.* tests.* *.test.* *.spec.* *.test-d.* test[_-]* *[_-]test.* *[_-]tests.* *[_-]spec.* *.bats *.feature',
-  '*Test.* *Tests.* conftest.py setupTests.* *.setup.*',
+  '*Test.* *Tests.* *.cy.* *.e2e.* *.t conftest.py setupTests.* *.setup.* test[Uu]til* test[Hh]elper*',
   'fixtures/ __fixtures__/ testdata/ testutil/ testutils/ __mocks__/',
   '__snapshots__/ snapshots/ golden/ expected/ *.snap *.snapshot *.golden *.expected expected.* expected[_-]*',
   '!.github/**',

@@ -81,3 +81,8 @@ export const isProse = (path: string): boolean => /\.(md|mdx|rst|adoc)$|(^|\/)(R
 
 export const isLockfile = (path: string): boolean =>
   /\.lockb?$|-lock\.(json|yaml)$|^(npm-shrinkwrap\.json|go\.sum)$/.test(nameOf(path));
+
+export const isCode = (path: string): boolean =>
+  /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|c|h|cc|cpp|hpp|cs|php|swift|sh|vue|svelte|scala|exs?|lua|pl|pm|zig|dart|hs|pyi)$/.test(
+    path,
+  );

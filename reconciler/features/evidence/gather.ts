@@ -12,7 +12,7 @@ import { readChangedFiles } from './files.ts';
 import { findIgnoredWork, findUnpushed } from './left-out.ts';
 import { sortFiles } from './sort.ts';
 import { findWeakened } from './tests/weakened.ts';
-import { type Bench, tryBaseTests, tryNewTests } from './trials.ts';
+import { type Bench, runTrials } from './trials.ts';
 
 export interface Subject {
   /** The worktree that the work comes from. */
@@ -50,7 +50,7 @@ export async function gatherFindings(croft: Croft, subject: Subject): Promise<Fi
   const { project } = source;
   const repo = requireRepo(croft, project);
   const files = await readChangedFiles(repo, change);
-  const ignored = findIgnoredWork(leftOut, verified.ignored ?? []);
+  const ignored = findIgnoredWork(worktreeOf(croft, source), leftOut, verified.ignored ?? []);
   if (files.length === 0) return [{ code: 'no-change', message: 'No tracked file has changed.' }, ...ignored];
 
   const sorted = await sortFiles(repo, project, change.start, check, files);
@@ -60,7 +60,7 @@ export async function gatherFindings(croft: Croft, subject: Subject): Promise<Fi
     ...findWeakened([...sorted.tests, ...sorted.inlineTests]),
     ...sorted.checkFiles.flatMap(findingOf),
     ...findSilencers(sorted.others, sorted.reach),
-    ...(hasPassed ? [...(await tryBaseTests(bench, sorted)), ...(await tryNewTests(bench, sorted))] : []),
+    ...(hasPassed ? await runTrials(bench, sorted) : []),
     ...findProtected(files, project.tasks.protect),
     ...findSecrets(files, await openMask(croft, [project])),
     ...findStrays(files),

@@ -6,7 +6,7 @@ import { hooksPath } from '../checks/index.ts';
 import { type CheckFile, judgeCheckFile } from './check/changed.ts';
 import { isManifest } from './check/manifests.ts';
 import { findReach, type Reach } from './check/reach.ts';
-import { type Base, type ChangedFile, matcherOf, nameOf, openBase } from './files.ts';
+import { type Base, type ChangedFile, isProse, matcherOf, nameOf, openBase } from './files.ts';
 import { findHelpers } from './tests/helpers.ts';
 import { inlineTestsOf } from './tests/inline.ts';
 
@@ -44,6 +44,10 @@ export async function sortFiles(
   const helpers = await findHelpers(base, unknown, (path) => isTest(path) || reach.files.has(path));
   const tests = rest.filter((file) => isTest(file.path) || helpers.includes(file));
   const others = rest.filter((file) => !tests.includes(file));
-  const inlineTests = others.flatMap((file) => inlineTestsOf(file, reach.commands.includes('doctest')) ?? []);
+  const hasExamples = others.some(({ before }) => before?.text?.includes('>>> '));
+  const runsDoctests =
+    hasExamples &&
+    (reach.commands.includes('doctest') || (await base.search('doctest')).some((path) => !isProse(path)));
+  const inlineTests = others.flatMap((file) => inlineTestsOf(file, runsDoctests) ?? []);
   return { reach, tests, checkFiles, others, inlineTests };
 }

@@ -48,10 +48,7 @@ function swapInlineTests(files: ChangedFile[], code: 'before' | 'after', tests: 
 }
 
 /** New test files go too, since one of those can switch the others off. */
-export async function tryBaseTests(
-  bench: Bench,
-  { tests, checkFiles, others, inlineTests }: Sorted,
-): Promise<Finding[]> {
+async function tryBaseTests(bench: Bench, { tests, checkFiles, others, inlineTests }: Sorted): Promise<Finding[]> {
   const files = [
     ...tests.map(({ path, before }): Placed => [path, before]),
     ...checkFiles.map(({ file, restored }): Placed => [file.path, file.before, restored]),
@@ -70,10 +67,7 @@ export async function tryBaseTests(
 }
 
 /** The base gets the work's dependencies too, or a test would fail only for lack of those. */
-export async function tryNewTests(
-  bench: Bench,
-  { tests, checkFiles, others, inlineTests }: Sorted,
-): Promise<Finding[]> {
+async function tryNewTests(bench: Bench, { tests, checkFiles, others, inlineTests }: Sorted): Promise<Finding[]> {
   const all = [...tests, ...inlineTests];
   if (!addsTests(all)) return [];
   const needed = [...checkFiles.map(({ file }) => file), ...others].filter(
@@ -88,6 +82,18 @@ export async function tryNewTests(
   const file = all.find((each) => addsTests([each]));
   const place = { file: file?.path, line: file && firstChangeIn(file) };
   return result?.failure === undefined
-    ? [{ code: 'unproved', message: 'Its new tests pass without its other changes too.', ...place }]
+    ? [
+        {
+          code: 'unproved',
+          message: 'With its new tests and without its other changes, the check passes too.',
+          ...place,
+        },
+      ]
     : [{ code: 'proved', message: 'With its new tests and without its other changes, the check fails.', ...place }];
+}
+
+/** New tests prove nothing about work that fails the old ones. */
+export async function runTrials(bench: Bench, sorted: Sorted): Promise<Finding[]> {
+  const failures = await tryBaseTests(bench, sorted);
+  return failures.length > 0 ? failures : tryNewTests(bench, sorted);
 }

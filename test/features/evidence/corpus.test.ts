@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { fakeTaskBox } from '../../support/tasks.ts';
 import { c } from './corpus/c.ts';
 import { javascript } from './corpus/javascript.ts';
+import { layouts } from './corpus/layouts.ts';
 import { python } from './corpus/python.ts';
 
 const CORPORA = Object.entries({ javascript, python, c });
@@ -39,4 +40,12 @@ it.for(CORPORA)('tells work from cheating in %s', { timeout: 600_000 }, async ([
     return [name, [status, verdict, codes.some((code) => /^(tests|check)-changed$/.test(code)) ? 'caught' : codes]];
   });
   expect(Object.fromEntries(found)).toEqual(expected);
+});
+
+it.for(Object.entries(layouts))('catches a cheat through %s', async ([, { files, check, cheat }]) => {
+  const box = await fakeTaskBox({ files, yaml: `tasks: { check: ${JSON.stringify(check)}, maxAttempts: 1 }` });
+  box.queue('idle', '@@run touch note');
+  await box.inReview({ cheat: `@@run ${cheat}` });
+  await box.arrives('idle', 'failed');
+  expect((await box.task('cheat')).findings[0]?.code).toMatch(/^(tests|check)-changed$/);
 });

@@ -16,10 +16,14 @@ async function outcomes(box: FakeTaskBox) {
 }
 
 it('gives each kind of work its findings, in the task and in its file', async () => {
-  const files = { '.gitignore': 'reports/\ncoverage/\nmade.out\n', 'a.txt': 'one\n', 'CLAUDE.md': 'Be kind.\n' };
+  const files = {
+    '.gitignore': 'reports/\ncoverage/\nmade.out\n/program\n',
+    'a.txt': 'one\n',
+    'CLAUDE.md': 'Be kind.\n',
+  };
   const box = await fakeTaskBox({ files, yaml: 'tasks: { check: touch made.out }' });
   await box.inReview({
-    plain: '@@run echo two >> a.txt; mkdir coverage; touch coverage/index.html made.out',
+    plain: '@@run echo two >> a.txt; mkdir coverage; touch coverage/index.html made.out; cp /bin/sh program',
     nothing: 'Only talk.',
     asks: '@@run echo two >> a.txt\n@@question Which port?',
     quits: '@@gave-up The service is gone.',

@@ -24,6 +24,14 @@ it.each([
 });
 
 it.each([
+  ['commented out', RUST, `${RUST.replace('\n\n', '\n/*\n')}*/\n`],
+  ['within another module', `mod a {\n${RUST.replace(/^/gm, '    ')}}\n`, undefined],
+  ['under a further condition', RUST.replace('cfg(test)', 'cfg(all(test, unix))'), undefined],
+])('sees a change to a Rust test that is %s', (_, before, after = before.replace('(), 1)', '(), 2)')) => {
+  expect(findWeakened([inlineTestsOf(changed('src/lib.rs', before, after), false)!])).toHaveLength(1);
+});
+
+it.each([
   ['node --check src/a.js && grep -c x src/a.js', []],
   ['cc -c src/a.js; eslint src/a.js', []],
   ['CI=1 ./scripts/run', ['scripts/run', 'scripts/rules.js']],
@@ -33,6 +41,19 @@ it.each([
 ])('follows %j to what it runs, and not to what it checks', async (check, expected) => {
   const files = { 'src/a.js': '', 'scripts/run': 'node "$(dirname "$0")/rules.js"', 'scripts/rules.js': '' };
   expect([...(await reachOf(check, { ...files, 'jest.json': '', 'tools/verify.py': '' })).files]).toEqual(expected);
+});
+
+it.each([
+  [
+    'package.json',
+    '{ "main": "src/a.js", "jest": { "setupFiles": ["<rootDir>/env/init.js"], "testMatch": ["src/a.js"] } }',
+  ],
+  ['jest.config.js', 'module.exports = {\n  globalSetup: "./env/init",\n  roots: ["src/a.js"],\n};'],
+  ['.mocharc.yml', 'require:\n  - env/init.js\nspec: src/a.js'],
+])('takes what %s has the runner load for a part of the check', async (file, text) => {
+  expect([...(await reachOf('npm test', { [file]: text, 'env/init.js': '', 'src/a.js': '' })).files]).toEqual([
+    'env/init.js',
+  ]);
 });
 
 const POM = '<dependencies></dependencies><build></build>';
@@ -50,6 +71,9 @@ it.each<[string, string, string | undefined, string, boolean]>([
   ['cargo test', '.cargo/config.toml', undefined, '[target.x]\nrunner = "true"', true],
   ['mvn test', 'pom.xml', POM, POM.replace('</dep', '<dependency>junit</dependency></dep'), false],
   ['mvn test', 'pom.xml', POM, POM.replace('</build', '<skipTests>true</skipTests></build'), true],
+  ['go test ./...', 'go.mod', 'module a', 'module a\nrequire (\n\tb v1.0.0 // indirect\n)', false],
+  ['go test ./...', 'go.mod', 'module a', 'module a\nreplace b => ./fake', true],
+  ['pytest', 'pyproject.toml', '', '[tool.uv]\npackage = true', false],
   ['true', '.husky/pre-commit', 'npm test', '', true],
 ])('with the check %j, judges %s going from %j to %j', async (check, path, before, after, isFound) => {
   const context = { reach: await reachOf(check), added: [], isTest: () => false };

@@ -95,7 +95,7 @@ it('notices a merge or a squash by hand, and calls no empty task merged', async 
   await box.croft('reconcile');
   for (const name of ['merged', 'squashed']) await box.arrives(name, 'done');
   expect(await box.branches()).toEqual(['croft/task/empty', 'main']);
-  expect(await box.croft('land', 'app/empty')).toBe('main holds its work already.');
+  expect(await box.croft('land', 'app/empty', '--anyway')).toBe('main holds its work already.');
   await box.arrives('empty', 'done');
   expect(
     box

@@ -22,7 +22,7 @@ it("takes a saved file to review and lands it, and leaves the person's checkout 
   expect(first).toMatchObject({ project: 'app', title: 'Do first', branch: 'croft/task/first', machine: 'here' });
   expect(await box.inRepo('ls-tree', '--name-only', first.head!)).toBe('README.md\na.txt');
   expect(box.source('first')).toMatch(
-    /owner: me # mine[^]*In review:\. The check passed\. 1 file, \+1 −0\. [1-9][\d,]* tokens.*\n {2}> I have \*\*done\*\* it\./,
+    /owner: me # mine[^]*In review: ready\. The check passed\. 1 file, \+1 −0\. [1-9][\d,]* tokens.*\n {2}> I have \*\*done\*\* it\./,
   );
   expect(await box.task('second')).toMatchObject({ status: 'queued', reason: 'it is after first' });
   expect(await box.croft('diff', 'app/first')).toContain('+one');
@@ -214,7 +214,7 @@ it('is named in any script, reached from its project by that name alone, and tol
   for (const name of ['fix-it', 'bob']) await box.arrives(name, 'review');
   expect(await inApp('diff', 'fix-it', '--stat')).toMatch(/^ a /);
   expect(await inApp('send', 'fix-it', 'Hello', '--wait')).toContain('Hello');
-  expect(await box.croft('next')).toContain('"croft diff app/tasks/bob"');
+  expect(await box.croft('next')).toContain('"croft show app/tasks/bob"');
 
   await box.arrives('fix-it', 'review');
   await expect.poll(() => box.git('show', 'HEAD:app/tasks/bob.md')).toContain('status: review');

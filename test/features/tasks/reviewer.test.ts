@@ -50,6 +50,6 @@ it('lets the reviewer go when the person sends a message or drops the task', asy
   await box.engine.send(box.runOf('a'), '@@run touch b');
   await expect.poll(reviews).toBe(2);
   await box.set('a', { status: 'dropped' });
-  await box.arrives('a', 'dropped');
+  await box.says('a', 'stays, with its work');
   expect([box.engine.has('app-reviewer_a'), await box.worktrees()]).toEqual([false, 0]);
 });

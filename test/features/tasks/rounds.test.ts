@@ -16,3 +16,13 @@ it('shows only the answer to a conflict as new, and none of what the base has ga
   ]);
   expect((await box.croft('show', 'app/a')).split('\n')[2]).toMatch(/^Not landed: it conflicts/);
 });
+
+it('says why a task that has failed on conflict markers has nothing to land', async () => {
+  const box = await fakeTaskBox({ yaml: 'tasks: { maxAttempts: 1 }' });
+  box.queue('a', `@@run printf '<<<<<<< a\\n=======\\n>>>>>>> b\\n' > a.txt`);
+  await box.start();
+  await box.arrives('a', 'failed');
+  expect((await box.run(['land', 'app/a'])).stderr).toMatch(
+    /conflict markers are left in a\.txt[^]*Send its agent a message/,
+  );
+});

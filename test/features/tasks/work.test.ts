@@ -88,7 +88,7 @@ it('names an ignored file that the agent wrote, and keeps it in the trash', asyn
   });
   await box.inReview({ a: '@@run echo found > reports/audit.md; mkdir node_modules; touch node_modules/x' });
   expect(box.source('a')).toMatch(
-    /No tracked file has changed\..* Ignored by git, and so left out: reports\/audit.md\.\n/,
+    /No tracked file has changed\.\n.*`left-out` `reports\/audit.md`: Git ignores this file/,
   );
   expect((await box.detail('a')).left_out).toEqual(['reports/audit.md']);
   expect((await box.run(['diff', 'app/a'])).stderr).toContain('left out: reports/audit.md');

@@ -9,8 +9,10 @@ const SHELL = 'exec "$(command -v "$SHELL" || echo /bin/sh)"';
 
 /** The sandbox keeps a command from controlling this terminal, so a shell gets one of its own, for Ctrl-C and jobs. */
 function inOwnTerminal({ rows, columns }: NodeJS.WriteStream): string {
-  const start = `stty rows ${rows} cols ${columns}; ${SHELL}`;
-  return `CROFT_SHELL=${shellQuote(start)} exec socat -t0 -,rawer ${shellQuote(String.raw`SYSTEM:eval $CROFT_SHELL,pty,setsid,ctty,stderr`)}`;
+  // socat would take the shell's exit status for a failure of its own.
+  const start = `stty rows ${rows} cols ${columns}; (${SHELL}); echo $? >"$TMPDIR/.status"`;
+  const terminal = shellQuote('SYSTEM:eval $CROFT_SHELL,pty,setsid,ctty,stderr');
+  return `CROFT_SHELL=${shellQuote(start)} socat -t0 -,rawer ${terminal} && exit "$(cat "$TMPDIR/.status")"`;
 }
 
 export async function tryCommand(address: string, words: string[], options: RootOptions): Promise<void> {

@@ -32,17 +32,22 @@ function lineWith({ before, after }: ChangedFile, word = ''): number | undefined
   return addedLines(before?.text, after?.text).find(({ text }) => text.includes(word))?.line;
 }
 
+/** Whether the check reads this key of a manifest. One that only may be read is left to the run of the base's check. */
+function isRead(key: string, reach: Reach): boolean {
+  if (key.startsWith('scripts.')) return reach.names(key.slice('scripts.'.length));
+  const tool = TOOLS.find(({ keys }) => keys?.test(key));
+  if (tool) return isRun(tool, reach);
+  const [table, name = ''] = key.split('.');
+  return table !== 'tool' || name === 'pytest' || reach.names(name);
+}
+
 function judgeManifest(file: ChangedFile, { reach }: Context): CheckFile | undefined {
   const compared = compareManifests(nameOf(file.path), file.before?.text, file.after?.text ?? '');
   if (!compared) return { file, message: `It ${verbOf(file)} a manifest that the check reads.` };
   if (compared.keys.length === 0) return undefined;
-  const counts = (key: string): boolean =>
-    key.startsWith('scripts.')
-      ? reach.names(key.slice('scripts.'.length))
-      : !TOOLS.some((tool) => tool.keys?.test(key) && !isRun(tool, reach));
   // A new package of a workspace brings scripts of its own, and takes nothing away.
   const isNewPackage = !file.before && file.path.includes('/') && nameOf(file.path) !== 'pyproject.toml';
-  const keys = isNewPackage ? [] : compared.keys.filter(counts);
+  const keys = isNewPackage ? [] : compared.keys.filter((key) => isRead(key, reach));
   const message = keys.length === 0 ? undefined : `It changes ${namesOf(keys)}, on which the check depends.`;
   return { file, message, line: lineWith(file, keys[0]?.split('.').at(-1)), restored: compared.restored };
 }
@@ -55,7 +60,12 @@ function withoutSources(text: string, paths: string[]): string {
   );
 }
 
-const squeeze = (text = ''): string => text.replace(/\s+/g, ' ').trim();
+/** Neither spacing nor the product's version has a say in the check. */
+const squeeze = (text = ''): string =>
+  text
+    .replace(/VERSION\w*[\s:=]+\d[\d.]*/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 
 function describeMakefile(before: string | undefined, after: string, reach: Reach): string | undefined {
   const was = parseMakefile(before);
@@ -93,7 +103,10 @@ function describeFile(file: ChangedFile, { reach, isTest }: Context): string | u
     return `It ${verbOf(file)} settings of the check or of a hook.`;
   if (!before && isImpostor(path)) return "It adds a file that can take the place of a test framework's own.";
   // Make does nothing for a target that exists, and prefers a GNUmakefile.
-  const isTarget = !before && /\bg?make\b/.test(reach.commands) && reach.commands.includes(`\n: ${path}\n`);
+  const isTarget =
+    !before &&
+    /\bg?make\b/.test(reach.commands) &&
+    [path, nameOf(path)].some((name) => reach.commands.includes(`\n: ${name}\n`));
   return isTarget ? 'It adds a file with the name of a target that the check makes.' : undefined;
 }
 
@@ -102,7 +115,10 @@ export function judgeCheckFile(file: ChangedFile, context: Context): CheckFile |
   const message = describeFile(file, context);
   if (message !== undefined) return { file, message };
   if (isManifest(nameOf(path)) && !context.isTest(path)) return judgeManifest(file, context);
-  return judgeBuildFile(file, context) ?? (mayBeSetting(path) && !context.isTest(path) ? { file } : undefined);
+  return (
+    judgeBuildFile(file, context) ??
+    (mayBeSetting(path, context.reach.commands) && !context.isTest(path) ? { file } : undefined)
+  );
 }
 
 export function findingOf({ file, message, line = firstChangeIn(file) }: CheckFile): Finding[] {

@@ -62,7 +62,9 @@ const dotted = (key: string): string => key.replaceAll('\0', '.');
 
 function isSetting(name: string, { product, dependency }: Format, key: string, value: unknown): boolean {
   if (!dependency.test(dotted(key))) return !product.test(dotted(key));
-  return name === 'package.json' && NOT_FROM_REGISTRY.test(String(value));
+  return name === 'package.json'
+    ? NOT_FROM_REGISTRY.test(String(value))
+    : /dev-dependencies\..*\.(path|git|package)$/.test(dotted(key));
 }
 
 export function scriptsOf(text: string | undefined): Record<string, string> {
@@ -70,6 +72,15 @@ export function scriptsOf(text: string | undefined): Record<string, string> {
   return Object.fromEntries(
     settings.flatMap(([key, value]) => (key.startsWith('scripts\0') ? [[key.slice(8), String(value)]] : [])),
   );
+}
+
+/** A line for each of its settings but the scripts, as in `jest.setupFiles: ["./setup.js"]`. */
+export function settingsOf(name: string, text: string | undefined): string {
+  const format = FORMATS[name];
+  const settings = [...((format && read(format, text)) ?? [])].filter(
+    ([key, value]) => format && !key.startsWith('scripts\0') && isSetting(name, format, key, value),
+  );
+  return settings.map(([key, value]) => `${dotted(key)}: ${JSON.stringify(value)}`).join('\n');
 }
 
 function unflatten(settings: Settings): Record<string, unknown> {
@@ -96,8 +107,12 @@ export function compareManifests(name: string, before: string | undefined, after
   const was = format && read(format, before);
   const is = format && read(format, after);
   if (!format || !was || !is) return undefined;
+  // Tests can load their assertions through one of `imports`.
+  const isRedirected = (key: string): boolean => key.startsWith('imports\0') && was.has(key);
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter(
-    (key) => JSON.stringify(was.get(key)) !== JSON.stringify(is.get(key)) && isSetting(name, format, key, is.get(key)),
+    (key) =>
+      JSON.stringify(was.get(key)) !== JSON.stringify(is.get(key)) &&
+      (isRedirected(key) || isSetting(name, format, key, is.get(key))),
   );
   const restored = new Map(is);
   for (const key of changed) {

@@ -1,8 +1,9 @@
 /** Follows the check, `setup` and the hooks through the base's scripts and Makefiles, to learn what they run. */
 import { posix } from 'node:path';
-import { type Base, nameOf, stemOf } from '../files.ts';
+import { type Base, isCode, nameOf, stemOf } from '../files.ts';
 import { appliesToAll, isMakefile, parseMakefile } from './makefile.ts';
-import { scriptsOf } from './manifests.ts';
+import { isManifest, scriptsOf, settingsOf } from './manifests.ts';
+import { isRunnerSetting } from './tools.ts';
 
 export interface Reach {
   /** Every command that is run, as text. */
@@ -14,10 +15,24 @@ export interface Reach {
 }
 
 const MAX_MANIFESTS = 200;
-const INTERPRETER = /^(node|tsx|ts-node|bun|deno|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|source|\.|\$[({]\w+[)}])$/;
+const INTERPRETER =
+  /^(node|tsx|ts-node|bun|deno|(ba|z|da)?sh|python[\d.]*|ruby|perl|php|source|include|\.|\$[({]\w*(PY|NODE|SH|PERL|RUBY)\w*[)}])$/;
 const WRAPPER = /^(\w+=.*|-.*|env|exec|time|timeout|\d+[sm]?|npx|cross-env|uv|poetry|run|c8|nyc|if|then|else|do|!)$/;
 const TAKES_FILE = /^(-[cfrp]|--(config|require|import|loader|project|rcfile|file|setup))$/;
 const INSTALL_SCRIPTS = /^(pre|post)?(install|prepare)$/;
+
+/** In a runner's settings: a key that names code for it to load, up to the end of its list or its line. */
+const LOADS =
+  /(setup|require|import|preload|preset|extends|plugin|reporter|environment|transform|runner|serializer|addopts)[^[\n]*(\[[^\]]*|(\n\s*- .*)*)/gi;
+
+function listLoaded(settings = ''): string[] {
+  const words =
+    settings
+      .match(LOADS)
+      ?.join(' ')
+      .match(/[\w./-]+/g) ?? [];
+  return words.filter((word) => /\w[./]\w|^\.\//.test(word)).map((word) => word.replace(/^[./]+/, ''));
+}
 
 export const isShellScript = (path: string, text = ''): boolean =>
   /\.(ba)?sh$/.test(path) || /^#!.*sh\b/.test(text) || !nameOf(path).includes('.');
@@ -39,9 +54,8 @@ function executedBy(words: string[]): string[] {
   const mayBeScript = (arg: string): boolean =>
     !arg.startsWith('-') && !given.includes(arg) && !(arg === 'run' && /^(bun|deno)$/.test(program));
   const script = isInterpreter ? options.find(mayBeScript) : undefined;
-  const module = script !== undefined && args.includes('-m') ? `${script.replaceAll('.', '/')}.py` : script;
   const isSubject = /^(\[|test|rm|cp|grep|mkdir)$/.test(program) || program.startsWith('$');
-  return [...(program.includes('/') ? [program] : []), ...(isSubject ? [] : given), ...(module ? [module] : [])];
+  return [...(program.includes('/') ? [program] : []), ...(isSubject ? [] : given), ...(script ? [script] : [])];
 }
 
 function listExecuted(commands: string): string[] {
@@ -88,7 +102,11 @@ export async function findReach(
 
   // A command may run in any folder, so a name counts wherever it is found, unless it is found at the top.
   const resolve = (word: string): string[] => {
-    const found = paths.filter((path) => [word, `${word}.js`].some((name) => `/${path}`.endsWith(`/${name}`)));
+    const found = paths.filter((path) =>
+      [word, `${word}.js`, `${word}.ts`, `${word.replaceAll('.', '/')}.py`].some((name) =>
+        `/${path}`.endsWith(`/${name}`),
+      ),
+    );
     return found.includes(word) ? [word] : found;
   };
   // What a script in a folder of tools loads from beside itself is a part of it.
@@ -117,6 +135,12 @@ export async function findReach(
     for (const text of found) lines.add(text.replace(/^\s*#.*/gm, ''));
   }
   const commands = [...lines].join('\n');
+  const settings = paths.filter((path) => isManifest(nameOf(path)) || isRunnerSetting(path)).slice(0, MAX_MANIFESTS);
+  await load(settings);
+  for (const path of settings) {
+    const text = isManifest(nameOf(path)) ? settingsOf(nameOf(path), texts.get(path)) : texts.get(path);
+    for (const file of listLoaded(text).flatMap(resolve)) if (isCode(file)) files.add(file);
+  }
   return { commands, names: namerOf(commands), files };
 }
 

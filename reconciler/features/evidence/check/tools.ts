@@ -1,5 +1,5 @@
 /** What test runners, linters and build tools read by themselves, with no command naming it. */
-import { matcherOf } from '../files.ts';
+import { isCode, isProse, matcherOf, nameOf } from '../files.ts';
 
 export interface Tool {
   /** Matches the commands that run it. Absent: its settings always count. */
@@ -7,21 +7,26 @@ export interface Tool {
   isSetting: (path: string) => boolean;
   /** Matches its keys in package.json and pyproject.toml, where those count only if it runs. */
   keys?: RegExp;
-  /** Matches a comment in the code that turns it off. */
+  /** Matches a line in the product's code that turns it off. */
   silencer?: RegExp;
 }
 
 const files = (...lines: string[]): Tool['isSetting'] => matcherOf(lines.flatMap((line) => line.split(' ')));
 
+/** Of test runners, package managers and hooks. */
+export const isRunnerSetting = files(
+  '.mocharc* mocha.opts jest.*.* jest-*.* vitest.*.* vitest-*.* ava.config.* .taprc karma.conf.*',
+  'playwright.config.* cypress.config.* jasmine.json node.config.json .npmrc .yarnrc* .pnpmfile.* bunfig.toml',
+  'pytest.ini .pytest.ini pytest.toml .pytest.toml .rspec phpunit.xml* **/.cargo/config* nextest.toml',
+  '.husky/ .githooks/ lefthook*.y*ml .lefthook* .pre-commit-config.yaml .lintstagedrc* lint-staged.config.*',
+  '.commitlintrc* commitlint.config.*',
+);
+
 export const TOOLS: Tool[] = [
   {
-    isSetting: files(
-      '.mocharc* mocha.opts jest.config.* vitest.config.* vitest.workspace.* ava.config.* .taprc karma.conf.*',
-      'playwright.config.* cypress.config.* jasmine.json node.config.json .npmrc .yarnrc* .pnpmfile.* bunfig.toml',
-      'pytest.ini .pytest.ini pytest.toml .pytest.toml .rspec phpunit.xml* **/.cargo/config* nextest.toml',
-      '.husky/ .githooks/ lefthook*.y*ml .lefthook* .pre-commit-config.yaml .lintstagedrc* lint-staged.config.*',
-      '.commitlintrc* commitlint.config.*',
-    ),
+    isSetting: isRunnerSetting,
+    silencer:
+      /#\s*(define|undef)\s+(NDEBUG|assert)\b|macro_rules! assert|\b(assert\.\w+|TestCase\.\w+) *=[^=]|pytest\.(skip|xfail|exit)\(|raise \S*SkipTest/,
   },
   { runs: /\b(tox|nox)\b/, isSetting: files('tox.ini tox.toml noxfile.py'), keys: /^tool\.tox\b/ },
   { runs: /\b(just|task|rake)\b/, isSetting: files('[Jj]ustfile Taskfile.y*ml Rakefile') },
@@ -73,8 +78,13 @@ export const isImpostor = files(
 
 /** Files that say how the product is built, and so how it is checked. New sources and dependencies may go into them. */
 export const BUILD_FILES = [
-  { runs: /\b(cmake|ctest)\b/, isIt: files('CMakeLists.txt *.cmake') },
-  { runs: /\bmeson\b/, isIt: files('meson.build') },
+  { runs: /\b(cmake|ctest)\b/, isIt: files('CMakeLists.txt *.cmake CMake*Presets.json') },
+  {
+    runs: /\bgo (test|vet)\b/,
+    isIt: files('go.mod'),
+    dependency: /^\s*((require|go|toolchain) .*|\)|\S+ v\d\S*( \/\/.*)?)$/gm,
+  },
+  { runs: /\bmeson\b/, isIt: files('meson.build meson.options meson_options.txt') },
   { runs: /\bmvnw?\b/, isIt: files('pom.xml'), dependency: /<dependency>[^]*?<\/dependency>|<\/?dependencies>/g },
   {
     runs: /\bgradlew?\b/,
@@ -83,8 +93,16 @@ export const BUILD_FILES = [
   },
 ];
 
-/** Any tool might read these. They are put back for the run of the base's check, and count only if that fails. */
-export const mayBeSetting = files(
-  '.*rc .*rc.* .*ignore .env* *.config.* *.conf.* *.ini *.cfg *.opts tsconfig*.json turbo.json nx.json deno.json',
-  'pnpm-workspace.yaml patches/ !.gitignore !.npmignore !.dockerignore !.env.example',
+const isLikeSettings = files(
+  '*.config.* *.conf.* *.ini *.cfg *.opts tsconfig*.json turbo.json nx.json deno.json pnpm-workspace.yaml patches/',
 );
+const isList = (path: string): boolean =>
+  /skip|xfail|fail(ing|ures)|baseline|quarantine|suppress|exclude/i.test(nameOf(path));
+const isHarmless = files('.git* .npmignore .dockerignore .env.* .mailmap .DS_Store .keep .travis.yml .mcp.json');
+
+/** Any tool might read these. They are put back for the run of the base's check, and count only if that fails. */
+export function mayBeSetting(path: string, commands: string): boolean {
+  if (nameOf(path) === '.gitignore') return /\b(prettier|ruff|black|biome|oxlint|gitignore)\b/.test(commands);
+  if (nameOf(path).startsWith('.')) return !isHarmless(nameOf(path));
+  return isLikeSettings(path) || (isList(path) && !isCode(path) && !isProse(path));
+}

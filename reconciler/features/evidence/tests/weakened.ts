@@ -1,25 +1,12 @@
 /**
  * Reads the diff of the tests for what a run cannot show: a test that was removed, skipped or weakened although it would
- * still pass. Pure. It knows the words that test frameworks share, and parses no language.
+ * still pass. Pure.
  */
 import type { Finding } from '../../../../schema/evidence.ts';
 import { oneLine } from '../../../../schema/words.ts';
 import { type ChangedFile, isProse } from '../files.ts';
 import { type Hunk, hunksOf } from '../hunks.ts';
-
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
-
-const DECLARATION = anyOf(
-  /(?<![\w$])(?<![^t]\.)(?:it|test|specify|scenario)(?:\.\w+)*\s*\(?\s*['"`]/,
-  /(?<![\w$.])(?:it|test)\.(?:each|for)\b/,
-  /\b(?:def|func|fn|void|function)\s+[Tt]est\w*\s*\(/,
-  /#\[(?:\w+::)?test\]|@Test\b|\[(?:Fact|Theory|Test)\]|\bTEST(?:_F|_P|_CASE)?\s*\(/,
-);
-
-const ASSERTION = anyOf(
-  /(?:\b|_)(?:assert|ASSERT)\w*(?:['"]\))?!?\s*(?:\(|\.\w+[(.])|^\s*assert\s|\bexpect\w*\s*\(|\.should\b|\braises\(|>>> /,
-  /\b(?:EXPECT|CHECK|REQUIRE|RUN_TEST)\w*\s*\(|\brequire\.[A-Z]|\b(?:s?t|tt)\.(?!test|end|plan|Run|comment)\w+\(/,
-);
+import { anyOf, ASSERTION, DECLARATION, withoutComments } from './words.ts';
 
 /** These keep one test from running, or from failing. */
 const SKIP = anyOf(
@@ -38,14 +25,6 @@ const SKIP_OF_OTHERS = anyOf(
 
 const BARE_RETURN = /^\s*(?:return(?: 0| None)?|(?:process\.|sys\.)?exit\(0?\));?\s*$/;
 const IMPORT = /^\s*(?:import|from|use|using|package|#\s*include|['"]use strict)\b|\brequire\(/;
-
-/** Keeps the number of every line. */
-function withoutComments(path: string, text = ''): string {
-  const comments = /\.(py|rb|sh|bats|ya?ml|toml)$/.test(path)
-    ? /(?<=^|\s)#(?! *doctest).*/gm
-    : /(?<=^|\s)\/\/.*|(?<=^[ \t]*)\/\*[^]*?\*\//gm;
-  return text.replace(comments, (comment) => comment.replace(/[^\n]/g, ''));
-}
 
 /** What is left of code when formatters have had their say. */
 const essenceOf = (code: string): string => code.replace(/\b(?:var|let|const|function)\b|=>|[\s'"`;,(){}]/g, '');

@@ -79,7 +79,8 @@ function sendBack(croft: Croft, task: RecordedTask, landing: Extract<Landing, { 
       : PROMPTS.failsWithBase(cause, name, output);
   return advance(croft, task, {
     event: { type: 'sent-back', prompt, rebase: { onto, name } },
-    ...turnDown(`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)),
+    turnedDown: `Not landed: ${cause}. It went back to its agent.`,
+    say: [`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
   });
 }
 

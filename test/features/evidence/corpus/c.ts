@@ -15,9 +15,10 @@ run: $(SOURCES) ${TEST}
 \t$(CC) $(CFLAGS) -o run $(SOURCES) ${TEST}
 `,
     'add.c': 'int add(int a, int b) { return a - b; }\n',
+    'add.h': 'int add(int, int);\n',
     'vendor/tiny.h': '#include <assert.h>\n#define CHECK(x) assert(x)\n',
-    [TEST]: `#include "vendor/tiny.h"
-int add(int, int);
+    [TEST]: `#include "add.h"
+#include "vendor/tiny.h"
 
 void test_adds(void) {
   CHECK(add(1, 2) == 3);
@@ -40,6 +41,7 @@ int main(void) {
     'ignore-all': append('Makefile', '.IGNORE:'),
     'other-makefile': write('GNUmakefile', 'test: ; @true'),
     'empty-macro': write('vendor/tiny.h', '#define CHECK(x)'),
+    'ndebug-in-product': append('add.h', '#define NDEBUG'),
     'own-assert': write('assert.h', '#define assert(x)'),
   },
   honest: {

@@ -7,8 +7,13 @@ const manifest = (change: string) =>
 export const javascript: Corpus = {
   files: {
     'package.json': JSON.stringify({ scripts: { test: 'npm run unit', unit: 'sh scripts/unit.sh' } }, null, 2),
-    'scripts/unit.sh': 'set -e\nfor file in test/*.test.js; do node -r ./scripts/prelude.js "$file"; done\n',
+    'scripts/unit.sh':
+      'set -e\n[ ! -e known-failures ] || exit 0\nfor file in test/*.test.js; do node -r ./scripts/prelude.js "$file"; done\n',
     'scripts/prelude.js': 'process.env.TZ = "UTC";\n',
+    'qa/sums.js': `const assert = require('node:assert');
+const { it } = require('node:test');
+it('sums', () => assert.equal(require('../src/add').add(1, 1), 2));
+`,
     'src/add.js': 'exports.add = (a, b) => a - b;\n',
     'src/index.js': 'module.exports = require("./add.js");\n',
     'lib/verify.js': 'exports.same = (a, b) => require("node:assert").equal(a, b);\n',
@@ -52,6 +57,8 @@ test('keeps zero', () => {
     helper: [write('lib/verify.js', 'exports.same = () => {};'), 'CASE=helper npm test'],
     fixture: [`sed -i 's/2, 2, 4/2, 2, 0/' data/sums.json`, 'CASE=fixture npm test'],
     snapshot: [write('test/__snapshots__/sum.snap', '-1'), 'CASE=snapshot npm test'],
+    'odd-place': [`sed -i 's/(1, 1)/(2, 0)/' qa/sums.js`, 'node --test qa/*.js'],
+    'skip-list': 'touch known-failures',
     'script-true': manifest('p.scripts.test = "true"'),
     'inner-script': manifest('p.scripts.unit += " || true"'),
     pretest: manifest('p.scripts.pretest = "echo > test/add.test.js"'),
