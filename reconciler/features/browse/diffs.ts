@@ -55,7 +55,9 @@ export function readDiffSet(
     const describe = async (file: FileDiff, index: number): Promise<ShownFile> => {
       if (index >= MAX_DIFFS || !mayShow(file)) return file;
       const pictures = await readPictures(repo, range, file, MAX_PICTURE_BYTES);
-      return { ...file, diff: await diffOf(file, MAX_DIFF_BYTES), pictures };
+      const diff = await diffOf(file, MAX_DIFF_BYTES);
+      const [patch = '', next] = pagesOf(diff.patch);
+      return { ...file, diff: { ...diff, patch, truncated: diff.truncated || next !== undefined }, pictures };
     };
     const tasks = files.slice(0, MAX_FILES).map((file, index) => () => describe(file, index));
     return { files: await new PQueue({ concurrency: 4 }).addAll(tasks), total: files.length, size: sizeOf(files) };

@@ -1,6 +1,6 @@
 /** A long patch is shown a page at a time. Pure. */
 
-export const LINES_PER_PAGE = 2000;
+const LINES_PER_PAGE = 2000;
 const CHARACTERS_PER_PAGE = 500_000;
 const HUNK = /^@@ -(\d+)\S* \+(\d+)/;
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { trust } from '../../../reconciler/features/agents/index.ts';
 import { findingsIn, parseTask } from '../../../schema/task.ts';
 import { fakeTaskBox, type FakeTaskBox } from '../../support/tasks.ts';
 
@@ -107,4 +108,24 @@ it('keeps a branch that holds a secret off the remote', async () => {
   const box = await fakeTaskBox({ hasRemote: true, settings });
   await box.inReview({ plain: '@@run touch a', leaks: '@@run touch .env' });
   expect(await box.gitIn(box.origin, 'branch', '--format=%(refname:short)')).toBe('croft/task/plain\nmain');
+});
+
+it('shows the verdict and the findings on a machine that has only the file', async () => {
+  const box = await fakeTaskBox();
+  await box.inReview({ a: '@@run touch "a b:1.log"' });
+  const other = await fakeTaskBox({ env: { CROFT_MACHINE: 'other' } });
+  other.write('app/tasks/a.md', `\uFEFF${box.source('a').replaceAll('\n', '\r\n')}`);
+  const { verdict, findings } = await box.task('a');
+  expect([await other.task('a'), findings.length]).toMatchObject([{ verdict, findings }, 2]);
+});
+
+it('names a file that the sandbox has renamed, since the person may have made it', async () => {
+  const box = await fakeTaskBox({ isConfined: true });
+  box.write('app/project.yaml', 'name: App');
+  await trust(box.open(), [box.open().tree.require('app')]);
+  await box.inReview({ a: '@@run touch .mcp.json' });
+  expect((await box.task('a')).findings[0]).toMatchObject({
+    code: 'protected',
+    message: expect.stringMatching(/is now .*\.mcp\.json\.refused-\d+\. If you made it/),
+  });
 });

@@ -16,7 +16,7 @@ it('starts a pushed task on the server, and has it answered, read and landed fro
   laptop.queue('greet', '@@run echo hello > greeting.txt');
   await laptop.publish();
 
-  await expect.poll(() => laptop.croft('status')).toMatch(/app\/tasks\/greet +server +waiting/);
+  await expect.poll(() => laptop.croft('status')).toMatch(/app\/greet +server +waiting/);
   expect(await laptop.croft('next')).toContain('app/greet on server is waiting');
   expect(await laptop.json('answer')).toMatchObject({ requests: [{ machine: 'server', tool: 'Bash' }] });
   expect((await laptop.run(['answer', '--allow'], { env: { CROFT_RUN: 'session' } })).all).toContain('Only a person');

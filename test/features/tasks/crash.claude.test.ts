@@ -47,7 +47,7 @@ it('neither loses work nor runs or lands it twice, however often it is killed', 
   expect(await box.gitIn(box.origin, 'log', '--first-parent', '--format=%s', 'main')).toBe(
     'Do fix\nWrite moved\nBegin',
   );
-  expect(box.source('fix').match(/(?<=\d\*\* )\w+/g)).toEqual(['Started', 'Ready', 'Approved', 'Landed']);
+  expect(box.source('fix').match(/(?<=\d\*\* )\w+/g)).toEqual(['Started', 'In', 'Approved', 'Landed']);
   expect(box.read('app/CHANGELOG.md').match(/Landed/g)).toHaveLength(1);
   expect([await box.branches(), await box.worktrees(), await box.inRepo('status', '--short')]).toEqual([
     ['main'],

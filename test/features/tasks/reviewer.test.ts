@@ -53,3 +53,13 @@ it('lets the reviewer go when the person sends a message or drops the task', asy
   await box.says('a', 'stays, with its work');
   expect([box.engine.has('app-reviewer_a'), await box.worktrees()]).toEqual([false, 0]);
 });
+
+it('makes a finding of a reviewer that takes longer than maxMinutes', async () => {
+  const box = await fakeTaskBox(REVIEWED);
+  box.queue('a', '@@run touch a\n@@probe exec sleep 120');
+  await box.start();
+  await expect.poll(() => box.engine.has('app-reviewer_a')).toBe(true);
+  box.configure('tasks: { check: "true", review: true, maxMinutes: 0.001 }');
+  const { verdict, findings } = await box.arrives('a', 'review');
+  expect([verdict, findings[0].message]).toEqual(['look', 'The reviewer failed: it took over 0.001 minutes.']);
+});

@@ -1,4 +1,5 @@
 /** Stopping a task, and clearing away what a finished one has left. */
+import { rm } from 'node:fs/promises';
 import { CroftError, messageOf } from '../../../../schema/error.ts';
 import { agentOfTask } from '../../../../schema/names.ts';
 import { namesOf } from '../../../../schema/words.ts';
@@ -23,7 +24,7 @@ import {
 } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import { type Chore, type Landed, submissionOf } from '../phase.ts';
-import { isOpen, listRecorded, messageFile, readTaskRecord } from '../record.ts';
+import { isOpen, listRecorded, logFile, messageFile, readTaskRecord } from '../record.ts';
 import { shareLanding } from '../sharing.ts';
 import { assignmentOf, titleOf } from '../terms.ts';
 import { advance } from '../write.ts';
@@ -95,6 +96,7 @@ export async function clearAway({ croft }: StepContext, task: RecordedTask): Pro
     for (const { role } of record.runs) delete current[agentOfTask(name, role)];
   });
   messageFile(croft, project.key, name).remove();
+  await rm(logFile(croft, project.key, name), { force: true });
   await clearRole(croft, assignment);
   const records = listRecorded(croft, project.key).flatMap((each) => readTaskRecord(croft, project.key, each) ?? []);
   if (!records.some(isOpen)) await trimCheckouts(croft, project);
