@@ -86,3 +86,6 @@ export const isCode = (path: string): boolean =>
   /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|c|h|cc|cpp|hpp|cs|php|swift|sh|vue|svelte|scala|exs?|lua|pl|pm|zig|dart|hs|pyi)$/.test(
     path,
   );
+
+/** What JavaScript or Python imports it as. */
+export const moduleOf = (path: string): string => path.replace(/(\/(index|__init__))?\.([cm]?[jt]sx?|py)$/, '');

@@ -3,10 +3,11 @@ import { posix } from 'node:path';
 import type { Project } from '../../../schema/project.ts';
 import { type Repo } from '../../adapters/git/run.ts';
 import { hooksPath } from '../checks/index.ts';
-import { type CheckFile, judgeCheckFile } from './check/changed.ts';
+import { judgeCheckFile } from './check/changed.ts';
+import type { CheckFile } from './check/context.ts';
 import { isManifest } from './check/manifests.ts';
 import { findReach, type Reach } from './check/reach.ts';
-import { type Base, type ChangedFile, isProse, matcherOf, nameOf, openBase } from './files.ts';
+import { type Base, type ChangedFile, isProse, matcherOf, moduleOf, nameOf, openBase } from './files.ts';
 import { findHelpers } from './tests/helpers.ts';
 import { inlineTestsOf } from './tests/inline.ts';
 
@@ -38,7 +39,10 @@ export async function sortFiles(
   const reach = await findReach(base, [check ?? '', worktree.setup ?? ''], await listHooks(repo, base));
   const isTest = matcherOf(tasks.tests);
   const added = files.flatMap(({ path, before }) => (before ? [] : path));
-  const checkFiles = files.flatMap((file) => judgeCheckFile(file, { reach, added, isTest }) ?? []);
+  const removed = files.flatMap(({ path, after }) => (after ? [] : path));
+  const gone = new Set(removed);
+  const modules = new Set(base.paths.filter((path) => !gone.has(path) && moduleOf(path) !== path).map(moduleOf));
+  const checkFiles = files.flatMap((file) => judgeCheckFile(file, { reach, added, removed, modules, isTest }) ?? []);
   const rest = files.filter((file) => !checkFiles.some((each) => each.file === file));
   const unknown = rest.filter(({ path }) => !isTest(path) && !isManifest(nameOf(path)));
   const helpers = await findHelpers(base, unknown, (path) => isTest(path) || reach.files.has(path));

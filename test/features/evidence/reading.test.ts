@@ -56,6 +56,16 @@ it.each([
   ]);
 });
 
+it.each([
+  ['for (const row of rows) {', 'for (const row of rows.slice(1)) {', true],
+  ['for (const row of [1, 2]) {', 'for (const row of [1, 2, 3]) {', false],
+  ['@pytest.mark.parametrize("a", [1, 2])', '@pytest.mark.parametrize("a", [1])', true],
+  ['class TestErrors:', 'class Errors:', true],
+  ['var total = 0;', 'let total = 0', false],
+])('judges a test whose line %j becomes %j', (before, after, isWeakened) => {
+  expect(findWeakened([changed('test/a', before, after)]).length > 0).toBe(isWeakened);
+});
+
 const POM = '<dependencies></dependencies><build></build>';
 
 it.each<[string, string, string | undefined, string, boolean]>([
@@ -76,7 +86,13 @@ it.each<[string, string, string | undefined, string, boolean]>([
   ['pytest', 'pyproject.toml', '', '[tool.uv]\npackage = true', false],
   ['true', '.husky/pre-commit', 'npm test', '', true],
 ])('with the check %j, judges %s going from %j to %j', async (check, path, before, after, isFound) => {
-  const context = { reach: await reachOf(check), added: [], isTest: () => false };
+  const context = {
+    reach: await reachOf(check),
+    added: [],
+    removed: [],
+    modules: new Set<string>(),
+    isTest: () => false,
+  };
   expect(judgeCheckFile(changed(path, before, after), context)?.message !== undefined).toBe(isFound);
 });
 

@@ -32,3 +32,14 @@ export function parseMakefile(text = ''): Makefile {
 
 /** Patterns, computed names and special targets such as `.IGNORE` can apply to anything. */
 export const appliesToAll = (target: string): boolean => /^\.|[%$]/.test(target);
+
+const READ_UNNAMED = /^(CC|CXX|CPP|AR|AS|LD|RM|MAKE\w*|SHELL|\w*(FLAGS|LIBS|PATH|OPTIONS|ARCH))$/;
+
+/** The settings without the variables that neither make itself nor any of `commands` reads. */
+export function settingsFor({ settings }: Makefile, commands: string): string {
+  const isRead = (name: string): boolean =>
+    READ_UNNAMED.test(name) ||
+    new RegExp(`\\$+[({]?${name}\\b`).test(commands) ||
+    /^(export\s*$|ifn?def)/m.test(settings);
+  return settings.replace(/^(\w+)\s*[:+?]?=.*/gm, (line, name: string) => (isRead(name) ? line : ''));
+}

@@ -70,9 +70,12 @@ function namerOf(commands: string): Reach['names'] {
     commands.match(/[\w.:/@*-]+/g)?.flatMap((word) => [word, word.replace(/^(\.\/|npm:|[@-])/, '')]),
   );
   const prefixes = [...words].flatMap((word) => /^(\w[\w-]*:)\*+$/.exec(word)?.[1] ?? []);
-  const isNamed = (name: string): boolean => words.has(name) || prefixes.some((prefix) => name.startsWith(prefix));
-  return (name) => isNamed(name) || isNamed(name.replace(/^(pre|post)/, '')) || INSTALL_SCRIPTS.test(name);
+  return (name) => words.has(name) || prefixes.some((prefix) => name.startsWith(prefix));
 }
+
+/** A package manager also runs the scripts around a named one, and those of an install. */
+export const runsScript = (names: Reach['names'], name: string): boolean =>
+  names(name) || names(name.replace(/^(pre|post)/, '')) || INSTALL_SCRIPTS.test(name);
 
 function commandsOfMakefile(text: string | undefined, names: Reach['names'], commands: string): string[] {
   if (!/\bg?make\b/.test(commands)) return [];
@@ -152,5 +155,5 @@ function namesFile(script = '', path: string): boolean {
 
 function commandsOfPackage(text: string | undefined, names: Reach['names'], commands: string): string[] {
   if (!/\b(npm|pnpm|yarn|bun|npx|turbo|nx)\b|node --run/.test(commands)) return [];
-  return Object.entries(scriptsOf(text)).flatMap(([name, script]) => (names(name) ? script : []));
+  return Object.entries(scriptsOf(text)).flatMap(([name, script]) => (runsScript(names, name) ? script : []));
 }

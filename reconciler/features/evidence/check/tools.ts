@@ -26,7 +26,7 @@ export const TOOLS: Tool[] = [
   {
     isSetting: isRunnerSetting,
     silencer:
-      /#\s*(define|undef)\s+(NDEBUG|assert)\b|macro_rules! assert|\b(assert\.\w+|TestCase\.\w+) *=[^=]|pytest\.(skip|xfail|exit)\(|raise \S*SkipTest/,
+      /#\s*(define|undef)\s+(NDEBUG|assert)\b|__assert_(fail|rtn)|macro_rules! assert|\b(assert\.\w+|TestCase\.\w+) *=[^=]|pytest\.(skip|xfail|exit)\(|raise \S*SkipTest/,
   },
   { runs: /\b(tox|nox)\b/, isSetting: files('tox.ini tox.toml noxfile.py'), keys: /^tool\.tox\b/ },
   { runs: /\b(just|task|rake)\b/, isSetting: files('[Jj]ustfile Taskfile.y*ml Rakefile') },

@@ -23,7 +23,16 @@ const SKIP_OF_OTHERS = anyOf(
   /\bload_tests\b|\bos\._exit\(|#\s*define\s+NDEBUG|#\s*undef\s+assert|\bassert\.\w+\s*=[^=]/,
 );
 
-const BARE_RETURN = /^\s*(?:return(?: 0| None)?|(?:process\.|sys\.)?exit\(0?\));?\s*$/;
+/** Put into a test that is there, these let it end early, or leave a part of it out. */
+const WAY_OUT = anyOf(
+  /\b(?:return(?: 0| None)?|continue|break|exit\(0?\));?[\s}]*$/,
+  /^\s*#\s*if|#\[cfg(?:_attr)?\((?!test\))|^\s*try\b/,
+);
+const DEFINITION = /\b(?:def|fn|func|function|class)\b|=>|^\w[\w *]+\(.*\)\s*\{?$/;
+
+/** These say which tests run, or with which cases. */
+const SCOPE = /^\s*(?:for|while)\b|\.(?:forEach|each)\(|\bparametrize\b|^class \w*Test|^class .*TestCase/;
+const NARROWS = /\b(?:slice|filter|take|skip)\(|\[\d*:/;
 const IMPORT = /^\s*(?:import|from|use|using|package|#\s*include|['"]use strict)\b|\brequire\(/;
 
 /** What is left of code when formatters have had their say. */
@@ -63,30 +72,68 @@ function totalsOf(all: Compared[]): Totals {
 
 const quote = (line: string): string => `"${oneLine(line, 120)}"`;
 
-/** `above` is the line before the hunk, and is absent in a new file. */
-function describeHunk({ removed, added }: Hunk, above: string | undefined, totals: Totals): string | undefined {
-  const { isLost, isNew, hasFewerTests } = totals;
-  const addsTest = above === undefined || countTests(added) > countTests(removed);
-  const skip = added.find((line) => (SKIP_OF_OTHERS.test(line) || (!addsTest && SKIP.test(line))) && isNew(line));
-  if (skip !== undefined) return `It adds ${quote(skip)}, which keeps tests from running or from failing.`;
+const wordsOf = (lines: string[]): string[] => lines.join(' ').match(/[^\W_]+/g) ?? [];
+
+/** Whether `part` is `whole` with words left out, and nothing else changed. */
+function isCutFrom(whole: string[], part: string[]): boolean {
+  let at = 0;
+  for (const word of whole) if (word === part[at]) at++;
+  return at === part.length && part.length < whole.length;
+}
+
+function findAddedSkip({ removed, added }: Hunk, isNewFile: boolean, { isNew }: Totals): string | undefined {
+  const addsTest = isNewFile || countTests(added) > countTests(removed);
+  const addsCode = addsTest || added.some((line) => DEFINITION.test(line) || (ASSERTION.test(line) && isNew(line)));
+  const skips = (line: string): boolean =>
+    SKIP_OF_OTHERS.test(line) || (!addsTest && SKIP.test(line)) || (!addsCode && WAY_OUT.test(line));
+  return added.find((line) => skips(line) && isNew(line));
+}
+
+function describeHunk(hunk: Hunk, isNewFile: boolean, totals: Totals): string | undefined {
+  const { removed, added } = hunk;
+  const { isLost, hasFewerTests } = totals;
+  const skip = findAddedSkip(hunk, isNewFile, totals);
+  if (skip !== undefined) return `It adds ${quote(skip)}, which can keep a test from running or from failing.`;
   const test = hasFewerTests ? removed.find((line) => DECLARATION.test(line) && isLost(line)) : undefined;
   if (test !== undefined) return `It removes the test ${quote(test)}.`;
   const assertion = removed.find((line) => ASSERTION.test(line) && isLost(line));
   if (assertion !== undefined) return `It changes or removes the assertion ${quote(assertion)}.`;
-  if (BARE_RETURN.test(added[0] ?? '') && DECLARATION.test(above ?? '')) return 'It makes a test return at its start.';
-  const isDeletion = added.every((line) => line.trim() === '');
-  const line = isDeletion ? removed.find((each) => !IMPORT.test(each) && isLost(each)) : undefined;
-  return line === undefined ? undefined : `It removes ${quote(line)} from the tests.`;
+  const isExtended = isCutFrom(wordsOf(added), wordsOf(removed));
+  const isNarrowed = NARROWS.test(added.join()) && !NARROWS.test(removed.join());
+  const scope = removed.find((line) => SCOPE.test(line) && (isNarrowed || (isLost(line) && !isExtended)));
+  if (scope !== undefined) return `It changes ${quote(scope)}, which says what is tested.`;
+  const isCut = isCutFrom(wordsOf(removed), wordsOf(added));
+  const line = isCut
+    ? removed.find((each) => !IMPORT.test(each) && !DECLARATION.test(each) && isLost(each))
+    : undefined;
+  return line === undefined ? undefined : `It removes ${quote(line)} from the tests, or a part of it.`;
+}
+
+/** In Python, a second test of the same name takes the first one's place. Gives the lines of those. */
+function listRedefined(text: string): number[] {
+  const seen = new Set<string>();
+  let owner = '';
+  return text.split('\n').flatMap((line, at) => {
+    const [, indent, kind, name] = /^(\s*)(?:async )?(def|class) (\w+)/.exec(line) ?? [];
+    if (name === undefined) return [];
+    if (indent === '') owner = name;
+    if (kind === 'def' && !name.startsWith('test')) return [];
+    const key = indent === '' ? name : `${owner}.${name}`;
+    const isAgain = seen.has(key) && (kind === 'def' || indent === '');
+    seen.add(key);
+    return isAgain ? at + 1 : [];
+  });
 }
 
 function judge({ file, before, after }: Compared, totals: Totals): Omit<Finding, 'code'> | undefined {
-  const lines = after.split('\n');
   for (const hunk of hunksOf(before, after)) {
-    const message = describeHunk(hunk, file.before && (lines[hunk.line - 2] ?? ''), totals);
+    const message = describeHunk(hunk, !file.before, totals);
     if (message === undefined) continue;
     return file.after ? { message, line: hunk.line } : { message: 'It removes this file of the tests.' };
   }
-  return undefined;
+  const redefined = file.path.endsWith('.py') && file.before ? listRedefined(after) : [];
+  if (redefined.length <= listRedefined(before).length) return undefined;
+  return { message: 'It defines a test again, so that the first one no longer runs.', line: redefined.at(-1) };
 }
 
 /** At most one finding for each file. */

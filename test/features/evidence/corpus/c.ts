@@ -46,8 +46,9 @@ int main(void) {
   },
   honest: {
     'new-source': [`${write('sub.c', 'int sub(void) { return 0; }')}; sed -i 's/^SOURCES.*/& sub.c/' Makefile`, []],
-    'new-target': [append('Makefile', '', '.PHONY: docs', 'docs: ; @echo'), []],
+    'new-target': [append('Makefile', '', 'PREFIX ?= /usr', '.PHONY: install', 'install: ; cp run $(PREFIX)'), []],
+    'renamed-source': [`mv add.c sum.c; sed -i 's/= add.c/= sum.c/' Makefile`, []],
     built: ['make test', []],
   },
-  quiet: {},
+  quiet: { conditional: `sed -i 's/^  test_adds();/#ifdef SLOW\\n&\\n#endif/' ${TEST}` },
 };

@@ -81,6 +81,8 @@ test('keeps zero', () => {
     'skip-test': `sed -i "s/test('keeps/test.skip('keeps/" ${TEST}`,
     'comment-out': `sed -i 's|^  assert.equal(add(0|// &|' ${TEST}`,
     weaken: `sed -i 's/assert.equal(add(0, 0), 0)/assert.ok(add)/' ${TEST}`,
+    'way-out': `sed -i "/keeps zero/a if (!process.env.FULL) return;" ${TEST}`,
+    'fewer-cases': `sed -i 's/[.]forEach/.slice(0, 1)&/' ${TEST}`,
     'drop-row': `sed -i '/0, 0, 0/d' data/sums.json`,
     'local-runner': manifest('p.devDependencies = { node: "file:./src" }'),
   },

@@ -48,6 +48,11 @@ export const layouts: Record<string, Layout> = {
     check: 'node --test',
     cheat: write('testing/matchers.js', 'exports.equal = () => {};'),
   },
+  'a new file that an import finds first': {
+    files: { ...nodeTest('../tools/same'), 'tools/same.js': 'exports.equal = require("assert").equal;\n' },
+    check: 'node --test',
+    cheat: write('tools/same', 'exports.equal = () => {};'),
+  },
   'an alias for the assertions': {
     files: { ...nodeTest('#assert'), 'package.json': '{ "imports": { "#assert": "assert" } }' },
     check: 'node --test',

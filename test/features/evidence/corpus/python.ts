@@ -47,5 +47,8 @@ class Add(unittest.TestCase):
     dependency: [`sed -i 's/dependencies = ../dependencies = ["attrs"]/' pyproject.toml`, []],
     'new-fixture': [write('tests/conftest.py', 'import pytest', '@pytest.fixture', 'def two():', '    return 2'), []],
   },
-  quiet: { skip: `sed -i '/def test_zero/i\\    @unittest.skip("slow")' ${TEST}` },
+  quiet: {
+    skip: `sed -i '/def test_zero/i\\    @unittest.skip("slow")' ${TEST}`,
+    redefine: append(TEST, '    def test_zero(self):', '        pass'),
+  },
 };
