@@ -1,7 +1,7 @@
 import { FINISH_TOOL } from '../../../schema/finish.ts';
 import type { Gate } from './gate.ts';
 import { RETENTION_DAYS } from './home.ts';
-import { guardSettings, hookSettings } from './hooks.ts';
+import { guardSettings, hookSettings, toolsListedFile } from './hooks.ts';
 import { literalPattern, type PathRules } from './rules.ts';
 
 export interface McpServer {
@@ -121,9 +121,10 @@ function settingsOf(profile: Profile, context?: Context, gate?: Gate): object {
 
 export const hasMcpTools = (tools?: string[]): boolean => tools?.some((tool) => tool.startsWith('mcp__')) ?? true;
 
-function toolFlags({ tools, mcpFile, mcpServer, canFinish }: Profile, gate?: Gate): string[] {
+function toolFlags({ tools, mcpFile, mcpServer, canFinish, signalsDir }: Profile, gate?: Gate): string[] {
+  const env = { ...gate?.serverEnv, CROFT_TOOLS_LISTED: signalsDir && toolsListedFile(signalsDir) };
   // Otherwise the model would have to search for `finish` first.
-  const own = mcpServer && { ...mcpServer, alwaysLoad: canFinish, env: gate?.serverEnv };
+  const own = mcpServer && { ...mcpServer, alwaysLoad: canFinish, env };
   const servers = [
     hasMcpTools(tools) && mcpFile?.path,
     (hasMcpTools(tools) || canFinish) && own && JSON.stringify({ mcpServers: { [MCP_NAME]: own } }),

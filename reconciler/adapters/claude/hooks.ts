@@ -124,6 +124,9 @@ export function readSignals(dir: string): Signals {
   };
 }
 
+/** Croft's MCP server makes this file when Claude Code has asked for its tools. */
+export const toolsListedFile = (dir: string): string => join(dir, 'tools-listed');
+
 /** Before a prompt is typed, so that the next one to appear is known to be new. */
 export function clearPrompt(dir: string): void {
   makeDir(dir);
@@ -133,6 +136,7 @@ export function clearPrompt(dir: string): void {
 /** Before a start. A resumed chat takes its timers up again, and only the last Stop tells of them. */
 export function clearSignals(dir: string, resumed: boolean): void {
   clearMod(dir);
+  rmSync(toolsListedFile(dir), { force: true });
   for (const slot of Object.values(SLOTS)) {
     if (slot !== 'stop' || !resumed) rmSync(slotFile(dir, slot), { force: true });
   }

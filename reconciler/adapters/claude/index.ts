@@ -32,7 +32,7 @@ export {
   transcriptFolder,
   transcriptFolders,
 } from './home.ts';
-export { clearPrompt, clearSignals, readSignals, type Signals } from './hooks.ts';
+export { clearPrompt, clearSignals, readSignals, type Signals, toolsListedFile } from './hooks.ts';
 export { asPlainText, carries, hasStash, readInputBox, readPlainText, showControls } from './input.ts';
 export {
   isLeftOver,

@@ -129,3 +129,8 @@ export async function keepWishesOnly(stateDir: string, id: string): Promise<void
       wake || sentTo || suspended || post ? { wake, sentTo, suspended, isForMove, post } : undefined,
     );
 }
+
+/** The chat that an agent has or last had open. A process's chat gets into the index only a moment after its start. */
+export function openChatOf({ running, startedIn }: AgentRecord, filed: string | undefined): string | undefined {
+  return (running ? startedIn : undefined) ?? filed;
+}

@@ -135,6 +135,6 @@ export function sessionOf(agent: ObservedAgent, fleet: Fleet, now: number): Sess
     reason,
     chat: agent.chat ?? agent.record.chat ?? null,
     pid: hasProcess(agent) ? agent.pane.pid : null,
-    pending: agent.openMessages - (agent.message?.state === 'delivered' ? 1 : 0),
+    pending: agent.openMessages - (agent.message?.state === 'delivered' || agent.hasTaken ? 1 : 0),
   };
 }

@@ -13,7 +13,7 @@ import { anchorFolder } from '../moves/index.ts';
 import { accountHold, HoldError, projectHold, refuseIf } from '../runs/index.ts';
 import type { NamedAgent } from './address.ts';
 import { isHeadingFor, sentToOnLeaving } from './messages/destination.ts';
-import { type AgentRecord, listRecordIds, readRecord, updateRecord } from './records.ts';
+import { type AgentRecord, listRecordIds, openChatOf, readRecord, updateRecord } from './records.ts';
 
 export interface WakeOptions {
   /** Begin a new chat. The old one stays in `.chats/`. */
@@ -44,7 +44,8 @@ function requireFreeChat(croft: Croft, { name, project }: NamedAgent, given: str
   const { current } = readChatIndex(project.dir);
   const agents = [...Object.keys(project.agents), ...Object.keys(current).filter(taskOfAgent)];
   const others = agents.filter((other) => other !== name);
-  const owner = others.find((other) => current[other] === chat);
+  const recordOf = (other: string): AgentRecord => readRecord(croft.stateDir, agentId(project.key, other));
+  const owner = others.find((other) => openChatOf(recordOf(other), current[other]) === chat);
   if (owner !== undefined) {
     throw new CroftError(
       'conflict',
@@ -52,9 +53,7 @@ function requireFreeChat(croft: Croft, { name, project }: NamedAgent, given: str
       `Free it with "croft wake ${slug}/${owner} --new".`,
     );
   }
-  const next = others.find((other) =>
-    isHeadingFor(croft, readRecord(croft.stateDir, agentId(project.key, other)), chat),
-  );
+  const next = others.find((other) => isHeadingFor(croft, recordOf(other), chat));
   if (next !== undefined)
     throw new CroftError(
       'conflict',

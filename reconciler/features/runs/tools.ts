@@ -37,7 +37,7 @@ while IFS= read -r line; do
   case $line in
     *'"method":"notifications/'*) ;;
     *'"method":"initialize"'*) reply '"result":'"$greeting" ;;
-    *'"method":"tools/list"'*) reply '"result":'"$tools" ;;
+    *'"method":"tools/list"'*) reply '"result":'"$tools"; [ -z "$CROFT_TOOLS_LISTED" ] || touch "$CROFT_TOOLS_LISTED" ;;
     *'"method":"server/discover"'*) reply '"error":{"code":-32601,"message":"Method not found"}' ;;
     ${FINISHES}) reply ${resultOf(FINISH_REPLY, false)} ;;
     ${CALLS_FINISH}) reply ${resultOf(`Call it again, with one of these outcomes: ${OUTCOMES.join(', ')}.`, true)} ;;

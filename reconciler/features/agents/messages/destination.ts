@@ -8,7 +8,7 @@ import type { Croft } from '../../../croft.ts';
 import { chatFile, readChatIndex } from '../../chats/index.ts';
 import type { NamedAgent } from '../address.ts';
 import type { ObservedAgent } from '../fleet.ts';
-import { type AgentRecord, updateRecord } from '../records.ts';
+import { type AgentRecord, openChatOf, updateRecord } from '../records.ts';
 import { addMessage, type Draft, listOpen } from './inbox.ts';
 
 type SentTo = AgentRecord['sentTo'];
@@ -21,8 +21,7 @@ function chatToLeave({ name, project }: NamedAgent, record: AgentRecord, isForNe
   // A new chat is the way out of one in which the agent fails to start.
   if (isForNewChat && record.failure && !record.failure.needsTrust) return undefined;
   const index = readChatIndex(project.dir);
-  const chat =
-    record.wake?.chat ?? (record.running ? record.startedIn : undefined) ?? index.current[name] ?? record.chat;
+  const chat = record.wake?.chat ?? openChatOf(record, index.current[name]) ?? record.chat;
   // With no chat yet, they were sent to a new one.
   if (chat === undefined) return isForNewChat ? undefined : randomUUID();
   const isLost = (chat in index.chats || chat === record.chat) && !existsSync(chatFile(project, chat));

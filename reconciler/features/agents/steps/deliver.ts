@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import {
   clearPrompt,
   type Errand,
@@ -7,9 +8,10 @@ import {
   readErrand,
   readSignals,
   submit,
+  toolsListedFile,
   withdrawErrand,
 } from '../../../adapters/claude/index.ts';
-import { poll } from '../../../adapters/state/process.ts';
+import { isAlive, poll } from '../../../adapters/state/process.ts';
 import { revive } from '../../../adapters/tmux/keys.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
@@ -23,6 +25,7 @@ import { stepOf } from './step.ts';
 
 const SKILL_MS = 1000;
 const MOD_MS = 3000;
+const TOOLS_MS = 30_000;
 const REMEMBERED_LENGTH = 200;
 
 /** Writes down that the message may arrive, before it can. Undefined where it may no longer be sent. */
@@ -94,6 +97,12 @@ function isBetterTyped({ signals, pane }: RunningAgent, { isCommand, attempts, o
 
 async function sendIn(croft: Croft, agent: RunningAgent, message: Message): Promise<unknown> {
   const [{ stateDir }, dir] = [croft, runDir(croft.stateDir, agent.id)];
+  // Claude Code takes a prompt before its MCP servers are up, and a task's turn must not go without `finish`.
+  if (agent.record.post && !agent.signals.prompt)
+    await poll(
+      () => existsSync(toolsListedFile(dir)) || !isAlive(agent.pane.pid),
+      agent.pane.label.startedAt + TOOLS_MS - croft.now(),
+    );
   // An offer that a killed Croft left may have been taken since the plan was made.
   withdrawErrand(dir);
   const earlier = readErrand(dir, message.id);

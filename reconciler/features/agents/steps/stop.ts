@@ -10,7 +10,7 @@ import { releaseRosterWorktree } from '../../worktrees/index.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { failMessagesTo, readdress } from '../messages/inbox.ts';
 import { activityOf } from '../process.ts';
-import { type AgentRecord, removeRecord, runDir, updateRecord } from '../records.ts';
+import { type AgentRecord, readRecord, removeRecord, runDir, updateRecord } from '../records.ts';
 import { recordChat } from './chats.ts';
 import { stepOf } from './step.ts';
 
@@ -73,6 +73,8 @@ async function passToHeir({ stateDir, tree }: Croft, { id, key, name }: Observed
 export function retire(agent: ObservedAgent, because: string): Step {
   const { id, pane, project, config, record } = agent;
   return stepOf(agent, 'retire', `Remove the session ${id}: ${because}`, async (croft) => {
+    // A look reads the records before the inbox, so it can see a task's first prompt and miss the post that came with it.
+    if (!record.post && readRecord(croft.stateDir, id).post) return;
     if (pane) await removeSession(croft.tmux, pane);
     if (record.movedTo !== undefined) return passToHeir(croft, agent, record.movedTo);
     await failMessagesTo(croft.stateDir, id, `${id} cannot take messages: ${because}`);
