@@ -28,6 +28,8 @@ const BUILT_IN = {
     maxUsd: undefined,
     land: 'squash',
     push: false,
+    stack: true,
+    rehearse: true,
     tests: DEFAULT_TESTS,
     protect: DEFAULT_PROTECT,
     review: false,

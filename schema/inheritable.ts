@@ -135,6 +135,8 @@ export const inheritableShape = {
     maxUsd: numeric(z.number().positive()).optional().describe('How much one task may cost before it is stopped.'),
     land: oneOf(LANDINGS).optional().describe('How approved work reaches the base.'),
     push: flag.optional().describe('Push the base after landing.'),
+    stack: flag.optional().describe('Start a task from the work of those that it is after, once they are in review.'),
+    rehearse: flag.optional().describe('While the machine is idle, check the tasks in review together.'),
     tests: listOf(text, { commas: true }).optional().describe('The test files, in the syntax of .gitignore.'),
     protect: listOf(text, { commas: true })
       .optional()

@@ -46,8 +46,8 @@ export function parseAgentId(id: string): { key: string; agent: string } | undef
   return cut < 1 ? undefined : { key: keyOf(id.slice(0, cut)), agent: id.slice(cut + 1) };
 }
 
-/** What a run does for its task. */
-export const RUN_ROLES = ['worker', 'reviewer', 'planner'] as const;
+/** What a run does for its task. The worker of a task with `split` plans. */
+export const RUN_ROLES = ['worker', 'reviewer'] as const;
 export type RunRole = (typeof RUN_ROLES)[number];
 
 /** The name of a task's agent. Like a roster agent's it has no hyphen, and no roster agent's has an underscore. */
@@ -56,7 +56,7 @@ export function agentOfTask(task: string, role: RunRole = 'worker'): string {
 }
 
 export function taskOfAgent(agent: string): string | undefined {
-  return /^(?:task|reviewer|planner)_(\w+)$/.exec(agent)?.[1]?.replaceAll('_', '-');
+  return /^(?:task|reviewer)_(\w+)$/.exec(agent)?.[1]?.replaceAll('_', '-');
 }
 
 export const isReviewer = (agent: string): boolean => agent.startsWith('reviewer_');

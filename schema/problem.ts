@@ -40,6 +40,7 @@ export const PROBLEM_CODES = [
   'unknown_status',
   'sweep_failed',
   'trigger_failed',
+  'base_fails',
   'other',
 ] as const;
 

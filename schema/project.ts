@@ -68,6 +68,8 @@ export interface Project {
     maxUsd?: number;
     land: (typeof LANDINGS)[number];
     push: boolean;
+    stack: boolean;
+    rehearse: boolean;
     tests: string[];
     protect: string[];
     review: boolean | Reviewer;

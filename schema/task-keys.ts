@@ -22,6 +22,7 @@ const LOOKALIKES: Lookalikes[] = [
     synonyms: ['dependency', 'depends', 'deps', 'blockedBy', 'requires', 'needs', 'prerequisites', 'waitFor'],
   },
   { key: 'priority', synonyms: ['prio'] },
+  { key: 'split' },
   { key: 'host' },
   { key: 'permissionMode', synonyms: ['mode', 'permission', 'permissions'], values: PERMISSION_MODES },
   { key: 'model' },

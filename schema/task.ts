@@ -3,7 +3,7 @@ import anyAscii from 'any-ascii';
 import dayjs from 'dayjs';
 import * as z from 'zod';
 import { type Finding, FINDING_CODES, type FindingCode, placeOf, type Verdict, VERDICTS } from './evidence.ts';
-import { fault, listOf, numeric, oneOf, section, text } from './fields.ts';
+import { fault, flag, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { LINE_END, makeParsable, OPENING, splitTask } from './front-matter.ts';
 import { argument, branchName, permissionMode } from './inheritable.ts';
 import { slugify, withoutAccents } from './names.ts';
@@ -52,10 +52,8 @@ const status = z.preprocess(
   oneOf(TASK_STATUSES),
 );
 
-const taskNames = listOf(
-  text.transform((given) => taskNameOf(given) || given),
-  { commas: true },
-).default([]);
+const taskName = text.transform((given) => taskNameOf(given) || given);
+const taskNames = listOf(taskName, { commas: true }).default([]);
 
 const frontShape = {
   status: status.default('todo'),
@@ -64,6 +62,8 @@ const frontShape = {
   /** Backlog.md's name for `after`. */
   dependencies: taskNames,
   priority: priority.optional(),
+  split: flag.optional(),
+  parent: taskName.optional().catch(undefined),
   host: text.optional(),
   model: argument.optional(),
   permissionMode: permissionMode.optional(),
@@ -132,6 +132,17 @@ export function findingsIn({ verdict, entries }: Pick<TaskFile, 'verdict' | 'ent
 export const lineOfEntry = (entry: string): string => entry.replace(/^.*?\d\*\* |\n[^]*/g, '');
 
 export const APPROVED = 'Approved.';
+export const REVERT_ASKED = 'To be reverted.';
+
+/** How the entry opens that tells of a revert. */
+export const REVERTED = 'Reverted';
+
+/** Its status is `reverted`, and its entries do not tell that this has been done. */
+export function asksForRevert({ status, entries }: Pick<TaskFile, 'status' | 'entries'>): boolean {
+  if (status !== 'reverted') return false;
+  const last = entries.map(lineOfEntry).findLast((line) => line.startsWith(REVERTED) || line.startsWith('Started'));
+  return last?.startsWith('Started') === true;
+}
 
 /** Tells an entry from the others, whatever a formatter has made of its marks and spaces. */
 export const markOfEntry = (entry: string): string => (entry.split('\n')[0] ?? '').replace(/[^\p{L}\p{N}]/gu, '');

@@ -30,6 +30,10 @@ export const DEFAULT_TIMINGS = {
   backgroundMs: 60_000,
   /** How often the time and the cost of a task at work are counted. */
   meterMs: 10_000,
+  /** How long no task must have needed the machine before a rehearsal begins. */
+  rehearseMs: 5000,
+  /** How long a failed check of the merge queue is believed. Its cause may lie outside the files. */
+  failureMs: 900_000,
   /** The least time between syncs. With less, one would be due again before the pass that follows it. */
   syncGapMs: 1000,
   /** A machine sends its look at least this often, so that silence means something. */

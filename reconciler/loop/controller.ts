@@ -10,6 +10,7 @@ export const LANES = {
   git: 1,
   pages: 1,
   probes: 1,
+  rehearsal: 1,
   agents: Infinity,
   tasks: Infinity,
   peers: Infinity,
@@ -20,6 +21,8 @@ export interface Step {
   kind: string;
   /** What it acts on, where a plan can have several steps of one kind. */
   subject?: string;
+  /** More subjects that it acts on. While it is in a side queue, their own steps wait, and it waits for theirs. */
+  also?: string[];
   /** What it does and why, starting with a verb. `croft plan` prints it, and a failure quotes it. */
   description: string;
   run: (croft: Croft) => unknown;

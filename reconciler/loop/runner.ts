@@ -42,6 +42,7 @@ interface Progress {
 }
 
 const subjectOf = ({ subject, kind }: Step): string => subject ?? kind;
+const subjectsOf = (step: Step): string[] => [subjectOf(step), ...(step.also ?? [])];
 const idOf = (step: Step): string => `${step.kind} ${subjectOf(step)}`;
 
 /** Any project may be waiting, so a large root looks less often. */
@@ -101,7 +102,8 @@ export class Runner {
       const [ids, subjects] = [new Set(wanted.map(idOf)), new Set(wanted.map(subjectOf))];
       for (const id of progress.failures.keys()) if (!ids.has(id)) progress.failures.delete(id);
       for (const subject of progress.rounds.keys()) if (!subjects.has(subject)) progress.rounds.delete(subject);
-      return { ...plan, steps: plan.steps.filter((step) => !underWay.has(subjectOf(step))) };
+      const busy = new Set([...underWay.values()].flat().flatMap(subjectsOf));
+      return { ...plan, steps: plan.steps.filter((step) => !subjectsOf(step).some((subject) => busy.has(subject))) };
     } catch (error) {
       this.#noteFailure(job, progress, SURVEY, { description: `check ${job.name}` }, error);
       return undefined;

@@ -4,7 +4,9 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Machine, scratchMachine } from '../support/machine.ts';
 import { HABITS } from './model/tasks/agent.ts';
-import { finish, MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
+import { finish } from './model/tasks/finish.ts';
+import { TURNS_OF_EVENTS } from './model/tasks/invariants.ts';
+import { MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
 import { openTaskWorld, projectYaml, seedApp, type Settings } from './model/tasks/world.ts';
 
 /** `TASK_HISTORIES=1000 TASK_SEED=7` runs more histories, or others. `TASK_PATH` starts at the path that a failure names. */
@@ -19,7 +21,10 @@ const COMMON: MoveName[] = [
   'queue',
   'approve',
   'approve',
-  'approve',
+  'approveAll',
+  'approveAll',
+  'revert',
+  'revertByHand',
   'commitToBase',
   'rewriteBase',
   'changeSettings',
@@ -39,6 +44,7 @@ function historyOn(machines: number, names: MoveName[]) {
       land: fc.constantFrom('squash', 'merge'),
       push: machines > 1 ? fc.constant(true) : fc.boolean(),
       hasSetup: fc.boolean(),
+      rehearse: fc.boolean(),
       check: fc.constantFrom(0, 1, 1, 1),
     }),
     /** The first task starts from a commit of the person's, which they may remove. */
@@ -147,9 +153,7 @@ it(
       unbiased: true,
       endOnFailure: Boolean(process.env.TASK_NO_SHRINK),
     });
-    expect([...reached]).toEqual(
-      expect.arrayContaining(['conflicts with', 'Attempt', 'Failed', 'edited since', 'trash keeps', 'rewritten']),
-    );
+    expect([...reached]).toEqual(expect.arrayContaining([...TURNS_OF_EVENTS, 'rewritten', 'batch']));
   },
   // Shrinking a failure takes many more histories.
   (HISTORIES + 200) * 20_000,

@@ -7,7 +7,7 @@ import { claudeEngine, type Engine } from '../../reconciler/features/engines/ind
 import { prepareAssignment, runCommand } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';
-import { commandFor, FINISH, finishFor, LAST_WORDS } from './task-model.ts';
+import { ADD_TASK, commandFor, FINISH, finishFor, LAST_WORDS, proposalsFor } from './task-model.ts';
 import { appendRecords, call, reply, result, user } from './transcript.ts';
 
 interface Run {
@@ -86,6 +86,8 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
     prompts.push(prompt);
     chats.set(run.chat, [...(chats.get(run.chat) ?? []), prompt]);
     note(run, user(prompt));
+    for (const proposal of proposalsFor(prompt))
+      for (const record of [call('add', ADD_TASK, proposal), result('add', 'Noted.')]) note(run, record);
     const end = new AbortController();
     // A task that has been moved here in review has no worktree until its agent starts.
     const work = prepareAssignment(open(), run.assignment).then(() =>
@@ -146,6 +148,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       return prompts.length === before ? { ...known, phase: 'idle', lastTurn: turn } : engine.observe(id);
     },
     lastTurn,
+    proposals: (project, chat) => claudeEngine(open()).proposals(project, chat),
     requests: async (id) =>
       [...runs.values()].flatMap(({ request }) =>
         request && (id ?? request.session_id) === request.session_id ? request : [],

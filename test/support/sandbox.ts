@@ -9,7 +9,8 @@ const LONGEST_REST_MS = 400;
 
 /**
  * Waits until `check` gives something truthy without throwing, and returns it. It looks less often as time goes by, and
- * where a look is slow, so that looking does not take the processor from what is awaited.
+ * where a look is slow, so that looking does not take the processor from what is awaited. `TEST_WAIT_MS=5000` has it
+ * give up sooner, while you work on a test.
  */
 export async function until<Value>(check: () => Value | Promise<Value>, timeout = 60_000) {
   const began = performance.now();
@@ -20,12 +21,14 @@ export async function until<Value>(check: () => Value | Promise<Value>, timeout 
       if (value) return value;
       throw new Error(`never came true: ${String(check)}`);
     } catch (error) {
-      if (performance.now() - began > timeout) throw error;
+      if (performance.now() - began > Number(process.env.TEST_WAIT_MS ?? timeout)) throw error;
     }
     const now = performance.now();
     await sleep(Math.min(FIRST_REST_MS + (now - began) / 20 + 4 * (now - lookedAt), LONGEST_REST_MS));
   }
 }
+
+export const NEVER_MS = 3_600_000;
 
 /** The waits that a test would only sit out. A shorter poll would cost more of the processor than it saves. */
 const SHORT_TIMINGS: Partial<Timings> = {
@@ -39,6 +42,8 @@ const SHORT_TIMINGS: Partial<Timings> = {
   snapshotQuietMs: 500,
   // Few tests look at generated pages, and most have ended by then. A page that is asked for is rendered at once.
   firstPagesMs: 30_000,
+  // Most tests count checks, or bring about a conflict to see it at the landing. Those of rehearsals set their own.
+  rehearseMs: NEVER_MS,
 };
 
 /** The options of a machine that takes every short cut. */

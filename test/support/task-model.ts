@@ -11,6 +11,7 @@ export function commandFor(prompt: string, earlier: string) {
 }
 
 export const FINISH = 'mcp__croft__finish';
+export const ADD_TASK = 'mcp__croft__add_task';
 export const LAST_WORDS = 'I have **done** it.';
 
 const isReview = (earlier: string) => earlier.includes('Review the work on this task');
@@ -34,12 +35,23 @@ export function finishFor(prompt: string, earlier: string) {
   return (outcome ?? commit) ? { outcome: outcome ?? 'done', summary, commit } : undefined;
 }
 
+/** What a planner gives to `add_task`. Each `@@add <json>` is one call, in which `%%` stands for `@@`. */
+export function proposalsFor(prompt: string): object[] {
+  return [...prompt.matchAll(/@@add (.+)/g)].map(([, json]) => JSON.parse(json.replaceAll('%%', '@@')));
+}
+
+export const planOf = (...tasks: object[]) =>
+  tasks.map((task) => `@@add ${JSON.stringify(task).replaceAll('@@', '%%')}`).join('\n');
+
 /** A model for tasks, which follows those directives. */
 export function workOnTask({ body, prompt, toolResult }: Turn) {
   const blocks = body.messages.flatMap(({ content }) =>
     typeof content === 'string' ? { type: 'text', text: content } : content,
   );
   const earlier = blocks.map(({ text }) => text).join('\n');
+  const added = blocks.filter((block) => (block as { name?: string }).name === ADD_TASK).length;
+  const proposal = proposalsFor(earlier)[added];
+  if (proposal && body.tools?.some(({ name }) => name === ADD_TASK)) return callTool(ADD_TASK, proposal);
   if (toolResult && prompt === '') {
     const lastCall = blocks.findLast(({ type }) => type === 'tool_use');
     const asked = earlier.slice(Math.max(0, earlier.lastIndexOf('@@run')));
@@ -56,11 +68,11 @@ export const NO_SWEEPER = 'triggers: { curate-overview: { trigger: { type: event
 
 export type Step = [tool: string, input: object];
 
-/** A model that makes these calls one after another, once in each chat, and keeps what came of each. */
-export function stepByStep(steps: Step[]) {
+/** A model that makes these calls one after another, once in each chat that has `tool`, and keeps what came of each. */
+export function stepByStep(steps: Step[], tool = 'Bash') {
   const results: { isError: boolean; text: string }[] = [];
   function respond({ body, toolResult }: Turn) {
-    if (!body.tools?.some(({ name }) => name === 'Bash')) return undefined;
+    if (!body.tools?.some(({ name }) => name === tool)) return undefined;
     const blocks = body.messages.flatMap(({ content }) => (typeof content === 'string' ? [] : content));
     const done = blocks.filter(({ type }) => type === 'tool_result').length;
     if (toolResult)

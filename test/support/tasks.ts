@@ -19,8 +19,10 @@ import { agentId, agentOfTask } from '../../schema/names.ts';
 import { fakeEngine } from './fake-engine.ts';
 import { fleetBox } from './fleet.ts';
 import { rememberToken } from './login.ts';
-import { type Sandbox, sandbox, until } from './sandbox.ts';
+import { NEVER_MS, type Sandbox, sandbox, until } from './sandbox.ts';
 import { NO_SWEEPER, workOnTask } from './task-model.ts';
+
+export const COUNTED = 'echo >> "$HOME/checks"';
 
 interface Options {
   /** More of project.yaml. */
@@ -32,6 +34,8 @@ interface Options {
   hasRemote?: boolean;
   /** Leave the project on Croft's defaults. Without it, commands may do anything, as tests steer them through files. */
   isConfined?: boolean;
+  /** With the fake engine: rehearse as soon as nothing else is to be done. Without it, never. */
+  rehearses?: boolean;
 }
 
 /** Adds a project `app` whose `path` is a person's own repository, and ways to follow its tasks. */
@@ -111,6 +115,11 @@ async function withApp(
       }),
     /** How often the model has been given this task to do. */
     starts: (name: string) => prompts().filter((prompt) => prompt.includes(`# Do ${name}\n`)).length,
+    /** How often a check that begins with `COUNTED` has run. */
+    checks: () => (box.exists(join(box.home, 'checks')) ? box.read(join(box.home, 'checks')).length : 0),
+    subjects: async () => (await inRepo('log', '--reverse', '--format=%s', 'main')).split('\n').slice(1),
+    changed: async (name: string) =>
+      (await readTask(box.open(), engine(), 'app', name)).changes?.files.map(({ path }) => path),
     branches: async () => (await inRepo('branch', '--format=%(refname:short)')).split('\n'),
     /** Those that anyone works in. The checkouts in which checks run are kept. */
     worktrees: async () =>
@@ -138,11 +147,9 @@ export async function taskBox({ settings = 'sweepMinutes: 0', env, ...options }:
 }
 
 /** Its tasks are done by the fake engine. Croft runs in the test's own process, and is not started yet. */
-export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, ...options }: Options = {}) {
-  const box = await sandbox({
-    settings,
-    env: { CROFT_TIMINGS: 'settleMs=50,pollMs=100,retryMs=50,gatherMs=50', ...env },
-  });
+export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, rehearses, ...options }: Options = {}) {
+  const timings = `settleMs=50,pollMs=100,retryMs=50,gatherMs=50,rehearseMs=${rehearses ? 100 : NEVER_MS}`;
+  const box = await sandbox({ settings, env: { CROFT_TIMINGS: timings, ...env } });
   const engine = fakeEngine(box.open);
   const app = await withApp(
     box,

@@ -1,4 +1,5 @@
 import { FINISH_TOOL } from '../../../schema/finish.ts';
+import { ADD_TASK_TOOL } from '../../../schema/plan.ts';
 import type { Gate } from './gate.ts';
 import { RETENTION_DAYS } from './home.ts';
 import { guardSettings, hookSettings, toolsListedFile } from './hooks.ts';
@@ -30,6 +31,8 @@ export interface Profile extends PathRules {
   mcpServer?: McpServer;
   /** That server has `finish`, which every list of tools includes. */
   canFinish?: boolean;
+  /** It has a planner's `add_task` too. */
+  canPlan?: boolean;
   signalsDir?: string;
 }
 
@@ -53,6 +56,7 @@ export interface Extras {
 
 const MCP_NAME = 'croft';
 export const FINISH_CALL = `mcp__${MCP_NAME}__${FINISH_TOOL}`;
+export const ADD_TASK_CALL = `mcp__${MCP_NAME}__${ADD_TASK_TOOL}`;
 
 function serverNames(mcpJson: string): string[] {
   try {
@@ -112,6 +116,7 @@ function settingsOf(profile: Profile, context?: Context, gate?: Gate): object {
         ...(profile.allowedTools ?? []),
         ...(tools ?? (mcpServer ? [`mcp__${MCP_NAME}`] : [])),
         ...(profile.canFinish ? [FINISH_CALL] : []),
+        ...(profile.canPlan ? [ADD_TASK_CALL] : []),
       ].map(asConsulted),
       // Unlike --add-dir, this opens no dialog of its own.
       additionalDirectories: profile.writableDirs,

@@ -74,6 +74,7 @@ export {
   hasResult,
   hasTurnEnded,
   isUnbegun,
+  readAddedTasks,
   readLastTurn,
   readOutcome,
   readReply,

@@ -151,11 +151,10 @@ export async function hasCommit(repo: Repo, commit: string): Promise<boolean> {
   return (await runGit(repo, args, { accept: [1] })).exitCode === 0;
 }
 
-/** Whether a commit in `range` has a line in its message that matches this extended regular expression. */
-export async function hasMessageLine(repo: Repo, range: string, pattern: string): Promise<boolean> {
-  return (
-    (await git(repo, ['rev-list', '--max-count=1', '--extended-regexp', `--grep=^${pattern}$`, range, '--'])) !== ''
-  );
+/** The latest commit in `range` with a line in its message that matches this extended regular expression. */
+export async function findByMessageLine(repo: Repo, range: string, pattern: string): Promise<string | undefined> {
+  const args = ['rev-list', '--max-count=1', '--extended-regexp', `--grep=^${pattern}$`, range, '--'];
+  return (await git(repo, args)) || undefined;
 }
 
 /** The branches of a remote under `prefix` that `commit` contains. */

@@ -4,6 +4,7 @@ import { mergeTrees } from './merge.ts';
 import { commitTree } from './objects.ts';
 import { isAncestor } from './refs.ts';
 import { git, gitRecords, type Repo, runGit } from './run.ts';
+import { findStack } from './stack.ts';
 import { literally } from './status.ts';
 
 export interface Change {
@@ -20,7 +21,7 @@ export interface Applied {
   messages: string[];
 }
 
-/** Works in the object store alone, by the repository's own rules for merging. */
+/** Works in the object store alone, by the repository's own rules for merging. `onto` is a commit or a tree. */
 export async function applyChange(repo: Repo, { start, head }: Change, onto: string): Promise<Applied> {
   if (onto === start) return { tree: await treeOf(repo, head), conflicts: [], messages: [] };
   // Before git 2.40, merge-tree cannot be told the merge base. A copy of `onto` whose parent is `start` has that one.
@@ -31,6 +32,20 @@ export async function applyChange(repo: Repo, { start, head }: Change, onto: str
 export async function holdsChange(repo: Repo, commit: string, change: Change): Promise<boolean> {
   const { tree, conflicts } = await applyChange(repo, change, commit);
   return conflicts.length > 0 ? isAncestor(repo, change.head, commit) : tree === (await treeOf(repo, commit));
+}
+
+/** The change that undoes this one. */
+export async function reverseOf(repo: Repo, { start, head }: Change): Promise<Change> {
+  return { start: head, head: await commitTree(repo, `${start}^{tree}`, [head], 'The reverse') };
+}
+
+/** Whether two changes add and remove the same lines, wherever in their files those now are. A `head` may be a tree. */
+export async function isSameChange(repo: Repo, one: Change, other: Change): Promise<boolean> {
+  const linesOf = async ({ start, head }: Change): Promise<string> => {
+    const { bytes } = await runGit(repo, ['diff-tree', '-r', '-M', '--binary', '--unified=0', start, head]);
+    return bytes.toString('latin1').replace(/^(index|similarity index|@@) .*\n/gm, '');
+  };
+  return (await linesOf(one)) === (await linesOf(other));
 }
 
 export async function isEmptyChange(repo: Repo, { start, head }: Change): Promise<boolean> {
@@ -62,16 +77,16 @@ function refsOf({ name, local, remote, upstream }: Base): { ref: string; tip: st
 }
 
 /**
- * Where the work in `head` starts. That is `known`, unless the branch has been merged with the base or rebased since.
+ * Where the work in `head` starts. That is `known`, unless the branch has been merged with the base, rebased or stacked since.
  * Where it is not known, the base's reflog tells of commits that have been removed from the base.
  */
 export async function findStart(repo: Repo, base: Base, head: string, known?: string): Promise<string> {
   const shared = await mergeBase(repo, base.tip, head);
-  if (shared !== undefined && shared === known) return known;
+  if (shared !== undefined && shared === known) return (await findStack(repo, base.tip, head)) ?? known;
   const isKnown = known !== undefined && (await isAncestor(repo, known, head).catch(() => false));
   const earlier = isKnown ? [known] : await Promise.all(refsOf(base).map(({ ref }) => forkPoint(repo, ref, head)));
   let start: string | undefined;
-  for (const commit of [...earlier, shared])
+  for (const commit of [...earlier, shared, await findStack(repo, base.tip, head)])
     if (commit && (start === undefined || (await isAncestor(repo, start, commit)))) start = commit;
   return start ?? git(repo, ['rev-list', '--max-parents=0', '--max-count=1', head, '--']);
 }

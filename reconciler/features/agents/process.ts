@@ -21,6 +21,7 @@ import { type AgentRecord, runDir } from './records.ts';
 
 const CLOCK_SLACK_MS = 2000;
 const NOT_FOR_REVIEWERS = ['Edit', 'Write', 'NotebookEdit', 'AskUserQuestion'];
+const FOR_PLANNERS = ['Read(./**)', 'Glob(./**)', 'Grep(./**)'];
 
 export function homeOf(croft: Croft, label: Label): { home: string } {
   return { home: resolve(croft.stateDir, label.home ?? croft.claude().home) };
@@ -66,7 +67,8 @@ export function outfitOf(
     model,
     permissionMode,
     instructions,
-    tools: record.post?.tools,
+    tools: record.post?.isPlanner ? FOR_PLANNERS : record.post?.tools,
+    canPlan: record.post?.isPlanner,
     deniedTools: isReviewer(name) ? NOT_FOR_REVIEWERS : undefined,
     mcpAs: isReviewer(name) ? undefined : id,
     signalsDir: runDir(croft.stateDir, id),

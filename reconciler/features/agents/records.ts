@@ -15,6 +15,7 @@ const postSchema = z.object({
   /** The only tools, where its task names any. */
   tools: z.array(z.string()).optional(),
   instructions: z.string(),
+  isPlanner: z.boolean().optional(),
   /** Since then it has had nothing to do, and gives up its place. */
   restsSince: z.number().optional(),
 });

@@ -59,6 +59,8 @@ export class Sessions {
   #published: Session[] | undefined;
   #openMessages = 0;
   #progress: Map<string, Progress> | undefined;
+  /** A look that is under way, which serves all who ask meanwhile. */
+  #look: Promise<Map<string, Progress>> | undefined;
 
   constructor(croft: Croft) {
     this.#croft = croft;
@@ -87,7 +89,12 @@ export class Sessions {
   async progress(id: string): Promise<Progress | undefined> {
     if (!hasRecord(this.#croft.stateDir, id)) return undefined;
     const known = this.#progress?.get(id);
-    if (!known) return progressOf(await observeFleet(this.#croft, id), this.#croft.now()).get(id);
+    if (!known) {
+      this.#look ??= observeFleet(this.#croft, id)
+        .then((fleet) => progressOf(fleet, this.#croft.now()))
+        .finally(() => (this.#look = undefined));
+      return (await this.#look).get(id);
+    }
     // Since that look a message may have come, or a step of its task have appointed or dismissed it.
     const { stateDir } = this.#croft;
     const phase = listOpen(stateDir).some(({ to }) => to === id) ? 'working' : known.phase;

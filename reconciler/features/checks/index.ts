@@ -4,3 +4,4 @@ export { hooksPath } from './hooks.ts';
 export { CheckLog } from './log.ts';
 export { checkKey, type CheckResult, checkResultSchema, describeFailure } from './result.ts';
 export { resultOfSetup, type Verified, verify } from './verify.ts';
+export { checkTree, forgetFailures } from './known.ts';

@@ -2,8 +2,15 @@
 import { existsSync } from 'node:fs';
 import { finishSchema } from '../../../schema/finish.ts';
 import { parseAgentId } from '../../../schema/names.ts';
+import { proposalSchema } from '../../../schema/plan.ts';
 import type { Project } from '../../../schema/project.ts';
-import { answerHook, readOutcome, type TurnOutcome, withoutDeclinedKey } from '../../adapters/claude/index.ts';
+import {
+  answerHook,
+  readAddedTasks,
+  readOutcome,
+  type TurnOutcome,
+  withoutDeclinedKey,
+} from '../../adapters/claude/index.ts';
 import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import {
@@ -77,6 +84,11 @@ export function claudeEngine(croft: Croft, sessions = new Sessions(croft)): Engi
     async lastTurn(project, chat) {
       const outcome = await readTranscript(project, chat);
       return outcome && turnOf(chat, outcome);
+    },
+    async proposals(project, chat) {
+      const file = chatFile(project, chat);
+      const inputs = existsSync(file) ? await readAddedTasks(file) : [];
+      return inputs.flatMap((input) => proposalSchema.safeParse(input).data ?? []);
     },
     requests: async (run) =>
       (await readOpenRequests(croft, run)).map(

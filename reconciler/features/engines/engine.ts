@@ -1,6 +1,7 @@
 /** What tasks and requests need of a program that runs a model. They know no engine by name. */
 import type { Finish } from '../../../schema/finish.ts';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
+import type { Proposal } from '../../../schema/plan.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
 import type { Hold } from '../runs/index.ts';
@@ -16,6 +17,8 @@ export interface Profile {
   permissionMode?: PermissionMode;
   /** The only tools that it has. */
   tools?: string[];
+  /** It can only read, and propose tasks. */
+  isPlanner?: boolean;
 }
 
 export interface Turn {
@@ -82,6 +85,8 @@ export interface Engine {
   observe: (run: RunId, options?: ObserveOptions) => Promise<RunState | undefined>;
   /** For a chat that no run has open. Undefined before its first prompt. */
   lastTurn: (project: Project, chat: string) => Promise<Turn | undefined>;
+  /** What a planner has given to `add_task` in all of its chat, oldest first. */
+  proposals: (project: Project, chat: string) => Promise<Proposal[]>;
   /** The open requests of one run, or of all. Oldest first. */
   requests: (run?: RunId) => Promise<AgentRequest[]>;
   /** False if the request is no longer open. */

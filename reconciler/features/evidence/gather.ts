@@ -18,6 +18,8 @@ export interface Subject {
   /** The worktree that the work comes from. */
   source: Isolated;
   change: Change;
+  /** It starts from work that the base lacks, so only a rehearsal can tell whether it conflicts. */
+  isStacked?: boolean;
   check?: string;
   /** What came of the check on the change's head. */
   verified: Verified;
@@ -27,7 +29,8 @@ export interface Subject {
   signal: AbortSignal;
 }
 
-async function findConflicts(croft: Croft, repo: Repo, { source, change }: Subject): Promise<Finding[]> {
+async function findConflicts(croft: Croft, repo: Repo, { source, change, isStacked }: Subject): Promise<Finding[]> {
+  if (isStacked) return [];
   const { name, tip } = await baseOf(croft, source);
   const { conflicts } = await applyChange(repo, change, tip);
   return conflicts.map((file) => ({ code: 'conflict', message: `It conflicts with ${name} here.`, file }));

@@ -58,7 +58,7 @@ async function findSource(croft: Croft, { key, task }: Cargo, to: string): Promi
   const project = croft.tree.require(key);
   if (task !== undefined) {
     const { status, address } = describeTask(await requireTask(croft, claudeEngine(croft), key, task));
-    if (status === 'done') throw new CroftError('conflict', `${address} is done`);
+    if (status === 'done' || status === 'reverted') throw new CroftError('conflict', `${address} is ${status}`);
     return ['todo', 'dropped'].includes(status) ? undefined : machineOfTask(croft, project, task);
   }
   if (project.host !== undefined && !isSameMachine(project.host, 'any')) return project.host;

@@ -1,6 +1,9 @@
-/** Landing: the merge queue, by which a reviewed change reaches its base as one checked commit. */
-export { type Candidate, candidateSchema } from './candidate.ts';
-export { land, type Landing, pushLanded } from './land.ts';
+/** Landing: the merge queue, by which reviewed changes reach their base, as one commit each and checked together. */
+export { type Candidate, candidateSchema, type Settled, type Work } from './batch.ts';
+export { type Item, join } from './join.ts';
+export { baseFails } from './judge.ts';
+export { land, pushLanded } from './land.ts';
 export { composeMessage, splitMessage, withTrailer } from './message.ts';
 export { pushOwnBranch } from './remote.ts';
 export { dropAgentWork, landAgentWork, requireIsolated } from './roster.ts';
+export { bisect, type Culprit, sift } from './sift.ts';

@@ -25,13 +25,17 @@ export function composeMessage(title: string, summary: string): string {
   return [subject, isLong ? wrap(title) : '', wrap(summary.trim())].filter(Boolean).join('\n\n');
 }
 
-/** Ends the message with `trailer`, in place of any trailer of Croft's that it has. */
-export function withTrailer(message: string, trailer: string): string {
-  const text = message
+function withoutTrailer(message: string): string {
+  return message
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]/gu, '')
-    .replace(/\nCroft-(Task|Agent):.*/gi, '')
+    .replace(/\nCroft-(Task|Agent|Revert|Stack):.*/gi, '')
     .trim();
+}
+
+/** Ends the message with `trailer`, in place of any trailer of Croft's that it has. */
+export function withTrailer(message: string, trailer: string): string {
+  const text = withoutTrailer(message);
   return `${text}${TRAILERS.test(text) ? '\n' : '\n\n'}${trailer}`;
 }
 

@@ -10,6 +10,7 @@ import { returnToBranch } from '../../adapters/git/work.ts';
 import { poll } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
 import { type NamedAgent, readSession, suspend } from '../agents/index.ts';
+import { forgetFailures } from '../checks/index.ts';
 import { addChangelogLine } from '../notes/index.ts';
 import { projectHold, refuseIf } from '../runs/index.ts';
 import {
@@ -27,7 +28,8 @@ import {
   switchTo,
   worktreeOf,
 } from '../worktrees/index.ts';
-import { land, type Landing } from './land.ts';
+import type { Landing, Settled } from './batch.ts';
+import { land } from './land.ts';
 import { composeMessage, splitMessage } from './message.ts';
 
 const STOP_MS = 60_000;
@@ -72,7 +74,7 @@ async function messageOf(croft: Croft, assignment: Isolated, { start, head }: Ch
 }
 
 /** Afterwards its worktree goes on from the new base. */
-export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: string): Promise<Landing> {
+export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: string): Promise<Settled> {
   const { project, name, id } = agent;
   const assignment = requireIsolated(agent);
   refuseIf(projectHold(project), project);
@@ -84,17 +86,16 @@ export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: str
   if (marked.length > 0)
     throw new CroftError('conflict', `Conflict markers are left in ${namesOf(marked)}`, 'Put that right first.');
   const message = given ?? (await messageOf(croft, assignment, change));
-  const landing = await land(croft, {
-    assignment,
-    branch,
-    change,
-    message,
-    trailer: `Croft-Agent: ${slugOf(project.key)}/${name}`,
-    hasPassedHooks: false,
+  const trailer = `Croft-Agent: ${slugOf(project.key)}/${name}`;
+  await forgetFailures(croft);
+  const landings = await land(croft, {
+    works: [{ name, after: [], assignment, branch, change, message, trailer, hasPassedHooks: false }],
     check: project.tasks.check,
     pool: 'check-agents',
     signal: croft.stopping,
   });
+  const landing = landings.get(name) as Landing;
+  if (landing.outcome === 'waits') throw landing.error;
   if (landing.outcome !== 'landed') return landing;
   // The agent may have gone on while the check ran.
   const isUnchanged =

@@ -125,7 +125,7 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
       : undefined;
   await installRelay(croft);
   const profile = profileOf(croft, assignment, request);
-  if (signalsDir !== undefined && profile.canFinish) await installFinish(signalsDir);
+  if (signalsDir !== undefined && profile.canFinish) await installFinish(signalsDir, profile.canPlan);
 
   const isGated = confinement !== undefined && !hasOwnClaude;
   // A trigger that is not behind a gate works in the project's own folder, and finds the notes and skills by itself.

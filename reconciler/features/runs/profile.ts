@@ -15,7 +15,7 @@ import { pathRulesOf } from './rules.ts';
 import { finishServer, toolServer } from './tools.ts';
 
 /** What a run is given, beyond its assignment. Whatever is absent is the project's. */
-export interface Outfit extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir'> {
+export interface Outfit extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir' | 'canPlan'> {
   permissionMode?: PermissionMode;
   instructions?: string;
   /** Who Croft's MCP server takes the run for. Absent: it gets no such server. */
@@ -60,6 +60,7 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
     mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },
     mcpServer: mcpAs === undefined ? otherServer : toolServer(croft, assignment, mcpAs),
     canFinish: finishDir === undefined ? undefined : true,
+    canPlan: outfit.canPlan,
     signalsDir: outfit.signalsDir,
   };
 }

@@ -5,6 +5,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { FINISH_DESCRIPTION, FINISH_REPLY, FINISH_TOOL, finishShape, OUTCOMES } from '../../../schema/finish.ts';
+import { ADD_TASK_DESCRIPTION, ADD_TASK_REPLY, ADD_TASK_TOOL, proposalShape } from '../../../schema/plan.ts';
 import type { McpServer } from '../../adapters/claude/index.ts';
 import { readText, writeAtomic } from '../../adapters/state/disk.ts';
 import { fingerprint, stampOf } from '../../adapters/state/stamp.ts';
@@ -18,7 +19,7 @@ const resultOf = (text: string, isError: boolean): string =>
 const CALLS_FINISH = `*'"name":"${FINISH_TOOL}","arguments":'*`;
 const FINISHES = OUTCOMES.map((outcome) => `${CALLS_FINISH}'"outcome":"${outcome}"'*`).join('|');
 
-// A call of `finish` is only acknowledged. The engine reads it from the chat, as a part of the turn.
+// A call of `finish` is only acknowledged, as is any other where no `croft mcp` is given. The engine reads them from the chat.
 const RELAY = `kept=$1
 shift
 if ! described=$(cat "$kept" 2>/dev/null); then
@@ -41,7 +42,8 @@ while IFS= read -r line; do
     *'"method":"server/discover"'*) reply '"error":{"code":-32601,"message":"Method not found"}' ;;
     ${FINISHES}) reply ${resultOf(FINISH_REPLY, false)} ;;
     ${CALLS_FINISH}) reply ${resultOf(`Call it again, with one of these outcomes: ${OUTCOMES.join(', ')}.`, true)} ;;
-    *) printf '%s\\n' "$line" | "$@" || reply '"error":{"code":-32603,"message":"Croft cannot find this agent or its workspace"}' ;;
+    *) [ $# -gt 0 ] || { reply ${resultOf(ADD_TASK_REPLY, false)}; continue; }
+      printf '%s\\n' "$line" | "$@" || reply '"error":{"code":-32603,"message":"Croft cannot find this agent or its workspace"}' ;;
   esac
 done
 `;
@@ -72,22 +74,24 @@ export function toolServer(croft: Croft, assignment: Assignment, caller: string)
 
 const finishFiles = (dir: string): [string, string] => [join(dir, 'relay.sh'), join(dir, 'finish.jsonl')];
 
-/** A server with `finish` alone. It needs only a shell and two files in `dir`, so it works in a container too. */
-export const finishServer = (dir: string): McpServer => ({ command: '/bin/sh', args: [...finishFiles(dir), 'false'] });
+/** A server with only `finish`, and for a planner `add_task`. It needs only a shell and two files in `dir`, so it works in a container too. */
+export const finishServer = (dir: string): McpServer => ({ command: '/bin/sh', args: finishFiles(dir) });
 
-export async function installFinish(dir: string): Promise<void> {
+function describeTool(name: string, description: string, shape: z.ZodRawShape): object {
+  return { name, description, inputSchema: z.toJSONSchema(z.object(shape)), annotations: { readOnlyHint: true } };
+}
+
+export async function installFinish(dir: string, canPlan = false): Promise<void> {
   const [relay, described] = finishFiles(dir);
   const greeting = {
     protocolVersion: '2025-06-18',
     capabilities: { tools: {} },
     serverInfo: { name: 'croft', version },
   };
-  const tool = {
-    name: FINISH_TOOL,
-    description: FINISH_DESCRIPTION,
-    inputSchema: z.toJSONSchema(z.object(finishShape)),
-    annotations: { readOnlyHint: true },
-  };
+  const tools = [
+    describeTool(FINISH_TOOL, FINISH_DESCRIPTION, finishShape),
+    ...(canPlan ? [describeTool(ADD_TASK_TOOL, ADD_TASK_DESCRIPTION, proposalShape)] : []),
+  ];
   await writeAtomic(relay, RELAY);
-  await writeAtomic(described, `${JSON.stringify(greeting)}\n${JSON.stringify({ tools: [tool] })}\n`);
+  await writeAtomic(described, `${JSON.stringify(greeting)}\n${JSON.stringify({ tools })}\n`);
 }

@@ -5,25 +5,24 @@ import { oneOf } from '../../../schema/fields.ts';
 import { parseInput } from '../../../schema/issues.ts';
 import { slugOf } from '../../../schema/names.ts';
 import { formatPlace } from '../../../schema/problem.ts';
-import type { TaskStatus } from '../../../schema/task-status.ts';
+import { hasEnded, isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import { withKeys } from '../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../croft.ts';
 import type { Engine } from '../engines/index.ts';
 import { mask } from '../secrets/index.ts';
+import { markAsked } from './add.ts';
 import { requireTask } from './detail.ts';
 import { describeTask, type Task } from './list.ts';
-import { submissionOf } from './phase.ts';
+import { isHeadOf, submissionOf } from './phase.ts';
 import type { TaskStanding } from './queue.ts';
 import { messageFile } from './record.ts';
 import { formatReview, remarkSchema, withRound } from './rounds.ts';
 import { amend, changeTaskFile, renderFile } from './write.ts';
 
-import { markAsked } from './add.ts';
-
 const MAX_MESSAGE = 20_000;
 
 const statusRequest = z.strictObject({
-  status: oneOf(['todo', 'queued', 'review', 'approved', 'dropped']),
+  status: oneOf(['todo', 'queued', 'review', 'approved', 'dropped', 'reverted', 'done']),
   head: z.string().min(4).nullish(),
   message: z.string().trim().min(1).max(MAX_MESSAGE).optional(),
   anyway: z.boolean().optional(),
@@ -39,17 +38,29 @@ function refuse({ address }: Task, message: string, hint?: string): never {
 }
 
 function requireHead(now: Task, head: string | null | undefined): void {
-  if (head && !now.head?.startsWith(head)) refuse(now, `has changed since ${head.slice(0, 7)}`, 'Read its diff again.');
+  if (head && !isHeadOf({ head: now.head ?? undefined, formerHeads: now.former_heads }, head))
+    refuse(now, `has changed since ${head.slice(0, 7)}`, 'Read its diff again.');
 }
 
 function refuseChange(now: Task, { status: wanted, head, anyway }: z.output<typeof statusRequest>): void {
   const { status, verdict, findings, reason, turned_down } = now;
-  if (['dropped', 'approved', 'review'].includes(wanted) && status === 'done') refuse(now, 'is done already');
+  if (wanted === 'reverted' && status !== 'done' && status !== 'reverted')
+    refuse(
+      now,
+      `is ${status}, and has not landed`,
+      isAtRest(status) ? undefined : `"croft drop ${now.address}" stops it.`,
+    );
+  if (wanted === 'reverted' && now.split) refuse(now, 'is a plan, and lands nothing itself', 'Revert its tasks.');
+  if (wanted === 'reverted' && now.branch === null) refuse(now, 'has no commit to revert');
+  if (wanted === 'done' && (status !== 'reverted' || reason === null)) refuse(now, 'has no revert to call off');
+  if (wanted === 'queued' && status === 'reverted' && reason !== null) refuse(now, `is not reverted yet: ${reason}`);
+  if (['dropped', 'approved', 'review'].includes(wanted) && (status === 'done' || status === 'reverted'))
+    refuse(now, `is ${status} already`);
   if (wanted === 'review' && status !== 'approved') refuse(now, `is ${status}, so there is no approval to withdraw`);
   if (wanted !== 'approved') return;
   if (!['review', 'failed', 'approved'].includes(status))
     refuse(now, `is ${status}, and not in review`, turned_down ?? undefined);
-  if (now.machine === null || (now.branch !== null && now.head === null))
+  if (now.machine === null || (now.branch !== null && now.head === null && !now.split))
     refuse(
       now,
       status === 'failed' ? `has failed, and has nothing to land: ${reason}` : 'has nothing to land',
@@ -68,7 +79,7 @@ function refuseChange(now: Task, { status: wanted, head, anyway }: z.output<type
 export function whyNoMessage({ address, status, machine }: Task): CroftError {
   const refusal = (message: string, hint: string): CroftError =>
     new CroftError('conflict', `${address} ${message}`, hint);
-  if (status === 'done' || status === 'dropped')
+  if (hasEnded(status))
     return refusal(
       `is ${status}, so its agent has gone`,
       'Write a new task, or set "status: queued" in its file to go on in the same chat.',
@@ -115,18 +126,10 @@ async function noteMessage(croft: Croft, { task }: TaskStanding, status: TaskSta
 }
 
 /** With `head`, a task is approved only if that is still its work. `message` replaces that of the commit that lands. */
-export async function setTaskStatus(
-  croft: Croft,
-  engine: Engine,
-  key: string,
-  name: string,
-  request: unknown,
-): Promise<Task> {
+export async function writeStatus(croft: Croft, standing: TaskStanding, request: unknown): Promise<void> {
   const wanted = parseInput(statusRequest, request);
   const { status, message } = wanted;
-  const read = (): Promise<TaskStanding> => requireTask(croft, engine, key, name);
-  const standing = await read();
-  const { file, record, problems } = standing.task;
+  const { project, name, file, record, problems } = standing.task;
   refuseChange(describeTask(standing), wanted);
   if (!file?.readable)
     throw new CroftError(
@@ -134,12 +137,22 @@ export async function setTaskStatus(
       problems[0] ? `${formatPlace(problems[0])}: ${problems[0].message}` : `${name} has no file that can be read`,
       problems[0]?.hint,
     );
-  if (status === 'queued') await markAsked(croft, key, standing.task.name, file);
+  if (status === 'queued') await markAsked(croft, project.key, name, file);
   await noteMessage(croft, standing, status, message);
-  await changeTaskFile(croft, file.path, `Mark ${slugOf(key)}/${standing.task.name} as ${status}`, (source) =>
+  await changeTaskFile(croft, file.path, `Mark ${slugOf(project.key)}/${name} as ${status}`, (source) =>
     // In an older copy the same status could pass for one that was heard before.
     withKeys(file.path, record ? renderFile(file.path, source, record) : source, { status }),
   );
-  croft.nudge(key);
-  return describeTask(await read());
+  croft.nudge(project.key);
+}
+
+export async function setTaskStatus(
+  croft: Croft,
+  engine: Engine,
+  key: string,
+  name: string,
+  request: unknown,
+): Promise<Task> {
+  await writeStatus(croft, await requireTask(croft, engine, key, name), request);
+  return describeTask(await requireTask(croft, engine, key, name));
 }

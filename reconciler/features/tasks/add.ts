@@ -4,7 +4,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { CroftError } from '../../../schema/error.ts';
-import { fault, listOf, oneOf, section, text } from '../../../schema/fields.ts';
+import { fault, flag, listOf, oneOf, section, text } from '../../../schema/fields.ts';
 import { parseInput } from '../../../schema/issues.ts';
 import { isSlug, MAX_SLUG_LENGTH, slugify, slugOf } from '../../../schema/names.ts';
 import { makeSlug } from '../../../schema/project-input.ts';
@@ -35,6 +35,7 @@ const taskRequest = section({
     .optional(),
   after: listOf(text, { commas: true }).default([]),
   host: text.min(1).optional(),
+  split: flag.optional(),
   status: oneOf(['queued', 'todo']).default('queued'),
 });
 
@@ -58,7 +59,7 @@ export async function addTask(
   request: unknown,
   rights: Rights = {},
 ): Promise<Task> {
-  const { text: prompt, status, host, ...given } = parseInput(taskRequest, request);
+  const { text: prompt, status, host, split, ...given } = parseInput(taskRequest, request);
   const project = croft.tree.require(key);
   const dir = tasksDir(project);
   if (dir === undefined)
@@ -98,7 +99,7 @@ export async function addTask(
       prompt,
     );
     const file = join(dir, `${chosen}.md`);
-    const source = `---\n${stringify({ status, after: after.length > 0 ? after : undefined, host, ...rights })}---\n${prompt}\n`;
+    const source = `---\n${stringify({ status, split: split || undefined, after: after.length > 0 ? after : undefined, host, ...rights })}---\n${prompt}\n`;
     if (status === 'queued') await markAsked(croft, key, chosen, parseTask(file, source));
     await mkdir(dir, { recursive: true });
     const change = await changeFile(croft.stateDir, file, (before) => before ?? source);

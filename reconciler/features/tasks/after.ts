@@ -1,4 +1,5 @@
 /** The tasks that a task is after: which they are, and what is wrong with waiting for them. */
+import { CroftError } from '../../../schema/error.ts';
 import type { Problem } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Suggest } from '../../../schema/spelling.ts';
@@ -14,6 +15,13 @@ export interface Dependency {
   file?: FoundFile;
 }
 
+/** The work that a task is after cannot be had just now. The task waits for it, and does not fail. */
+export class ParentError extends CroftError {
+  constructor(message: string, hint?: string) {
+    super('conflict', message, hint);
+  }
+}
+
 export function dependenciesOf(croft: Croft, project: Project, folder: TaskFolder, { after }: TaskFile): Dependency[] {
   return after.map((given) => {
     const name = resolveAfter(folder, given);
@@ -22,7 +30,7 @@ export function dependenciesOf(croft: Croft, project: Project, folder: TaskFolde
   });
 }
 
-/** `waiting` has what each task that has not started is after. Gives the circle of each task that is in one. */
+/** `waiting` has what each task that has not ended is after. Gives the circle of each task that is in one. */
 export function findCircles(waiting: Map<string, string[]>): Map<string, string[]> {
   const needs = new Map(
     [...waiting].map(([name, after]) => [name, new Set(after.filter((each) => waiting.has(each)))]),
@@ -79,8 +87,8 @@ export function checkAfter(name: string, file: TaskFile, after: Dependency[], kn
         `after names "${other.name}", which is no task`,
         known.suggest(other.name) ?? 'Name a file of this folder.',
       );
-    return status === 'dropped'
-      ? problem(`after names ${other.name}, which was dropped`, 'Queue that again, or take it out of "after".')
+    return status === 'dropped' || status === 'reverted'
+      ? problem(`after names ${other.name}, which was ${status}`, 'Queue that again, or take it out of "after".')
       : [];
   });
 }

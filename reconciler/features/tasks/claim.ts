@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isSameMachine } from '../../../schema/machine-status.ts';
 import { keyOf } from '../../../schema/names.ts';
 import { isHost, taskHostOf } from '../../../schema/project.ts';
+import { hasEnded } from '../../../schema/task-status.ts';
 import { parseTask, type TaskFile } from '../../../schema/task.ts';
 import { hasEverHad, listEdits } from '../../adapters/git/log.ts';
 import { readBlobs } from '../../adapters/git/objects.ts';
@@ -59,8 +60,8 @@ async function isSpent(croft: Croft, claim: TaskClaim, file: FoundFile): Promise
   return spent(join(croft.root, file.path), stamp, async () => {
     const versions = await readVersions(croft, file.path);
     const first = versions.findLastIndex(({ chat, entries }) => chat === claim.chat && entries.length > claim.round);
-    const hasEnded = versions.slice(0, first + 1).some(({ status }) => status === 'done' || status === 'dropped');
-    return hasEnded || (first >= 0 && file.chat === undefined);
+    const isOver = versions.slice(0, first + 1).some(({ status }) => hasEnded(status));
+    return isOver || (first >= 0 && file.chat === undefined);
   });
 }
 

@@ -1,17 +1,72 @@
-import type { Problem } from '../../../schema/problem.ts';
+import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
+import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Plan, projectController } from '../../loop/controller.ts';
 import type { Engine } from '../engines/index.ts';
+import { projectHold } from '../runs/index.ts';
 import { readTaskFolder } from './files.ts';
 import type { TaskBoard } from './list.ts';
+import { chooseBatch, gathersUntil } from './merge-queue/choose.ts';
+import { type Lineup, lineupOf } from './merge-queue/lineup.ts';
+import { batchStep, rehearsalStep } from './merge-queue/steps.ts';
+import { Workload } from './merge-queue/workload.ts';
 import { type Backlog, glanceAt, observeBacklog } from './observe.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { listRecorded } from './record.ts';
 import { stepFor } from './steps/run.ts';
 
-export function planTasks(engine: Engine, backlog: Backlog, standings: TaskStanding[]): Plan {
-  const times = standings.flatMap(({ until }) => until ?? []);
+interface Survey {
+  backlog: Backlog;
+  standings: TaskStanding[];
+  lineup?: Lineup;
+}
+
+export async function surveyTasks(croft: Croft, engine: Engine, project: Project): Promise<Survey | undefined> {
+  const backlog = await observeBacklog(croft, engine, project);
+  if (!backlog) return undefined;
+  const standings = standingsOf(backlog, croft.now());
+  return { backlog, standings, lineup: lineupOf(standings) };
+}
+
+/** When a rehearsal may begin, and whether it is still wanted once it has. */
+export interface Leisure {
+  from?: number;
+  isWanted: (lineup: Lineup) => boolean;
+}
+
+function planRehearsal(
+  engine: Engine,
+  backlog: Backlog,
+  lineup: Lineup | undefined,
+  leisure: Leisure,
+  now: number,
+): Plan {
+  const { project, rehearsal, repoHold, isPaused } = backlog;
+  if (!lineup) return { steps: [] };
+  if (lineup.terms === rehearsal?.terms) {
+    const hint = 'No task is to blame, and none can land until that is mended.';
+    const { baseFailure } = rehearsal;
+    return {
+      steps: [],
+      problems:
+        baseFailure === undefined ? [] : [problemIn(fileIn(project.key), 'warning', 'base_fails', baseFailure, hint)],
+    };
+  }
+  if (leisure.from === undefined || repoHold !== undefined || isPaused || projectHold(project)) return { steps: [] };
+  if (now < leisure.from) return { steps: [], recheckAt: leisure.from };
+  return { steps: [rehearsalStep(engine, project, lineup, () => leisure.isWanted(lineup))] };
+}
+
+export function planTasks(engine: Engine, { backlog, standings, lineup }: Survey, leisure: Leisure, now: number): Plan {
+  const own = standings.flatMap((each) =>
+    each.action && each.action !== 'land' ? stepFor(engine, each, each.action) : [],
+  );
+  const batch = chooseBatch(standings);
+  const gathered = batch.length > 0 ? gathersUntil(standings, now) : undefined;
+  const landing = batch.length > 0 && gathered === undefined ? [batchStep(engine, backlog.project, batch)] : [];
+  const rehearsal = planRehearsal(engine, backlog, lineup, leisure, now);
+  const times = [...standings.map(({ until }) => until), gathered, rehearsal.recheckAt].flatMap((time) => time ?? []);
   // A merge by hand, and the end of a hold, make no event.
   const isWatching = ({ status, task }: TaskStanding): boolean =>
     task.branch !== undefined ||
@@ -19,23 +74,29 @@ export function planTasks(engine: Engine, backlog: Backlog, standings: TaskStand
     task.record?.moving !== undefined ||
     (status === 'queued' && backlog.hold !== undefined);
   return {
-    steps: standings.flatMap((standing) => (standing.action ? stepFor(engine, standing, standing.action) : [])),
-    problems: [...backlog.problems, ...standings.flatMap(({ problems }) => problems)],
+    steps: [...own, ...landing, ...rehearsal.steps],
+    problems: [...backlog.problems, ...standings.flatMap(({ problems }) => problems), ...(rehearsal.problems ?? [])],
     recheckAt: times.length > 0 ? Math.min(...times) : undefined,
     isWaiting: backlog.repoHold !== undefined || standings.some(isWatching),
   };
 }
 
 export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
+  const workload = new Workload();
   const tasks = projectController({
     name: 'tasks',
     async observe(croft, project) {
-      const backlog = await observeBacklog(croft, engine, project);
-      const standings = backlog ? standingsOf(backlog, croft.now()) : [];
+      const survey = await surveyTasks(croft, engine, project);
+      const { standings = [], lineup } = survey ?? {};
       board.publish(project.key, standings);
-      return backlog && { backlog, standings };
+      workload.note(croft, project.key, standings, lineup?.terms);
+      return survey && { survey, idleSince: workload.idleSince };
     },
-    plan: (_project, observed) => (observed ? planTasks(engine, observed.backlog, observed.standings) : { steps: [] }),
+    plan({ key }, observed, now, { rehearseMs }) {
+      if (!observed) return { steps: [] };
+      const from = observed.idleSince === undefined ? undefined : observed.idleSince + rehearseMs;
+      return planTasks(engine, observed.survey, { from, isWanted: ({ terms }) => workload.wants(key, terms) }, now);
+    },
   });
   return { project: [tasks], root: [] };
 }

@@ -18,6 +18,7 @@ import { submissionOf } from './phase.ts';
 import type { TaskStanding } from './queue.ts';
 import { rangeSince, taskRange, type TaskRange } from './range.ts';
 import { isOpen, logFile, workerOf } from './record.ts';
+import { listPlanned, listStack, type Related } from './related.ts';
 import type { Round } from './rounds.ts';
 import { proposedMessage, trailerOf } from './terms.ts';
 
@@ -44,12 +45,15 @@ export interface TaskDetail extends Task {
   rounds: Round[];
   /** What has changed since the last of those. Null in the first round. */
   since: DiffSet | null;
+  /** It, and the open tasks before and after it, in the order in which they land. Empty if there are none. */
+  stack: Related[];
+  /** The tasks of a plan. */
+  children: (Related & { text: string })[];
 }
 
-export async function requireTask(croft: Croft, engine: Engine, key: string, given: string): Promise<TaskStanding> {
-  const standings = (await readStandings(croft, engine, croft.tree.require(key))).filter(
-    ({ task }) => task.file ?? task.record,
-  );
+/** For a caller that has read the project's tasks once, and wants several of them. */
+export function pickTask(croft: Croft, all: TaskStanding[], key: string, given: string): TaskStanding {
+  const standings = all.filter(({ task }) => task.file ?? task.record);
   const found = standings.find(({ task }) => task.name === taskNameOf(given) && task.name !== '');
   if (found) return found;
   requireTaskFolder(croft.tree.require(key));
@@ -59,6 +63,10 @@ export async function requireTask(croft: Croft, engine: Engine, key: string, giv
       standings.map(({ task }) => task.name),
     ) ?? `"croft tasks ${slugOf(key)}" lists them.`;
   throw new CroftError('not_found', `${slugOf(key)} has no task "${given}"`, hint);
+}
+
+export async function requireTask(croft: Croft, engine: Engine, key: string, given: string): Promise<TaskStanding> {
+  return pickTask(croft, await readStandings(croft, engine, croft.tree.require(key)), key, given);
 }
 
 /** With its trailer. Undefined until there is something to land. */
@@ -99,7 +107,8 @@ async function readWork(
 }
 
 export async function readTask(croft: Croft, engine: Engine, key: string, name: string): Promise<TaskDetail> {
-  const standing = await requireTask(croft, engine, key, name);
+  const standings = await readStandings(croft, engine, croft.tree.require(key));
+  const standing = pickTask(croft, standings, key, name);
   const { file, record, id, run } = standing.task;
   const { check, leftOut = [] } = record ? submissionOf(record.phase) : {};
   // Git lets go of a squashed task's commits in time, and its repository may be away.
@@ -118,6 +127,8 @@ export async function readTask(croft: Croft, engine: Engine, key: string, name: 
     changes,
     rounds: record?.rounds ?? [],
     since,
+    stack: listStack(standings, standing),
+    children: file?.split ? listPlanned(standings, standing) : [],
   };
 }
 

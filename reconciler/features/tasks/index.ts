@@ -1,9 +1,10 @@
 /** Tasks: a Markdown file becomes a checked branch, which a person lands. */
-export { sendReview, setTaskStatus, whyNoMessage } from './actions.ts';
+export { sendReview, setTaskStatus, whyNoMessage, writeStatus } from './actions.ts';
 export { addTask } from './add.ts';
 export { checkTasks, taskControllers } from './controller.ts';
 export {
   messageOfTask,
+  pickTask,
   readTask,
   readTaskCommit,
   readTaskFileDiff,
@@ -13,7 +14,7 @@ export {
 } from './detail.ts';
 export { taskEditControllers } from './edits.ts';
 export { readTaskFolder } from './files.ts';
-export { describeTask, listTasks, type Task, TaskBoard } from './list.ts';
+export { describeTask, listTasks, readStandings, type Task, TaskBoard } from './list.ts';
 export {
   awaitLetGo,
   holdForMove,
@@ -26,11 +27,12 @@ export {
   setTaskHost,
 } from './moving.ts';
 export { migrateRecord, type RecordV1 } from './migrate.ts';
-export { observeTask } from './observe.ts';
+export { glanceAt, observeTask } from './observe.ts';
 export { choresOf, submissionOf } from './phase.ts';
 export { type TaskStanding } from './queue.ts';
 export { fetchSharedWork, rangeSince, taskRange } from './range.ts';
 export { taskRecordSchema, tasksKeeper } from './record.ts';
+export type { Related } from './related.ts';
 export type { Remark, Round } from './rounds.ts';
 export { describeTrashed } from './steps/end.ts';
 export { tryTask } from './try.ts';

@@ -6,7 +6,7 @@ import { isSameMachine } from '../../../schema/machine-status.ts';
 import { addressOf, agentOfTask, slugOf } from '../../../schema/names.ts';
 import { type Project, taskHostOf } from '../../../schema/project.ts';
 import type { Size } from '../../../schema/size.ts';
-import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
+import { hasEnded, isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import { findingsIn } from '../../../schema/task.ts';
 import { TASKS_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
@@ -15,6 +15,7 @@ import { observeBacklog } from './observe.ts';
 import { submissionOf } from './phase.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { isOpen, keysOf } from './record.ts';
+import { namesAfter } from './stacks/order.ts';
 import { titleOf } from './terms.ts';
 
 export interface Task {
@@ -29,12 +30,14 @@ export interface Task {
   status: TaskStatus;
   /** What it is waiting for, or why it failed. */
   reason: string | null;
-  /** It is approved, and cannot land until a person has seen to its `reason`. */
+  /** It is approved or to be reverted, and that cannot land until a person has seen to its `reason`. */
   blocked: boolean;
-  /** Why its last approval came to nothing, while it is open. */
+  /** Why its last approval or revert came to nothing. */
   turned_down: string | null;
   branch: string | null;
   head: string | null;
+  /** The heads that the same change had before it was moved onto newer work. An approval may name one of them. */
+  former_heads: string[];
   /** These three belong to `head`. */
   verdict: Verdict | null;
   findings: Finding[];
@@ -47,11 +50,15 @@ export interface Task {
   host: string | null;
   pr: string | null;
   after: string[];
+  /** It is a plan. */
+  split: boolean;
+  /** The plan that it belongs to. */
+  parent: string | null;
   /** When Croft last added an entry, in the local time of the machine that did. */
   updated: string | null;
 }
 
-export function describeTask({ task, status, reason }: TaskStanding): Task {
+export function describeTask({ task, status, reason, isBlocked }: TaskStanding): Task {
   const { project, name, file } = task;
   // Once another machine has it, the record here is only waiting to be removed.
   const record = task.claimState === 'lost' && file ? undefined : task.record;
@@ -65,7 +72,11 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
   } = (record && keysOf(record)) ?? file ?? {};
   const updated =
     /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/.exec((record ?? file)?.entries.at(-1) ?? '')?.[0].replace(' ', 'T') ?? null;
-  const { findings = [], size = null } = record ? submissionOf(record.phase) : { findings: file && findingsIn(file) };
+  const {
+    findings = [],
+    size = null,
+    formerHeads = [],
+  } = record ? submissionOf(record.phase) : { findings: file && findingsIn(file) };
   const host = file?.host ?? taskHostOf(project);
   return {
     project: slugOf(project.key),
@@ -75,10 +86,11 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
     title: titleOf(task),
     status,
     reason: reason ?? null,
-    blocked: status === 'approved' && record?.wait?.needsPerson === true,
-    turned_down: (record && isOpen(record) ? record.turnedDown : undefined) ?? null,
+    blocked: isBlocked ?? ((status === 'approved' || status === 'reverted') && record?.wait?.needsPerson === true),
+    turned_down: record?.turnedDown ?? null,
     branch,
     head,
+    former_heads: formerHeads,
     verdict: machine === null ? null : verdict,
     findings,
     size,
@@ -87,7 +99,9 @@ export function describeTask({ task, status, reason }: TaskStanding): Task {
     machine,
     host: host === undefined || isSameMachine(host, 'any') ? null : host,
     pr,
-    after: task.after.length > 0 ? task.after.map((other) => other.name) : (file?.after ?? []),
+    after: namesAfter(task),
+    split: record && !hasEnded(status) ? record.plan !== undefined : file?.split === true,
+    parent: file?.parent ?? null,
     updated,
   };
 }

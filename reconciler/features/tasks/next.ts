@@ -1,6 +1,7 @@
 /** The next thing to do for one task, or why there is none. Pure. Whether there is room is a question for the queue. */
 import { slugOf } from '../../../schema/names.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
+import { asksForRevert } from '../../../schema/task.ts';
 import type { Croft } from '../../croft.ts';
 import { projectHold } from '../runs/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
@@ -38,6 +39,13 @@ export type ActionKind =
   | 'start-reviewer'
   | 'end-review'
   | 'dismiss-reviewer'
+  | 'write-plan'
+  | 'end-plan'
+  | 'restack'
+  | 'note-rehearsal'
+  | 'revert'
+  | 'follow-revert'
+  | 'note-undoing'
   | 'land'
   | 'follow-pull'
   | 'note-merge'
@@ -47,6 +55,8 @@ export type ActionKind =
 
 export interface Next {
   action?: ActionKind;
+  /** In place of `action`, until it is time to try that again. */
+  postponed?: ActionKind;
   /** It follows from a saved file, which may be half an edit. */
   settles?: boolean;
   reason?: string;
@@ -76,11 +86,20 @@ const ON_WISH: Record<Wish, ActionKind> = {
   dropped: 'stop',
   done: 'stop',
   todo: 'stop',
+  reverted: 'revert',
   removed: 'stop',
 };
 
 /** These look up the task's terms in its file, so they wait while that cannot be believed. */
-const READS_TERMS: (ActionKind | undefined)[] = ['prepare', 'open', 'check', 'start-reviewer', 'land'];
+const READS_TERMS: (ActionKind | undefined)[] = [
+  'prepare',
+  'open',
+  'check',
+  'start-reviewer',
+  'write-plan',
+  'restack',
+  'land',
+];
 
 function hasNewTurn({ record, run }: RecordedTask): boolean {
   return run?.lastTurn !== undefined && run.lastTurn.id !== workerOf(record)?.turn;
@@ -140,8 +159,15 @@ function whileSubmitted(task: RecordedTask, otherwise: Next): Next {
   return run?.state === 'parked' ? otherwise : { action: 'open' };
 }
 
-function afterEnd({ run }: RecordedTask, chores: Chore[]): Next {
-  if (!chores.includes('clear')) return chores.length > 0 ? { action: 'push', reason: 'it is being pushed' } : {};
+/** Whether its stack is out of date is a question for the queue. */
+function whileInReview({ rehearsed, after, record }: RecordedTask): Next {
+  if (rehearsed) return { action: 'note-rehearsal' };
+  return !record.plan && (after.length > 0 || record.stack) ? { action: 'restack' } : {};
+}
+
+function afterEnd({ run, revertedBy }: RecordedTask, chores: Chore[]): Next {
+  if (chores.length === 0) return revertedBy === undefined ? {} : { action: 'note-undoing' };
+  if (!chores.includes('clear')) return { action: 'push', reason: 'it is being pushed' };
   return { ...afterClose(run, 'clear'), reason: 'its agent and worktree are being cleared away' };
 }
 
@@ -163,18 +189,27 @@ function forPhase(task: RecordedTask, now: number): Next {
     case 'working':
       return whileWorking(task, now);
     case 'checking':
-      return isMessaged(task) ? { action: 'resume' } : { action: 'check', reason: 'its work is being checked' };
+      if (isMessaged(task)) return { action: 'resume' };
+      return task.record.plan ? { action: 'write-plan' } : { action: 'check', reason: 'its work is being checked' };
     case 'reviewing':
       return whileReviewing(task, phase, now);
     case 'review':
+      return whileSubmitted(task, whileInReview(task));
     case 'failed':
       return whileSubmitted(task, {});
     case 'landing':
       return whileSubmitted(task, { action: 'land', reason: 'it is being landed' });
     case 'proposed':
       return whileSubmitted(task, { action: 'follow-pull', reason: `its pull request is open: ${task.record.pr}` });
+    case 'delegated':
+      return whileSubmitted(task, { action: 'end-plan' });
+    case 'reverting':
+      return phase.pr === undefined
+        ? { action: 'land', reason: 'it is being reverted' }
+        : { action: 'follow-revert', reason: `its pull request is open: ${phase.pr}` };
     case 'done':
     case 'dropped':
+    case 'reverted':
       return afterEnd(task, phase.chores);
   }
 }
@@ -185,7 +220,9 @@ function forWork(task: RecordedTask, repoHold: string | undefined, now: number):
   if (doubt !== undefined && READS_TERMS.includes(next.action)) return { reason: doubt };
   const { wait } = task.record;
   if (!wait || next.action === undefined || next.action === 'resume') return next;
-  return isWaiting(wait, now) ? { reason: wait.reason, until: wait.until } : { ...next, reason: wait.reason };
+  return isWaiting(wait, now)
+    ? { postponed: next.action, reason: wait.reason, until: wait.until }
+    : { ...next, reason: wait.reason };
 }
 
 function forFile(task: ObservedTask): Next | undefined {
@@ -197,9 +234,10 @@ function forFile(task: ObservedTask): Next | undefined {
     return task.isStray && problems.length === 0 ? { action: 'adopt', settles: true } : undefined;
   }
   // What the last run left must go before the next begins.
-  if (isUncleared(record) && (wish === 'queued' || record.removed)) return undefined;
+  if (isUncleared(record) && (wish === 'queued' || wish === 'reverted' || record.removed)) return undefined;
   if (file && isSuccessor(file, record)) return { action: 'replace', settles: true };
-  if (wish) return { action: ON_WISH[wish], settles: true };
+  // Any other status calls off a revert that has yet to land, and is acted on after that.
+  if (wish) return { action: record.phase.kind === 'reverting' ? 'stop' : ON_WISH[wish], settles: true };
   if (!file) return record.removed ? undefined : { action: 'note-removal', settles: true };
   if (!file.readable) return undefined;
   if (record.unwritten && !record.removed) return { action: 'write' };
@@ -216,6 +254,7 @@ function forClaim({ project, name, record, run, claim, claimState }: ObservedTas
 }
 
 function whyUnrecorded({ file }: ObservedTask): string | undefined {
+  if (file?.machine !== undefined && asksForRevert(file)) return `it is to be reverted on ${file.machine}`;
   if (file?.machine !== undefined && !isAtRest(file.status)) return `it is on ${file.machine}`;
   const isUnderWay = file?.status === 'running' || file?.status === 'approved';
   return isUnderWay ? 'Croft never started it: set it to queued' : undefined;
@@ -223,7 +262,7 @@ function whyUnrecorded({ file }: ObservedTask): string | undefined {
 
 export function nextFor(task: ObservedTask, repoHold: string | undefined, now: number): Next {
   const { record, wish, project } = task;
-  const isActive = wish !== undefined || (record && isOpen(record));
+  const isActive = wish !== undefined || (record && (isOpen(record) || record.phase.kind === 'reverting'));
   const hold = projectHold(project);
   // An archived project's tasks can still be dropped.
   if (hold?.code === 'broken') return { reason: isActive ? hold.reason : undefined };
@@ -232,6 +271,7 @@ export function nextFor(task: ObservedTask, repoHold: string | undefined, now: n
   if (fromClaim) return fromClaim;
   const fromWork = record && forWork({ ...task, record }, repoHold, now);
   const fromFile = repoHold === undefined ? forFile(task) : undefined;
+  if (fromFile?.action === 'revert') return { ...fromFile, reason: 'it is to be reverted' };
   if (fromFile) return wish ? fromFile : { reason: fromWork?.reason, ...fromFile };
   if (wish !== undefined && repoHold !== undefined) return { reason: repoHold };
   if (hold && isActive) return { reason: hold.reason };
@@ -244,6 +284,7 @@ export function statusOfTask(
   repoHold: string | undefined,
 ): TaskStatus {
   if (claimState === 'lost' && file) return file.status;
+  if (wish === 'reverted' && record && record.phase.kind !== 'done') return statusOf(record);
   if (wish && wish !== 'removed') return wish;
   if (wish && repoHold === undefined) return 'dropped';
   if (!record) return file?.status ?? 'todo';

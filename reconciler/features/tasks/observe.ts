@@ -1,30 +1,25 @@
 /** What one look at a project's tasks shows. Plans and reasons are pure functions of this. */
 import { hintOf, messageOf } from '../../../schema/error.ts';
+import type { Finding } from '../../../schema/evidence.ts';
 import { agentId, agentOfTask } from '../../../schema/names.ts';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
-import { branchesStamp, branchTip } from '../../adapters/git/branches.ts';
-import { findStart, isEmptyChange } from '../../adapters/git/change.ts';
+import { hasEnded } from '../../../schema/task-status.ts';
+import { asksForRevert } from '../../../schema/task.ts';
 import { repoHold } from '../../adapters/git/hold.ts';
-import { fingerprint, stampedCache } from '../../adapters/state/stamp.ts';
+import { fingerprint } from '../../adapters/state/stamp.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Claims, readClaims, type TaskClaim } from '../claims/index.ts';
 import type { Engine, RunState } from '../engines/index.ts';
-import { listPeers } from '../machines/index.ts';
+import { isPaused, listPeers } from '../machines/index.ts';
 import { admit, type Cause, confinementHold, type Hold } from '../runs/index.ts';
-import {
-  baseHolds,
-  baseOf,
-  findRepo,
-  isIsolated,
-  readWorktree,
-  requireRepo,
-  reviewAssignment,
-} from '../worktrees/index.ts';
+import { findRepo, readWorktree, reviewAssignment } from '../worktrees/index.ts';
 import { dependenciesOf, type Dependency } from './after.ts';
+import { observeBranch, type ObservedBranch } from './branch.ts';
 import { type ClaimState, claimStateOf } from './claim.ts';
 import { type FoundFile, readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
+import { findUndoing, type History, readHistory } from './merge-queue/history.ts';
 import { submissionOf } from './phase.ts';
 import {
   askedFile,
@@ -32,13 +27,15 @@ import {
   isUncleared,
   listRecorded,
   readTaskRecord,
+  type Rehearsal,
+  rehearsalFile,
   reviewerOf,
   type TaskRecord,
   type TaskWait,
   unclaimedFile,
   workerOf,
 } from './record.ts';
-import { assignmentOf, reviewerIdOf } from './terms.ts';
+import { reviewerIdOf } from './terms.ts';
 import { type Wish, wishOf } from './wish.ts';
 
 export interface ObservedTask {
@@ -72,8 +69,12 @@ export interface ObservedTask {
   reviewer?: { run?: RunState };
   /** While its worker is at work: when its time and cost are next to be counted. */
   meterAt?: number;
-  /** For one with a `head`: where its branch is now, and the base's name if that holds its work. */
-  branch?: { tip?: string; mergedInto?: string };
+  /** For one with a `head` that waits for a person. */
+  branch?: ObservedBranch;
+  /** What the last rehearsal has found of its `head`, where its findings say something else. */
+  rehearsed?: Finding[];
+  /** The commit of a `git revert` that has undone its landing or its revert, and is not noted yet. */
+  revertedBy?: string;
 }
 
 export type RecordedTask = ObservedTask & { record: TaskRecord };
@@ -92,28 +93,13 @@ export interface Backlog {
   askedHold?: Hold;
   /** Tasks would share one folder. */
   hasNoRepo?: boolean;
+  rehearsal?: Rehearsal;
+  /** Pause holds a rehearsal too. */
+  isPaused?: boolean;
 }
 
-const branches = stampedCache<ObservedTask['branch']>();
-
-/** Runs git only when a branch has moved. */
-async function observeBranch(croft: Croft, task: RecordedTask): Promise<ObservedTask['branch']> {
-  const { branch, start, phase } = task.record;
-  const { head, base: defaultBase = 'main' } = submissionOf(phase);
-  const assignment = assignmentOf(task);
-  if (branch === undefined || head === undefined || !isIsolated(assignment)) return undefined;
-  const repo = requireRepo(croft, task.project);
-  const base = assignment.worktree.base ?? task.project.worktree.base ?? defaultBase;
-  const stamp = head + branchesStamp(repo, [branch, base]);
-  return branches(`${croft.root} ${task.id}`, stamp, async () => {
-    const [tip, now] = await Promise.all([branchTip(repo, branch), baseOf(croft, assignment)]);
-    if (tip === head && now.tip === start && (now.upstream ?? start) === start) return { tip };
-    const change = { start: start ?? (await findStart(repo, now, head)), head: tip ?? head };
-    // Any base holds the work of a task that changed nothing.
-    const isMerged = !(await isEmptyChange(repo, change)) && (await baseHolds(repo, now, change));
-    return { tip, mergedInto: isMerged ? now.name : undefined };
-  });
-}
+/** Those that are observed at once share one look at the agents. Each may run git. */
+const OBSERVED_AT_ONCE = 32;
 
 async function observeReviewer(croft: Croft, engine: Engine, task: RecordedTask, isFresh: boolean): Promise<void> {
   const { project, name, record } = task;
@@ -188,14 +174,15 @@ export function glanceAt(croft: Croft, project: Project, name: string, folder = 
   try {
     task.record = readTaskRecord(croft, project.key, name);
     if (!folder.problem) task.wish = wishOf(file, task.record);
-    if (file && file.status !== 'done' && file.status !== 'dropped')
-      task.after = dependenciesOf(croft, project, folder, file);
+    if (file && !hasEnded(file.status)) task.after = dependenciesOf(croft, project, folder, file);
     if (task.wish === 'queued')
       task.isAsked = askedFile(croft, project.key, name).read()?.text === fingerprint(file?.text);
+    if (task.wish === 'queued' && task.after.length > 0)
+      task.unclaimed = unclaimedFile(croft, project.key, name).read();
     task.isStray =
       !task.record &&
       file?.machine === croft.machine &&
-      ['running', 'review', 'failed', 'approved'].includes(file.status);
+      (['running', 'review', 'failed', 'approved'].includes(file.status) || asksForRevert(file));
     if (!task.record && file?.chat !== undefined && (task.isStray || task.wish))
       task.origin = findOrigin(croft, project, folder, file.chat);
   } catch (error) {
@@ -218,18 +205,57 @@ async function observeClaim(croft: Croft, task: ObservedTask, claims: Claims): P
   if (task.claimState === 'taken') task.isStray = false;
 }
 
-/** Looks afresh, unless it is given what a caller has read once for all of a project's tasks. */
+/** What is read once for all of a project's tasks. */
+interface Shared {
+  folder: TaskFolder;
+  claims?: Claims;
+  rehearsal?: Rehearsal;
+  /** By base. */
+  histories: Map<string, Promise<History | undefined>>;
+}
+
+async function readShared(croft: Croft, project: Project, folder = readTaskFolder(project)): Promise<Shared> {
+  const { key } = project;
+  return {
+    folder,
+    claims: await readClaims(croft, key),
+    rehearsal: rehearsalFile(croft, key).read(),
+    histories: new Map(),
+  };
+}
+
+function observeRehearsal({ name, record: { phase } }: RecordedTask, rehearsal?: Rehearsal): Finding[] | undefined {
+  const { head, findings } = submissionOf(phase);
+  const found = phase.kind === 'review' ? rehearsal?.tasks[name] : undefined;
+  if (!found || !findings || found.head !== head) return undefined;
+  const noted = findings.filter(({ code }) => code === 'conflict');
+  return fingerprint(noted) === fingerprint(found.findings) ? undefined : found.findings;
+}
+
+async function observeUndoing(croft: Croft, task: RecordedTask, { histories }: Shared): Promise<string | undefined> {
+  const { phase } = task.record;
+  const base = phase.kind === 'done' || phase.kind === 'reverted' ? phase.landed?.base : undefined;
+  if (base === undefined) return undefined;
+  if (!histories.has(base)) histories.set(base, readHistory(croft, task.project, base));
+  const history = await histories.get(base);
+  return history && findUndoing(history, task);
+}
+
+/** Looks afresh, unless it is given what is shared. */
 export async function observeTask(
   croft: Croft,
   engine: Engine,
   project: Project,
   name: string,
-  shared?: { folder: TaskFolder; claims: Claims | undefined },
+  given?: Shared,
 ): Promise<ObservedTask> {
-  const task = glanceAt(croft, project, name, shared?.folder);
-  const claims = shared ? shared.claims : await readClaims(croft, project.key);
-  if (claims) await observeClaim(croft, task, claims);
-  if (isRecorded(task)) await observeWork(croft, engine, task, shared === undefined);
+  const shared = given ?? (await readShared(croft, project));
+  const task = glanceAt(croft, project, name, shared.folder);
+  if (shared.claims) await observeClaim(croft, task, shared.claims);
+  if (!isRecorded(task)) return task;
+  await observeWork(croft, engine, task, given === undefined);
+  task.rehearsed = observeRehearsal(task, shared.rehearsal);
+  task.revertedBy = await observeUndoing(croft, task, shared);
   return task;
 }
 
@@ -243,8 +269,13 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
   if (folder.problem) return { ...backlog, problems: [folder.problem] };
   const names = new Set([...folder.paths.keys(), ...listRecorded(croft, project.key)]);
   if (names.size === 0) return undefined;
-  const shared = { folder, claims: await readClaims(croft, project.key) };
-  for (const name of names) backlog.tasks.push(await observeTask(croft, engine, project, name, shared));
+  const shared = await readShared(croft, project, folder);
+  for (const rest = [...names]; rest.length > 0;) {
+    const some = rest.splice(0, OBSERVED_AT_ONCE).map((name) => observeTask(croft, engine, project, name, shared));
+    backlog.tasks.push(...(await Promise.all(some)));
+  }
+  backlog.rehearsal = shared.rehearsal;
+  backlog.isPaused = isPaused(croft);
   backlog.repoHold = await repoHold(croft.root, croft.env);
   if (!backlog.tasks.some(({ wish }) => wish === 'queued')) return backlog;
   const askedHold = (await admit(croft, project, causeOfStart(false))) ?? (await confinementHold(croft, project));

@@ -25,6 +25,15 @@ export const REVIEWER_INSTRUCTIONS = [
   'If nothing must change, give no remarks.',
 ].join(' ');
 
+export const PLANNER_INSTRUCTIONS = [
+  'You plan one piece of work, unattended, and do none of it. You can read, and change nothing.',
+  "Read what you need, then call Croft's tool add_task once for each task of your plan.",
+  'Another agent does each task, and sees only its text. So say there what to do, where, and how to tell that it is done.',
+  "Each task must be small enough to review, and must leave the project's tests passing.",
+  'Tasks run side by side. Put a task after another if it needs that work, or would change the same lines.',
+  "End each turn by calling Croft's tool finish, with a summary of the plan. Say there if you need an answer to go on.",
+].join(' ');
+
 const promptOf = (text: string): Prompt => ({ tag: randomBytes(6).toString('hex'), text });
 
 /** Claude Code attaches any file that a prompt names as @path, and the agent's code decides what a check prints. */
@@ -81,14 +90,16 @@ export const PROMPTS = {
   review: (dossier: Dossier): Prompt => reportOf(formatDossier(dossier)),
   remarks: (remarks: Finding[]): Prompt =>
     reportOf(`A reviewer has read your work. Mend what it has found, or say why it is wrong:\n${listOf(remarks)}`),
+  restored: (text: string): Prompt =>
+    promptOf(
+      `Your work had landed, and has been reverted. Croft has put it back in your worktree, on top of the base as it is now. Resolve any conflict markers there. The task now reads:\n\n${text}`,
+    ),
   conflict: (cause: string, base: string, files: string[], messages: string[]): Prompt =>
     reportOf(
-      `Your work was approved, but could not land: ${cause}. Croft has put it on top of ${base} in your worktree. Resolve the conflicts in these files, keeping the purpose of both sides:\n${[...files, '', ...messages].join('\n')}`,
+      `${cause}. Croft has put it on top of ${base} in your worktree. Resolve the conflicts in these files, keeping the purpose of both sides:\n${[...files, '', ...messages].join('\n')}`,
     ),
   failsWithBase: (cause: string, base: string, output: string): Prompt =>
-    reportOf(
-      `Your work was approved, but could not land: ${cause}. Croft has put it on top of ${base} in your worktree. Make that pass again. ${quote(output)}`,
-    ),
+    reportOf(`${cause}. Croft has put it on top of ${base} in your worktree. Make that pass again. ${quote(output)}`),
 };
 
 const UNFINISHED = { question: 'The agent asks', 'gave-up': 'The agent gave up' };

@@ -3,35 +3,32 @@ import { isSameMachine } from '../../../schema/machine-status.ts';
 import type { Problem } from '../../../schema/problem.ts';
 import { isHost, startsByItself } from '../../../schema/project.ts';
 import { didYouMean, suggestFrom } from '../../../schema/spelling.ts';
-import type { TaskStatus } from '../../../schema/task-status.ts';
-import { namesOf, plural } from '../../../schema/words.ts';
+import { hasEnded, type TaskStatus } from '../../../schema/task-status.ts';
+import { plural } from '../../../schema/words.ts';
 import { type Hold, projectHold } from '../runs/index.ts';
 import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
 import { isWaiting, type Next, nextFor, statusOfTask, waitsForPerson } from './next.ts';
 import type { Backlog, ObservedTask } from './observe.ts';
+import { holdPlans } from './plans/progress.ts';
 import { statusOf } from './record.ts';
+import { holdChildren } from './stacks/hold.ts';
+import { inOrder } from './stacks/order.ts';
+import { describeParents, finderOf, type FindParent, stackOf } from './stacks/parents.ts';
 
 export interface TaskStanding extends Next {
   task: ObservedTask;
   status: TaskStatus;
   problems: Problem[];
+  /** It is approved, and these tasks have to land first. */
+  heldBy?: string[];
+  /** One of those was given up. */
+  isBlocked?: boolean;
 }
 
 const ONE_AT_A_TIME = 'tasks with no repository run one at a time';
 
 const NEEDS_PERSON: Hold['code'][] = ['untrusted', 'paused', 'confinement'];
-
-/** Making one takes longer than sorting with it. */
-let collator: Intl.Collator | undefined;
-
-/** Lower priority first, then those with none, each by name. */
-function byTurn(a: ObservedTask, b: ObservedTask): number {
-  const first = a.file?.priority ?? Infinity;
-  const second = b.file?.priority ?? Infinity;
-  if (first !== second) return first - second;
-  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a.name, b.name);
-}
 
 const isRunning = ({ record }: ObservedTask): boolean => record !== undefined && statusOf(record) === 'running';
 /** One that waits for a person gives up its place, unless tasks share one folder. */
@@ -39,13 +36,12 @@ const holdsPlace = (task: ObservedTask): boolean =>
   isRunning(task) && !(task.record?.branch !== undefined && waitsForPerson(task));
 const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
 
-function knownOf(standings: TaskStanding[]): Known {
-  const statuses = new Map(standings.map(({ task, status }) => [task.name, status]));
-  const waiting = standings.filter(({ status }) => status === 'queued' || status === 'todo');
+function knownOf(standings: TaskStanding[], find: FindParent): Known {
+  const open = standings.filter(({ status }) => !hasEnded(status));
   return {
-    statusOf: ({ name, file }) => statuses.get(name) ?? file?.status,
-    circles: findCircles(new Map(waiting.map(({ task }) => [task.name, task.after.map(({ name }) => name)]))),
-    suggest: suggestFrom([...statuses.keys()]),
+    statusOf: (dependency) => find(dependency).status,
+    circles: findCircles(new Map(open.map(({ task }) => [task.name, task.after.map(({ name }) => name)]))),
+    suggest: suggestFrom(standings.map(({ task }) => task.name)),
   };
 }
 
@@ -55,11 +51,11 @@ function describeHost(host: string, machine: string, listed: string[]): string {
   return `it runs on ${host}${meant === undefined ? '' : `, which is not a listed machine. ${meant}`}`;
 }
 
-function whyWait({ task, problems }: TaskStanding, known: Known, backlog: Backlog): string | undefined {
+function whyWait({ task, problems }: TaskStanding, find: FindParent, backlog: Backlog): string | undefined {
   const { project, machine, listed = [], hold, askedHold } = backlog;
   if (problems[0]) return problems[0].message;
-  const unfinished = task.after.filter((other) => known.statusOf(other) !== 'done');
-  if (unfinished.length > 0) return `it is after ${namesOf(unfinished.map(({ name }) => name))}`;
+  const { awaited } = stackOf(task, find);
+  if (awaited.length > 0) return `it is after ${describeParents(awaited)}`;
   const host = hostOf(task, machine);
   if (!isHost(host, machine)) return describeHost(host ?? '', machine, listed);
   if (task.claimState === 'taken') return `it has been claimed by ${task.claim?.machine}`;
@@ -84,10 +80,16 @@ function admitMessaged(standings: TaskStanding[]): number {
   return running;
 }
 
-function admitQueued(standings: TaskStanding[], running: number, backlog: Backlog, now: number): void {
+function admitQueued(
+  standings: TaskStanding[],
+  running: number,
+  backlog: Backlog,
+  find: FindParent,
+  now: number,
+): void {
   const starters = standings.filter(({ action }) => action === 'start');
   if (starters.length === 0) return;
-  const known = knownOf(standings);
+  const known = knownOf(standings, find);
   const { maxParallel } = backlog.project.tasks;
   const full = backlog.hasNoRepo ? ONE_AT_A_TIME : `${plural(maxParallel, 'task')} at a time may run (maxParallel)`;
   let room = (backlog.hasNoRepo ? 1 : maxParallel) - running;
@@ -99,7 +101,7 @@ function admitQueued(standings: TaskStanding[], running: number, backlog: Backlo
       continue;
     }
     if (task.file) standing.problems = [...task.problems, ...checkAfter(task.name, task.file, task.after, known)];
-    const reason = whyWait(standing, known, backlog);
+    const reason = whyWait(standing, find, backlog);
     if (reason !== undefined) hold(standing, reason);
     else if (task.unclaimed && isWaiting(task.unclaimed, now))
       hold(standing, task.unclaimed.reason, task.unclaimed.until);
@@ -114,13 +116,16 @@ function admitQueued(standings: TaskStanding[], running: number, backlog: Backlo
 
 /** Every task with its next step, in the order in which they start. */
 export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
-  const standings = backlog.tasks.toSorted(byTurn).map((task): TaskStanding => ({
+  const standings = inOrder(backlog.tasks).map((task): TaskStanding => ({
     task,
     status: statusOfTask(task, backlog.repoHold),
     problems: task.problems,
     ...nextFor(task, backlog.repoHold, now),
   }));
-  admitQueued(standings, admitMessaged(standings), backlog, now);
+  const find = finderOf(standings);
+  admitQueued(standings, admitMessaged(standings), backlog, find, now);
+  holdChildren(standings, find, now);
+  holdPlans(standings);
   for (const standing of standings) {
     const phase = standing.status === 'failed' ? standing.task.record?.phase : undefined;
     standing.reason ??= standing.problems[0]?.message ?? (phase?.kind === 'failed' ? phase.reason : undefined);

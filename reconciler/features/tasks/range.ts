@@ -42,7 +42,7 @@ export async function taskRange(
 ): Promise<TaskRange | undefined> {
   if (!isRecorded(task)) return sharedRange(croft, task, isLive);
   const assignment = assignmentOf(task);
-  if (!isIsolated(assignment)) return undefined;
+  if (!isIsolated(assignment) || task.record.plan) return undefined;
   const { branch = '', start, phase } = task.record;
   const head = phase.kind === 'dropped' ? undefined : submissionOf(phase).head;
   const repo = requireRepo(croft, task.project);

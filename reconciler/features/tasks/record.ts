@@ -6,8 +6,9 @@ import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { verdictOf } from '../../../schema/evidence.ts';
 import { keyOf, RUN_ROLES, slugOf } from '../../../schema/names.ts';
-import { TASK_STATUSES, type TaskStatus } from '../../../schema/task-status.ts';
+import { hasEnded, TASK_STATUSES, type TaskStatus } from '../../../schema/task-status.ts';
 import type { OwnKeys } from '../../../schema/task.ts';
+import { layerSchema } from '../../adapters/git/stack.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { stampOf } from '../../adapters/state/stamp.ts';
 import { defineStore, type StoreFile } from '../../adapters/state/store.ts';
@@ -15,7 +16,7 @@ import type { Croft } from '../../croft.ts';
 import type { Keeper } from '../moves/index.ts';
 import { MAX_TASKS } from './files.ts';
 import { migrateRecord } from './migrate.ts';
-import { choresOf, phaseSchema, STATUS_OF, submissionOf } from './phase.ts';
+import { changeSchema, choresOf, findingSchema, phaseSchema, STATUS_OF, submissionOf } from './phase.ts';
 import { roundSchema } from './rounds.ts';
 
 const status = z.enum(TASK_STATUSES);
@@ -71,10 +72,17 @@ export const taskRecordSchema = z.object({
   /** Why its last approval came to nothing. It stays until the next one. */
   turnedDown: word,
 
+  /** Set for a plan. By name, the fingerprint of each task's file as Croft last wrote it. */
+  plan: z.record(z.string(), z.string()).optional(),
+
   /** Absent where the project has no repository. */
   branch: word,
   /** The commit that the work starts from. The task's change is the difference between that and its head. */
   start: word,
+  /** The tasks whose work `start` holds and the base did not. */
+  stack: z.array(layerSchema).optional(),
+  /** What a revert has undone. A new branch begins with it. */
+  restore: changeSchema.optional(),
   /** The commit that Croft last pushed to the remote's copy of the branch. */
   pushed: word,
   /** Its pull request, which stays open while the agent works on. */
@@ -100,7 +108,7 @@ export const taskRecordSchema = z.object({
 export type TaskRecord = z.infer<typeof taskRecordSchema>;
 
 export const statusOf = ({ phase }: TaskRecord): TaskStatus => STATUS_OF[phase.kind];
-export const isOpen = ({ phase }: TaskRecord): boolean => !('chores' in phase);
+export const isOpen = (record: TaskRecord): boolean => !hasEnded(statusOf(record));
 export const isUncleared = ({ phase }: TaskRecord): boolean => choresOf(phase).includes('clear');
 export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ role }) => role === 'worker');
 export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
@@ -128,7 +136,7 @@ const asked = defineStore({ path: 'asked/*.json', version: 1, schema: askedSchem
 const messageSchema = z.object({ head: z.string(), message: z.string() });
 const messages = defineStore({ path: 'messages/*.json', version: 1, schema: messageSchema, onDamage: 'report' });
 
-/** Why a task that has yet to start could not be claimed. */
+/** Why a task that has yet to start could not be claimed, or has nothing to start from. */
 const unclaimed = defineStore({ path: 'unclaimed/*.json', version: 1, schema: waitSchema, onDamage: 'rebuild' });
 
 const dirOf = ({ stateDir }: Croft, key: string): string => join(stateDir, 'tasks', slugOf(key));
@@ -148,6 +156,21 @@ export const logFile = (croft: Croft, key: string, name: string): string =>
 /** With no name, for all of the project's tasks. */
 export const unclaimedFile = (croft: Croft, key: string, name = '_all'): StoreFile<TaskWait> =>
   unclaimed.at(dirOf(croft, key), name);
+
+/** What the last rehearsal has found. `terms` is a fingerprint of all that went into it. */
+const rehearsalSchema = z.object({
+  terms: z.string(),
+  tasks: z.record(z.string(), z.object({ head: z.string(), findings: z.array(findingSchema) })),
+  baseFailure: word,
+});
+export type Rehearsal = z.infer<typeof rehearsalSchema>;
+const rehearsals = defineStore({
+  path: 'rehearsal/last.json',
+  version: 1,
+  schema: rehearsalSchema,
+  onDamage: 'rebuild',
+});
+export const rehearsalFile = (croft: Croft, key: string): StoreFile<Rehearsal> => rehearsals.at(dirOf(croft, key));
 
 const finished = new LRUCache<string, { stamp: string; record: TaskRecord }>({ max: 2 * MAX_TASKS });
 

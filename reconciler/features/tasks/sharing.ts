@@ -1,11 +1,12 @@
 /** How a task's work reaches the other machines: through the remote of the project's repository. */
-import { CroftError, messageOf } from '../../../schema/error.ts';
+import { messageOf } from '../../../schema/error.ts';
 import { isSameMachine } from '../../../schema/machine-status.ts';
+import type { Project } from '../../../schema/project.ts';
 import {
+  type Base,
   fetchBranch,
-  findBase,
+  findByMessageLine,
   hasCommit,
-  hasMessageLine,
   holdsWork,
   joinCommits,
   listMerged,
@@ -13,13 +14,16 @@ import {
 import { findRemoved } from '../../adapters/git/change.ts';
 import { isAncestor, resolveRef } from '../../adapters/git/refs.ts';
 import { push } from '../../adapters/git/remote.ts';
+import { readReverts } from '../../adapters/git/reverts.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import type { Croft } from '../../croft.ts';
 import { pushOwnBranch } from '../landing/index.ts';
 import { hasMachines } from '../machines/index.ts';
-import { baseOf, findRepo, type Isolated, requireRepo } from '../worktrees/index.ts';
-import type { Dependency } from './after.ts';
-import type { ObservedTask, RecordedTask } from './observe.ts';
+import { baseOf, isIsolated, type Isolated, requireRepo } from '../worktrees/index.ts';
+import { type Dependency, ParentError } from './after.ts';
+import type { RecordedTask } from './observe.ts';
+import type { Submission } from './phase.ts';
+import { assignmentOf, trailerPattern } from './terms.ts';
 import { amend } from './write.ts';
 
 /** `croft/task/login` gives `croft/landed/login`, and `prefix` is all before the task's name. */
@@ -28,16 +32,20 @@ function landedBranchOf(branch: string): { name: string; prefix: string } {
   return { name, prefix: name.slice(0, 'croft/landed/'.length) };
 }
 
-/** Gives the remote, if it has the work now. A review does not wait for that. An open pull request waits for approval. */
+/**
+ * Gives the remote, if it has the work now. A review does not wait for that. An open pull request waits for approval, and
+ * a branch that holds a secret stays on this machine.
+ */
 export async function shareBranch(
   croft: Croft,
   task: RecordedTask,
-  assignment: Isolated,
-  head: string,
+  { head, findings = [] }: Submission,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { branch = '', pr, pushed } = task.record;
-  if (!hasMachines(croft) || pr !== undefined) return undefined;
+  const { branch = '', pr, pushed, stack = [] } = task.record;
+  const assignment = assignmentOf(task);
+  if (!hasMachines(croft) || pr !== undefined || !isIsolated(assignment) || head === undefined) return undefined;
+  if (findings.some(({ code }) => code === 'secret') || stack.some(({ hasSecret }) => hasSecret)) return undefined;
   const repo = requireRepo(croft, task.project);
   const base = await baseOf(croft, assignment, { fetch: true });
   const { remote } = base;
@@ -80,29 +88,25 @@ export async function shareLanding(
 async function holdsTask(repo: Repo, commit: string | undefined, { name, file }: Dependency): Promise<boolean> {
   if (commit === undefined) return false;
   const { head = '' } = file ?? {};
-  return (
-    (await hasMessageLine(repo, commit, `Croft-Task: [^/]+/${name}`)) ||
-    ((await hasCommit(repo, head)) && holdsWork(repo, commit, head))
-  );
+  const own = await findByMessageLine(repo, commit, trailerPattern(name));
+  if (own !== undefined && !(await readReverts(repo, commit)).reverts.has(own)) return true;
+  return (await hasCommit(repo, head)) && holdsWork(repo, commit, head);
 }
 
-/**
- * The base, joined with what the tasks before this one have landed on other machines. Undefined where there are none.
- * Throws while that cannot be had.
- */
-export async function startingPoint(croft: Croft, task: ObservedTask): Promise<string | undefined> {
-  const { project, name, file } = task;
-  const earlier = task.after.filter(
-    (each) => each.file?.head !== undefined && !isSameMachine(each.file.machine, croft.machine),
-  );
-  const repo = earlier.length === 0 ? undefined : await findRepo(croft, project);
-  if (!repo) return undefined;
-  const { remote, ...base } = await findBase(repo, file?.base ?? project.worktree.base, { fetch: true });
+/** The base, joined with what these tasks have landed on other machines. Throws while that cannot be had. */
+export async function joinLanded(
+  croft: Croft,
+  project: Project,
+  repo: Repo,
+  { remote, ...base }: Base,
+  tasks: Dependency[],
+): Promise<string> {
+  const elsewhere = tasks.filter(({ file }) => file?.head !== undefined && !isSameMachine(file.machine, croft.machine));
   // With these settings a task is done only once the remote's base has it, so the base is enough to start from.
   const isPushedFirst = project.tasks.land === 'pr' || project.tasks.push;
 
   let start = base.tip;
-  for (const dependency of earlier) {
+  for (const dependency of elsewhere) {
     if (await holdsTask(repo, start, dependency)) continue;
     const { branch = '', machine } = dependency.file ?? {};
     const shared = landedBranchOf(branch);
@@ -112,10 +116,10 @@ export async function startingPoint(croft: Croft, task: ObservedTask): Promise<s
       (await resolveRef(repo, `refs/remotes/${remote}/${shared.name}`)) ?? (isUpstream ? base.upstream : undefined);
     const what = `it is after ${dependency.name}, which has landed on ${machine}`;
     if (landed === undefined)
-      throw new CroftError('conflict', `${what}, and is not on ${croft.machine} yet`, `Push ${base.name} from there`);
-    const joined = await joinCommits(repo, start, landed, `Merge what ${name} is after`);
+      throw new ParentError(`${what}, and is not on ${croft.machine} yet`, `Push ${base.name} from there`);
+    const joined = await joinCommits(repo, start, landed, `Merge the task ${dependency.name}, from ${machine}`);
     if (joined === undefined)
-      throw new CroftError('conflict', `${what}, and conflicts with ${base.name} on ${croft.machine}`, 'Merge the two');
+      throw new ParentError(`${what}, and conflicts with ${base.name} on ${croft.machine}`, 'Merge the two');
     start = joined;
   }
   return start;

@@ -1,11 +1,13 @@
 /** The state machine of a task. Pure. docs/architecture.md draws it. */
 import type { Finding } from '../../../schema/evidence.ts';
+import type { Change } from '../../adapters/git/change.ts';
 import type { Candidate } from '../landing/index.ts';
 import {
   type Chore,
   type Landed,
   NO_TRIES,
   type Phase,
+  type PhaseOf,
   type Prompt,
   type Rebase,
   type Submission,
@@ -38,10 +40,18 @@ export type TaskEvent =
   | { type: 'approved' }
   | { type: 'withdrawn' }
   | { type: 'candidate-made'; candidate: Candidate }
-  /** It conflicts with the base, or fails together with it. */
+  /** The same change has been put on other work, or a rehearsal has changed its findings. */
+  | { type: 'updated'; submission: Submission }
+  /** It conflicts with the base or with the work that it is after, or fails together with that. */
   | { type: 'sent-back'; prompt: Prompt; rebase: Rebase }
-  | { type: 'proposed' }
+  | { type: 'proposed'; url: string }
+  /** A plan is approved. */
+  | { type: 'delegated' }
   | { type: 'landed'; landed?: Landed; needsPush?: boolean }
+  | { type: 'revert-asked'; undone: Change }
+  | { type: 'reverted'; revert: Landed; needsPush?: boolean }
+  /** Its revert cannot land, or has been reverted in its turn. */
+  | { type: 'not-reverted' }
   | { type: 'stopped'; as: 'done' | 'dropped' }
   | { type: 'chore-done'; chore: Chore };
 
@@ -89,16 +99,21 @@ function whileRunning(phase: Running, event: TaskEvent): Phase | undefined {
   }
 }
 
-type Submitted = Extract<Phase, { kind: 'review' | 'failed' | 'landing' | 'proposed' }>;
+type Submitted = Extract<Phase, { kind: 'review' | 'failed' | 'landing' | 'proposed' | 'delegated' }>;
 
 function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
   const { kind, submission } = phase;
-  const isApproved = kind === 'landing' || kind === 'proposed';
+  const isApproved = kind !== 'review' && kind !== 'failed';
+  const mayMove = kind === 'review' || kind === 'landing';
   switch (event.type) {
     case 'messaged':
       return { kind: 'working', tries: NO_TRIES };
     case 'edited':
-      return isApproved ? undefined : { kind: 'checking', tries: NO_TRIES };
+      return mayMove || kind === 'failed' ? { kind: 'checking', tries: NO_TRIES } : undefined;
+    case 'updated':
+      return mayMove ? { ...phase, submission: event.submission } : undefined;
+    case 'delegated':
+      return isApproved ? undefined : { kind: 'delegated', submission };
     case 'approved':
       return isApproved
         ? undefined
@@ -110,7 +125,7 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
     case 'candidate-made':
       return kind === 'landing' ? { ...phase, candidate: event.candidate } : undefined;
     case 'sent-back':
-      if (kind !== 'landing') return undefined;
+      if (!mayMove) return undefined;
       return { kind: 'preparing', prompt: event.prompt, rebase: event.rebase, tries: NO_TRIES };
     case 'failed':
       return kind === 'landing' ? { kind: 'failed', submission, reason: event.reason } : undefined;
@@ -128,16 +143,36 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
   }
 }
 
+function afterLanding(phase: PhaseOf<'done' | 'reverting' | 'reverted'>, event: TaskEvent): Phase | undefined {
+  const { kind, submission, landed } = phase;
+  switch (event.type) {
+    case 'revert-asked':
+      return kind === 'done' ? { kind: 'reverting', submission, landed, undone: event.undone } : undefined;
+    case 'candidate-made':
+      return kind === 'reverting' ? { ...phase, candidate: event.candidate } : undefined;
+    case 'proposed':
+      return kind === 'reverting' ? { ...phase, pr: event.url } : undefined;
+    case 'reverted':
+      if (kind === 'reverted') return undefined;
+      return { kind: 'reverted', submission, landed, revert: event.revert, chores: event.needsPush ? ['push'] : [] };
+    case 'not-reverted':
+      return kind === 'done' ? undefined : { kind: 'done', submission, landed, chores: [] };
+    default:
+      return undefined;
+  }
+}
+
 /** Undefined where the event means nothing in this phase, as when it comes of a step that something has overtaken. */
 export function transition(phase: Phase, event: TaskEvent): Phase | undefined {
   if (event.type === 'queued')
     return event.prompt
       ? { kind: 'preparing', prompt: event.prompt, tries: NO_TRIES }
       : { kind: 'working', tries: NO_TRIES };
-  if ('chores' in phase)
-    return event.type === 'chore-done'
-      ? { ...phase, chores: phase.chores.filter((chore) => chore !== event.chore) }
-      : undefined;
+  if (event.type === 'chore-done')
+    return 'chores' in phase ? { ...phase, chores: phase.chores.filter((chore) => chore !== event.chore) } : undefined;
+  if (phase.kind === 'dropped') return undefined;
+  if (phase.kind === 'done' || phase.kind === 'reverting' || phase.kind === 'reverted')
+    return afterLanding(phase, event);
   if (event.type === 'stopped') return { kind: event.as, submission: submissionOf(phase), chores: ['clear'] };
   return 'tries' in phase ? whileRunning(phase, event) : whileSubmitted(phase, event);
 }

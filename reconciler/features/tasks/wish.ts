@@ -2,10 +2,10 @@
 import { isAtRest } from '../../../schema/task-status.ts';
 import { markOfEntry, OWN_KEYS, type TaskFile } from '../../../schema/task.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
-import { submissionOf } from './phase.ts';
+import { isHeadOf, submissionOf } from './phase.ts';
 import { isOpen, statusOf, type TaskRecord } from './record.ts';
 
-export type Wish = 'queued' | 'approved' | 'review' | 'dropped' | 'done' | 'todo' | 'removed';
+export type Wish = 'queued' | 'approved' | 'review' | 'dropped' | 'done' | 'todo' | 'reverted' | 'removed';
 
 const marks = new WeakMap<TaskFile, string>();
 
@@ -48,6 +48,7 @@ export function wishOf(file: TaskFile | undefined, record: TaskRecord | undefine
   if (isOlderCopy(file, record)) return wishInOlderCopy(file, record);
   if (status === statusOf(record) || status === 'running' || status === 'failed') return undefined;
   if (status === 'review') return statusOf(record) === 'approved' ? status : undefined;
+  if (status === 'reverted' || record.phase.kind === 'reverting') return status;
   return isOver && !isOpen(record) ? undefined : status;
 }
 
@@ -57,10 +58,10 @@ export function isOutdated(file: TaskFile, record: TaskRecord): boolean {
   return file.status !== statusOf(record) && (isOpen(record) || !isAtRest(file.status));
 }
 
-/** Whether the file names the head that the record has now, or neither has one. A person may shorten the id. */
-export function namesHead(file: TaskFile, { phase }: TaskRecord): boolean {
-  const { head } = submissionOf(phase);
-  return file.head === undefined ? head === undefined : file.head.length >= 4 && head?.startsWith(file.head) === true;
+/** Whether the file names the change that the record has now, or neither has one. */
+export function namesHead({ head }: TaskFile, { phase }: TaskRecord): boolean {
+  const submission = submissionOf(phase);
+  return head === undefined ? submission.head === undefined : isHeadOf(submission, head);
 }
 
 /** A new task under the name of one whose file was removed. */

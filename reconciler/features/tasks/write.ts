@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { taskPath } from '../../../schema/addresses.ts';
-import { CroftError } from '../../../schema/error.ts';
+import { CroftError, explainError, hintOf } from '../../../schema/error.ts';
 import { type Finding, VERDICT_OF } from '../../../schema/evidence.ts';
 import { slugOf } from '../../../schema/names.ts';
 import { formatEntry, markOfEntry, parseTask, type TaskFile } from '../../../schema/task.ts';
@@ -16,7 +16,7 @@ import { type News, notify } from '../runs/index.ts';
 import { type Mask, openMask } from '../secrets/index.ts';
 import { nextWait } from './next.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
-import { type Phase, submissionOf } from './phase.ts';
+import { type Phase, STATUS_OF, submissionOf } from './phase.ts';
 import { keysOf, recordFile, type Run, statusOf, type TaskRecord } from './record.ts';
 import { withRound } from './rounds.ts';
 import { titleOf } from './terms.ts';
@@ -58,12 +58,15 @@ export interface Update extends Facts {
   keepsStatus?: boolean;
 }
 
+/** Says why a person's wish has come to nothing, both in the file and wherever the task is shown. */
+export const turnDown = (line: string, output?: string): Update => ({ turnedDown: line, say: [line, output] });
+
 /** With these a person answers the work that was before them. */
 const ENDS_ROUND: (TaskEvent['type'] | undefined)[] = ['messaged', 'approved', 'queued'];
 
 function roundsAfter({ phase, start, rounds }: TaskRecord, event?: TaskEvent): TaskRecord['rounds'] {
   if (!ENDS_ROUND.includes(event?.type)) return rounds;
-  if (phase.kind === 'done') return undefined;
+  if (phase.kind === 'done' || STATUS_OF[phase.kind] === 'reverted') return undefined;
   const { head, findings } = submissionOf(phase);
   return (head ?? findings) ? withRound(rounds, { start, head, remarks: [] }) : rounds;
 }
@@ -128,17 +131,24 @@ export async function advance(croft: Croft, task: ObservedTask, given: Update): 
   tell(croft, task, reached?.kind === 'review' ? 'review' : 'failed', gravest ? `${line} ${gravest.message}` : line);
 }
 
+/** The last `count` of the record's entries, less those that the file has. Two entries of one second can be alike. */
+function missingEntries(file: TaskFile, { entries }: TaskRecord, count: number): string[] {
+  const unmatched = file.entries.map(markOfEntry);
+  return entries.filter((entry, at) => {
+    const match = unmatched.indexOf(markOfEntry(entry));
+    if (match !== -1) unmatched.splice(match, 1);
+    return match === -1 && at >= entries.length - count;
+  });
+}
+
 export function renderFile(path: string, source: string, record: TaskRecord): string {
   const file = parseTask(path, source);
-  const has = new Set(file.entries.map(markOfEntry));
   const wanted = isOlderCopy(file, record) ? record.entries : (record.unwritten?.entries ?? []);
   // A person who has set another status meanwhile is heard next. But an approval must not pass to a head that is new.
   const isOvertaken = file.status === 'approved' && !namesHead(file, record);
   const status = file.status === record.unwritten?.from || isOvertaken ? { status: statusOf(record) } : {};
-  return withEntries(
-    withKeys(path, source, { ...status, ...keysOf(record) }),
-    wanted.filter((entry) => !has.has(markOfEntry(entry))),
-  );
+  const keys = { ...status, ...keysOf(record) };
+  return withEntries(withKeys(path, source, keys), missingEntries(file, record, wanted.length));
 }
 
 /** Rewrites a task's file, which must be there. */
@@ -172,4 +182,14 @@ export async function writeFileOf(croft: Croft, task: RecordedTask): Promise<voi
 /** Has the task's next step wait, a little longer each time. */
 export function waitAndRetry(croft: Croft, task: ObservedTask, reason: string, needsPerson?: boolean): Promise<void> {
   return amend(croft, task, ({ wait }) => ({ wait: { ...nextWait(croft, reason, wait), needsPerson } }));
+}
+
+/** The same after an error. Its hint says what a person can do about it, and they are told once. */
+export async function waitAfter(croft: Croft, tasks: RecordedTask[], error: unknown): Promise<void> {
+  const reason = explainError(error);
+  const needsPerson = ({ record }: RecordedTask): boolean =>
+    (statusOf(record) === 'approved' || record.phase.kind === 'reverting') && hintOf(error) !== undefined;
+  for (const task of tasks) await waitAndRetry(croft, task, reason, needsPerson(task));
+  const [first] = tasks;
+  if (first && needsPerson(first) && !first.record.wait?.needsPerson) tell(croft, first, 'waiting', reason);
 }

@@ -97,12 +97,13 @@ export async function rebaseWork(
   change: Change,
   onto: string,
   title: string,
-): Promise<Applied> {
+): Promise<Applied & { head: string }> {
   // In the worktree, a merge driver could be a script that the agent has written.
   const applied = await applyChange(repo, change, onto);
   // The earlier checkpoints stay on the branch, unless they would bring along commits that have left the base.
   const parents = (await isAncestor(worktree, change.start, onto)) ? [change.head, onto] : [onto];
-  await switchTo(worktree, await commitUnsigned(worktree, applied.tree, parents, title));
+  const head = await commitUnsigned(worktree, applied.tree, parents, title);
+  await switchTo(worktree, head);
   await revealChanges(worktree, onto);
-  return applied;
+  return { ...applied, head };
 }

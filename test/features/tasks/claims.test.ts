@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { claudeEngine } from '../../../reconciler/features/engines/index.ts';
 import { listTasks } from '../../../reconciler/features/tasks/index.ts';
-import { finish, MOVES } from '../../faults/model/tasks/moves.ts';
+import { finish } from '../../faults/model/tasks/finish.ts';
+import { MOVES } from '../../faults/model/tasks/moves.ts';
 import { openTaskWorld, projectYaml, seedApp, type Settings } from '../../faults/model/tasks/world.ts';
 import { machine, workspace } from '../../support/backup.ts';
 
-const SETTINGS: Settings = { land: 'squash', push: true, hasSetup: false, check: 0 };
+const SETTINGS: Settings = { land: 'squash', push: true, hasSetup: false, rehearse: false, check: 0 };
 
 /** Machines that share a workspace's remote, with none listed. */
 async function sharing(count: number) {

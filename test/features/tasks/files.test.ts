@@ -192,8 +192,8 @@ it('names a file in another script as "croft task" would, however its accents ar
   box.write('app/tasks/請求書を直す.md', '---\nstatus: queued\nhost: server\n---\nText\n');
   box.write('app/tasks/Починить вход.md', '---\nstatus: queued\nafter: 請求書を直す\n---\nText\n');
   expect((await box.json('tasks', 'app')).tasks).toMatchObject([
-    { name: 'pochinit-vkhod', reason: 'it is after qingqiushuozhisu' },
     { name: 'qingqiushuozhisu', reason: 'it runs on server' },
+    { name: 'pochinit-vkhod', reason: 'it is after qingqiushuozhisu, which is queued' },
   ]);
 });
 
@@ -287,7 +287,7 @@ it('shows why each task cannot start, and starts none of them', async () => {
   expect(Object.fromEntries(tasks.map(({ name, reason }) => [name, reason]))).toEqual({
     a: 'after goes round in a circle: a → b → a',
     b: 'after goes round in a circle: b → a → b',
-    behind: 'it is after a',
+    behind: 'it is after a, which is queued',
     typo: 'after names "behnd", which is no task',
     orphan: 'after names gone, which was dropped',
     away: 'it runs on server',
@@ -329,7 +329,8 @@ it('writes tasks by command and by route, and refuses what it cannot do', async 
     status: 201,
     body: { task: { name: 'next-2', status: 'todo' } },
   });
-  expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'done' })).status).toBe(400);
+  expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'running' })).status).toBe(400);
+  expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'done' })).status).toBe(409);
   expect((await api('PUT', '/api/projects/app/tasks/next', { status: 'dropped' })).body.task.status).toBe('dropped');
   expect((await api('GET', '/api/projects/app/tasks/next')).body.task).toMatchObject({
     text: '# Next\nMore',
@@ -358,8 +359,8 @@ it('names each of 2,000 missing tasks, and each task of a circle of 2,000', asyn
     queue(`task-${n}`, `missing-${n}`);
     queue(`round-${n}`, `round-${(n + 1) % 2000}`);
   }
-  const reasons = (await listTasks(box.open(), claudeEngine(box.open()))).map(({ reason }) => reason);
-  expect([reasons[1999], reasons[3999]]).toEqual([
+  const tasks = await listTasks(box.open(), claudeEngine(box.open()));
+  expect(['round-1999', 'task-1999'].map((name) => tasks.find((task) => task.name === name)!.reason)).toEqual([
     expect.stringMatching(/^after goes round in a circle: round-1999 → round-0 → round-1 /),
     'after names "missing-1999", which is no task',
   ]);

@@ -111,7 +111,7 @@ it('follows the chat that its engine has chosen', async () => {
 });
 
 it('starts a task that is after one in a subfolder, or after an id, with no record of either', async () => {
-  const box = await fakeTaskBox();
+  const box = await fakeTaskBox({ yaml: 'tasks: { stack: false }' });
   box.write('app/tasks/done/schema.md', '---\nstatus: done\n---\nLong ago\n');
   box.write(
     'app/tasks/task-1 - Add login.md',
@@ -122,7 +122,10 @@ it('starts a task that is after one in a subfolder, or after an id, with no reco
   await box.start();
   await box.arrives('next', 'review');
   await box.arrives('task-1-add-login', 'review');
-  expect(await box.task('last')).toMatchObject({ status: 'queued', reason: 'it is after task-1-add-login' });
+  expect(await box.task('last')).toMatchObject({
+    status: 'queued',
+    reason: 'it is after task-1-add-login, which is in review',
+  });
   expect(box.engine.prompts).toContainEqual(expect.stringMatching(/^# Add login\n/));
   await box.set('task-1-add-login', { status: 'approved' });
   await box.arrives('last', 'review');

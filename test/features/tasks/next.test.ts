@@ -50,6 +50,7 @@ it.each<[string, ReturnType<typeof fileOf> | undefined, TaskRecord | undefined, 
   ['the removal of a finished one', undefined, recordOf(DONE), undefined],
   ['its return', fileOf('running'), recordOf(DONE, { removed: 'live' }), 'queued'],
   ['the dropping of a finished task', fileOf('dropped'), recordOf(DONE), undefined],
+  ['a revert', fileOf('reverted'), recordOf(DONE), 'reverted'],
   ['an older copy', fileOf('queued'), recordOf(REVIEW, ORIGINAL), undefined],
   ['an older copy with a new text', fileOf('queued', '', 'Other'), recordOf(REVIEW, ORIGINAL), 'queued'],
   [
@@ -107,7 +108,7 @@ it.each<[string, Phase, object, object]>([
     'sits out a wait',
     LANDING,
     { ...PARKED, record: recordOf(LANDING, { wait: WAIT }) },
-    { reason: 'it is locked', until: 2000 },
+    { postponed: 'land', reason: 'it is locked', until: 2000 },
   ],
   [
     'hears a message during a wait',
@@ -142,6 +143,7 @@ it.each<[string, Phase, object, object]>([
     file: fileOf(statusOf(record)),
     record,
     problems: [],
+    after: [],
     ...observed,
   };
   expect(nextFor(task as unknown as ObservedTask, undefined, 1000)).toEqual(next);
@@ -157,4 +159,11 @@ it.each([
     status,
     head: 'abcdef1',
   });
+});
+
+it('writes an entry that is just like an earlier one, and writes it once', () => {
+  const entry = '- **2026-01-01 10:00:00** Approved.';
+  const record = recordOf(REVIEW, { entries: [entry, entry], unwritten: { entries: [entry] } });
+  const written = renderFile('a.md', sourceOf('review', '', `Do it\n\n## Result\n\n${entry}`), record);
+  expect(parseTask('a.md', renderFile('a.md', written, record)).entries).toEqual([entry, entry]);
 });

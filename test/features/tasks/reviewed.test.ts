@@ -94,8 +94,7 @@ it.each([
   await box.waits('a', /uncommitted edits are in the way/);
   box.configure(yaml);
   await box.inRepo('stash');
-  await box.arrives('a', 'failed');
-  expect(box.source('a')).toMatch(/Not landed: the check .* exited with status 1/);
+  await box.waits('a', /on main alone, the check .* exited with status 1/);
   expect(await box.inRepo('log', '--format=%s', 'main')).toBe('Begin');
 });
 

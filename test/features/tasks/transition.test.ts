@@ -6,6 +6,8 @@ const prompt = { tag: 'new', text: 'Go on' };
 const tries = { failed: 1, cut: 2 };
 const submission = { head: 'abc', message: 'Fix it' };
 const rebase = { onto: 'def', name: 'main' };
+const landed = { base: 'main', commit: '123' };
+const undone = { start: '012', head: '123' };
 
 const PHASES: Record<Phase['kind'], Phase> = {
   preparing: { kind: 'preparing', prompt: { tag: 'old', text: 'Do it' }, tries, rebase },
@@ -16,8 +18,11 @@ const PHASES: Record<Phase['kind'], Phase> = {
   failed: { kind: 'failed', submission, reason: 'it broke' },
   landing: { kind: 'landing', submission, candidate: { commit: '123' } },
   proposed: { kind: 'proposed', submission },
+  delegated: { kind: 'delegated', submission },
   done: { kind: 'done', submission, chores: ['clear', 'push'] },
   dropped: { kind: 'dropped', submission, chores: ['clear'] },
+  reverting: { kind: 'reverting', submission, landed, undone },
+  reverted: { kind: 'reverted', submission, landed, revert: landed, chores: ['push'] },
 };
 
 const EVENTS: { [Type in TaskEvent['type']]: Omit<Extract<TaskEvent, { type: Type }>, 'type'> } = {
@@ -37,8 +42,13 @@ const EVENTS: { [Type in TaskEvent['type']]: Omit<Extract<TaskEvent, { type: Typ
   withdrawn: {},
   'candidate-made': { candidate: { commit: '456' } },
   'sent-back': { prompt, rebase },
-  proposed: {},
-  landed: { landed: { base: 'main', commit: '123' } },
+  updated: { submission },
+  proposed: { url: 'https://example.com/pull/1' },
+  delegated: {},
+  landed: { landed },
+  'revert-asked': { undone },
+  reverted: { revert: landed },
+  'not-reverted': {},
   stopped: { as: 'dropped' },
   'chore-done': { chore: 'clear' },
 };
@@ -48,6 +58,7 @@ const eventOf = (type: string, more = {}) => ({ type, ...EVENTS[type as TaskEven
 const OPEN = { queued: 'preparing', stopped: 'dropped' };
 const RUNNING = { ...OPEN, failed: 'failed' };
 const SUBMITTED = { ...OPEN, messaged: 'working', landed: 'done' };
+const UNAPPROVED = { ...SUBMITTED, edited: 'checking', approved: 'landing', delegated: 'delegated' };
 
 /** Every event that is not here must be refused. */
 const TABLE = {
@@ -68,10 +79,12 @@ const TABLE = {
     submitted: 'review',
     remarked: 'preparing',
   },
-  review: { ...SUBMITTED, edited: 'checking', approved: 'landing' },
-  failed: { ...SUBMITTED, edited: 'checking', approved: 'landing' },
+  review: { ...UNAPPROVED, updated: 'review', 'sent-back': 'preparing' },
+  failed: UNAPPROVED,
   landing: {
     ...SUBMITTED,
+    edited: 'checking',
+    updated: 'landing',
     withdrawn: 'review',
     'candidate-made': 'landing',
     'sent-back': 'preparing',
@@ -79,7 +92,16 @@ const TABLE = {
     proposed: 'proposed',
   },
   proposed: { ...SUBMITTED, withdrawn: 'review' },
-  done: { queued: 'preparing', 'chore-done': 'done' },
+  delegated: { ...SUBMITTED, withdrawn: 'review' },
+  done: { queued: 'preparing', 'chore-done': 'done', 'revert-asked': 'reverting', reverted: 'reverted' },
+  reverting: {
+    queued: 'preparing',
+    'candidate-made': 'reverting',
+    proposed: 'reverting',
+    reverted: 'reverted',
+    'not-reverted': 'done',
+  },
+  reverted: { queued: 'preparing', 'chore-done': 'reverted', 'not-reverted': 'done' },
   dropped: { queued: 'preparing', 'chore-done': 'dropped' },
 };
 

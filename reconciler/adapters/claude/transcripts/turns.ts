@@ -1,9 +1,9 @@
 import type { LastTurn, TurnState } from '../../engine/chats.ts';
-import { FINISH_CALL } from '../flags.ts';
+import { ADD_TASK_CALL, FINISH_CALL } from '../flags.ts';
 import { carries } from '../input.ts';
 import type { Call, Entry } from './entries.ts';
 import { linesForward } from './lines.ts';
-import { recordsBackward } from './records.ts';
+import { recordsBackward, recordsForward } from './records.ts';
 import { rewoundIn } from './rewound.ts';
 
 /** How this entry, as the last of a chat, leaves the turn. Undefined if it says nothing about that. */
@@ -133,6 +133,14 @@ export async function readOutcome(file: string): Promise<TurnOutcome | undefined
     }
   }
   return undefined;
+}
+
+/** The input of each call of Croft's tool `add_task` in the whole chat, oldest first. */
+export async function readAddedTasks(file: string): Promise<unknown[]> {
+  const inputs: unknown[] = [];
+  for await (const { entries } of recordsForward(file))
+    for (const entry of entries) if (entry.kind === 'call' && entry.name === ADD_TASK_CALL) inputs.push(entry.input);
+  return inputs;
 }
 
 /** Whether a tool call that was open at `since` has its result. The call itself may not have been written yet. */

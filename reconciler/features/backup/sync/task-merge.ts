@@ -19,7 +19,7 @@ function pick(partOf: (source: string) => string, base: string, lead: string, ot
 /** A person's wish outranks Croft's progress, but for a landing. An approval holds only for the work that it was given to. */
 function statusOf(was: TaskFile, lead: TaskFile, other: TaskFile): TaskStatus {
   const isWish = other.status !== was.status && other.entries.length <= was.entries.length;
-  if (!isWish || lead.status === 'done') return lead.status;
+  if (!isWish || (lead.status === 'done' && other.status !== 'reverted')) return lead.status;
   return other.status === 'approved' && other.head !== lead.head ? lead.status : other.status;
 }
 

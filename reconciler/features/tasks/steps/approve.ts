@@ -3,19 +3,22 @@ import { APPROVED } from '../../../../schema/task.ts';
 import { treeOf } from '../../../adapters/git/branches.ts';
 import { isRepo } from '../../../adapters/git/repos.ts';
 import type { Croft } from '../../../croft.ts';
+import { forgetFailures } from '../../checks/index.ts';
 import { isIsolated, readWork, worktreeOf } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
+import { approvePlan } from '../plans/children.ts';
 import { messageFile, statusOf } from '../record.ts';
 import { assignmentOf } from '../terms.ts';
 import { namesHead } from '../wish.ts';
-import { advance, type Update } from '../write.ts';
+import { advance, turnDown, type Update } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 function refusalOf({ file, record }: RecordedTask): string | undefined {
   const status = statusOf(record);
   if (status !== 'review' && status !== 'failed') return `it is ${status}, and not in review`;
-  if (record.branch !== undefined && submissionOf(record.phase).head === undefined) return 'it has nothing to land';
+  if (!record.plan && record.branch !== undefined && submissionOf(record.phase).head === undefined)
+    return 'it has nothing to land';
   if (file && namesHead(file, record)) return undefined;
   return file?.head === undefined
     ? 'that copy of its file names no head. Read its diff, and approve this copy'
@@ -33,12 +36,10 @@ async function hasUncheckedEdits(croft: Croft, task: RecordedTask): Promise<bool
   );
 }
 
-/** Says why an approval has come to nothing, both in the file and wherever the task is shown. */
-export const turnDown = (line: string, output?: string): Update => ({ turnedDown: line, say: [line, output] });
-
 export async function approve({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const refusal = refusalOf(task);
   if (refusal !== undefined) return advance(croft, task, turnDown(`Not approved: ${refusal}.`));
+  if (task.record.plan) return approvePlan(croft, task);
   if (task.record.branch === undefined)
     return advance(croft, task, { event: { type: 'landed' }, turnedDown: undefined, say: [APPROVED] });
   // Whatever is wrong with the worktree, the landing does not need it.
@@ -47,6 +48,7 @@ export async function approve({ croft }: StepContext, task: RecordedTask): Promi
       event: { type: 'edited' },
       ...turnDown('Not approved: its worktree has been edited since the check. It is checked again.'),
     });
+  await forgetFailures(croft);
   return advance(croft, task, { event: { type: 'approved' }, turnedDown: undefined, say: [APPROVED] });
 }
 

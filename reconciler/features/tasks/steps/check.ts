@@ -4,6 +4,7 @@ import { namesOf } from '../../../../schema/words.ts';
 import { treeOf } from '../../../adapters/git/branches.ts';
 import { type Change, findMarkers } from '../../../adapters/git/change.ts';
 import { compareRange, sizeOf } from '../../../adapters/git/diff.ts';
+import { readLayers } from '../../../adapters/git/stack.ts';
 import { returnToBranch } from '../../../adapters/git/work.ts';
 import { writeAtomic } from '../../../adapters/state/disk.ts';
 import type { Croft } from '../../../croft.ts';
@@ -47,7 +48,7 @@ function promptAfter(task: RecordedTask, fault: string, check?: CheckResult): Pr
     : PROMPTS.notReady(fault, check?.output);
 }
 
-async function retry(croft: Croft, task: RecordedTask, fault: string, submission: Submission): Promise<void> {
+export async function retry(croft: Croft, task: RecordedTask, fault: string, submission: Submission): Promise<void> {
   const { maxAttempts } = task.project.tasks;
   const { check } = submission;
   const entryOf = (line: string): [string, string] => [withRefusals(croft, task, line), lastLinesOf(check?.output)];
@@ -78,7 +79,7 @@ async function commitTurn(
 }
 
 /** A message may have set the agent to work again while the check ran. */
-async function isOvertaken({ croft, engine }: StepContext, { project, name }: RecordedTask): Promise<boolean> {
+export async function isOvertaken({ croft, engine }: StepContext, { project, name }: RecordedTask): Promise<boolean> {
   const now = await observeTask(croft, engine, project, name);
   return !isRecorded(now) || isMessaged(now);
 }
@@ -114,10 +115,9 @@ async function checkChange(
   const size = await compareRange(worktree, { from: start, to: head }, ({ files }) => sizeOf(files));
   const checked = { start, head, base, message, check: result, size, leftOut: leftOut.slice(0, MAX_LEFT_OUT) };
   if (result?.failure !== undefined && !isUnfinished(task)) return checked;
-  return {
-    ...checked,
-    findings: await gatherFindings(croft, { ...trial, change: { start, head }, verified, leftOut }),
-  };
+  const isStacked = (await readLayers(worktree, start)).length > 0;
+  const findings = await gatherFindings(croft, { ...trial, change: { start, head }, isStacked, verified, leftOut });
+  return { ...checked, findings };
 }
 
 async function checkFolder({ croft, signal }: StepContext, task: RecordedTask, log: CheckLog): Promise<Checked> {

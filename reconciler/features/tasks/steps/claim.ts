@@ -11,11 +11,10 @@ import type { FoundFile } from '../files.ts';
 import { nextWait } from '../next.ts';
 import type { ObservedTask, RecordedTask } from '../observe.ts';
 import { isOpen, isUncleared, recordFile, unclaimedFile, workerOf } from '../record.ts';
-import { startingPoint } from '../sharing.ts';
 import { assignmentOf } from '../terms.ts';
 import { describeTrashed } from './end.ts';
 import { saveLeftovers } from './save.ts';
-import { recordFrom, startTask } from './start.ts';
+import { lacksStart, recordFrom, startTask } from './start.ts';
 import { discardReview } from './reviewer.ts';
 import type { StepContext } from './step.ts';
 
@@ -50,8 +49,7 @@ export async function claimTask(context: StepContext, task: ObservedTask): Promi
     if (reason === undefined) noted.remove();
     else if (!croft.stopping.aborted) await noted.update((last) => nextWait(croft, reason, last));
   };
-  const missing = await startingPoint(croft, task).then(() => undefined, explainError);
-  if (missing !== undefined) return note(name, missing);
+  if (await lacksStart(croft, task)) return;
   try {
     await note(name, await win(context, task, file));
     await note(undefined, undefined);

@@ -34,15 +34,21 @@ import type { StepContext } from './step.ts';
 /** At a person's wish. */
 export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { wish } = task;
+  if (task.record.phase.kind === 'reverting')
+    return advance(croft, task, {
+      event: { type: 'not-reverted' },
+      keepsStatus: true,
+      say: ['Its revert was called off.'],
+    });
   const event = { type: 'stopped', as: wish === 'done' ? wish : 'dropped' } as const;
   if (wish === 'removed') return advance(croft, task, { event, removed: 'live', unwritten: undefined });
   const line =
     wish === 'todo' ? 'Stopped.' : wish === 'done' ? 'Marked as done by hand. Croft has landed nothing.' : 'Dropped.';
-  return advance(croft, task, { event, keepsStatus: wish === 'todo', say: [line] });
+  return advance(croft, task, { event, turnedDown: undefined, keepsStatus: wish === 'todo', say: [line] });
 }
 
 const landedOf = ({ record: { phase } }: RecordedTask): Landed | undefined =>
-  phase.kind === 'done' ? phase.landed : undefined;
+  phase.kind === 'done' ? phase.landed : phase.kind === 'reverted' ? phase.revert : undefined;
 
 export function describeTrashed({ files, dir }: NonNullable<Released['trashed']>): string {
   return `The trash keeps ${namesOf(files)}, which git ignores, for ${KEPT_DAYS} days: ${dir}`;

@@ -1,26 +1,29 @@
 /** Each action as a step. A step looks afresh before it acts, since its plan may be a moment old. */
-import { existsSync } from 'node:fs';
-import { explainError, hintOf } from '../../../../schema/error.ts';
 import { slugOf } from '../../../../schema/names.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
-import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
 import type { Engine } from '../../engines/index.ts';
+import { followPull, noteLanded } from '../merge-queue/outcome.ts';
+import { noteRehearsal } from '../merge-queue/rehearse.ts';
+import { askRevert, followRevertPull, noteUndoing } from '../merge-queue/revert.ts';
 import { arrive } from '../moving.ts';
 import { type ActionKind, nextFor } from '../next.ts';
-import { glanceAt, type ObservedTask, observeTask, type RecordedTask } from '../observe.ts';
+import { observeTask, type RecordedTask } from '../observe.ts';
+import { endPlan } from '../plans/children.ts';
+import { writePlan } from '../plans/write.ts';
 import type { TaskStanding } from '../queue.ts';
-import { recordFile, statusOf } from '../record.ts';
-import { advance, amend, tell, waitAndRetry, writeFileOf } from '../write.ts';
+import { recordFile } from '../record.ts';
+import { restack } from '../stacks/restack.ts';
+import { advance, amend, writeFileOf } from '../write.ts';
 import { approve, withdraw } from './approve.ts';
 import { checkWork } from './check.ts';
 import { claimTask, letGo, releaseClaim } from './claim.ts';
 import { clearAway, pushWork, stopTask } from './end.ts';
-import { followPull, landWork, noteLanded } from './land.ts';
 import { halt, meter } from './limits.ts';
 import { prepare } from './prepare.ts';
 import { dismissReviewer, endReview, startReviewer } from './reviewer.ts';
 import { noteCheckedTree } from './save.ts';
+import { runSlow } from './slow.ts';
 import { adoptTask, renameTask, startTask } from './start.ts';
 import type { StepContext } from './step.ts';
 import { askToGoOn, closeRuns, endTurn, failTask, openWorker, resumeTask } from './turn.ts';
@@ -37,7 +40,10 @@ interface Action {
   quiet?: true;
 }
 
-const ACTIONS: Record<ActionKind, Action> = {
+/** A landing is for a whole batch. */
+type OwnAction = Exclude<ActionKind, 'land'>;
+
+const ACTIONS: Record<OwnAction, Action> = {
   claim: { says: 'Claim %: it is queued, and there is room', act: claimTask, aside: true },
   release: { says: 'Give back the claim on %, which is not to start here', act: releaseClaim, aside: true },
   'let-go': { says: 'Let go of %, which another machine has now', act: letGo, aside: true },
@@ -88,7 +94,13 @@ const ACTIONS: Record<ActionKind, Action> = {
   'start-reviewer': { says: 'Have a reviewer read the work of %', act: startReviewer, slow: true },
   'end-review': { says: 'Note what the reviewer of % has said', act: endReview, slow: true },
   'dismiss-reviewer': { says: 'Let the reviewer of % go', act: dismissReviewer, slow: true, quiet: true },
-  land: { says: 'Land %', act: landWork, slow: true },
+  'write-plan': { says: 'Write down the tasks that % proposes', act: writePlan },
+  'end-plan': { says: 'Note that the tasks of % have ended', act: endPlan },
+  restack: { says: 'Move % onto the latest of what it is after', act: restack, slow: true },
+  'note-rehearsal': { says: 'Note what a rehearsal has found of %', act: noteRehearsal },
+  revert: { says: 'Note that % is to be reverted', act: askRevert },
+  'follow-revert': { says: 'Ask about the pull request that reverts %', act: followRevertPull, slow: true },
+  'note-undoing': { says: 'Note a "git revert" that concerns %', act: noteUndoing },
   'follow-pull': { says: 'Ask about the pull request of %', act: followPull, slow: true },
   'note-merge': {
     says: 'Note that % was merged by hand',
@@ -100,41 +112,10 @@ const ACTIONS: Record<ActionKind, Action> = {
   push: { says: 'Push what % has landed', act: pushWork, slow: true },
 };
 
-/** A wish must have settled before it ends a set-up or a check. */
-function isCalledOff(croft: Croft, { project: { key }, name }: ObservedTask): boolean {
-  const project = croft.tree.get(key);
-  if (!project || !existsSync(project.dir)) return true;
-  const { wish, savedAt, record } = glanceAt(croft, project, name);
-  if (record?.moving !== undefined) return true;
-  return wish !== undefined && wish !== 'approved' && Math.abs(Date.now() - savedAt) > croft.timings.settleMs;
-}
+/** The queue may put one action in the place of another. */
+const IN_PLACE_OF: Partial<Record<ActionKind, ActionKind>> = { claim: 'start', restack: 'land' };
 
-async function waitAfter(croft: Croft, task: RecordedTask, error: unknown): Promise<void> {
-  const reason = explainError(error);
-  // A hint says what a person can do about it.
-  const needsPerson = statusOf(task.record) === 'approved' && hintOf(error) !== undefined;
-  await waitAndRetry(croft, task, reason, needsPerson);
-  if (needsPerson && !task.record.wait?.needsPerson) tell(croft, task, 'waiting', reason);
-}
-
-async function runSlow({ croft, engine }: StepContext, task: RecordedTask, act: Act): Promise<void> {
-  const calledOff = new AbortController();
-  const watch = setInterval(() => {
-    void repoHold(croft.root, croft.env)
-      .then((held) => held === undefined && isCalledOff(croft, task) && calledOff.abort())
-      .catch(() => {});
-  }, croft.timings.gatherMs);
-  const signal = AbortSignal.any([croft.stopping, calledOff.signal]);
-  try {
-    await act({ croft, engine, signal }, task);
-  } catch (error) {
-    if (!signal.aborted) await waitAfter(croft, task, error);
-  } finally {
-    clearInterval(watch);
-  }
-}
-
-export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: ActionKind): Step {
+export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: OwnAction): Step {
   const {
     project: { key },
     name,
@@ -154,10 +135,10 @@ export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: A
       const fresh = project && ((await observeTask(croft, engine, project, name)) as RecordedTask);
       if (!fresh || (settles && fresh.savedAt !== task.savedAt)) return;
       const { action } = nextFor(fresh, await repoHold(croft.root, croft.env), croft.now());
-      if (action !== (kind === 'claim' ? 'start' : kind)) return;
+      if (action === undefined || (action !== kind && action !== IN_PLACE_OF[kind])) return;
       if (kind === 'start' && fresh.claimState !== task.claimState) return;
-      const context = { croft, engine, signal: croft.stopping };
-      await (slow ? runSlow(context, fresh, act) : act(context, fresh));
+      const work = (signal: AbortSignal): unknown => act({ croft, engine, signal }, fresh);
+      await (slow ? runSlow(croft, [fresh], work) : work(croft.stopping));
     },
   };
 }

@@ -21,6 +21,7 @@ import {
 } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
+import { noteStart } from '../stacks/start.ts';
 import { assignmentOf, titleOf } from '../terms.ts';
 import { amend } from '../write.ts';
 import type { StepContext } from './step.ts';
@@ -54,7 +55,7 @@ export async function commitWork(
   const before = await findStart(worktree, base, 'HEAD', task.record.start);
   const head = await checkpoint(worktree, before, titleOf(task));
   const start = isMerging ? await findStart(worktree, base, head, before) : before;
-  if (start !== task.record.start) await amend(croft, task, () => ({ start }));
+  if (start !== task.record.start) await noteStart(croft, task, start);
   return { start, head: await withoutSecrets(croft, task, worktree, { start, head }), base: base.name };
 }
 

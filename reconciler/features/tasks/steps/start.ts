@@ -1,20 +1,35 @@
 /** From a queued file to a record, and from a file alone back to the record that this machine has lost. */
 import { randomUUID } from 'node:crypto';
+import { explainError } from '../../../../schema/error.ts';
 import { verdictOf } from '../../../../schema/evidence.ts';
 import { isTaskBranch, TASK_BRANCHES } from '../../../../schema/names.ts';
-import { findingsIn, type OwnKeys, type TaskFile } from '../../../../schema/task.ts';
+import { hasEnded } from '../../../../schema/task-status.ts';
+import { asksForRevert, findingsIn, type OwnKeys, type TaskFile } from '../../../../schema/task.ts';
 import type { Croft } from '../../../croft.ts';
 import { isUuid } from '../../chats/index.ts';
 import type { Engine } from '../../engines/index.ts';
 import { anchorFolder } from '../../moves/index.ts';
 import { admitAndCount } from '../../runs/index.ts';
 import { findRepo, isIsolated, reserveWorktree, taskAssignment } from '../../worktrees/index.ts';
+import { ParentError } from '../after.ts';
 import { readVersions } from '../claim.ts';
 import type { FoundFile } from '../files.ts';
+import { findLandedChange } from '../merge-queue/history.ts';
+import { nextWait } from '../next.ts';
 import { causeOfStart, type ObservedTask } from '../observe.ts';
 import { NO_TRIES, type Phase } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
-import { askedFile, moveRecord, recordFile, statusOf, type TaskRecord, workerOf } from '../record.ts';
+import {
+  askedFile,
+  isOpen,
+  moveRecord,
+  recordFile,
+  statusOf,
+  type TaskRecord,
+  unclaimedFile,
+  workerOf,
+} from '../record.ts';
+import { startingPoint } from '../stacks/start.ts';
 import { sightOf } from '../wish.ts';
 import { type Update, updated } from '../write.ts';
 import type { StepContext } from './step.ts';
@@ -28,14 +43,26 @@ function phaseIn(file: TaskFile, { head, verdict, pr }: OwnKeys): Phase {
   if (status === 'running') return { kind: 'working', tries: NO_TRIES };
   if (status === 'review') return { kind: 'review', submission };
   if (status === 'failed') return { kind: 'failed', submission, reason: 'its file says why' };
-  if (status === 'approved') return { kind: pr === undefined ? 'landing' : 'proposed', submission };
+  if (status === 'approved')
+    return { kind: file.split ? 'delegated' : pr === undefined ? 'landing' : 'proposed', submission };
+  // A revert that is asked for stays a wish until Croft has acted on it.
+  if (status === 'reverted') return { kind: asksForRevert(file) ? 'done' : status, submission, chores: [] };
   return { kind: status === 'done' ? status : 'dropped', submission, chores: [] };
 }
 
 function recordWith(file: TaskFile, keys: OwnKeys): TaskRecord {
   const { branch, chat, machine, pr } = keys;
   const runs = chat === undefined ? [] : [{ role: 'worker' as const, chat }];
-  return { phase: phaseIn(file, keys), runs, branch, machine, pr, entries: file.entries, seen: [] };
+  return {
+    phase: phaseIn(file, keys),
+    runs,
+    plan: file.split ? {} : undefined,
+    branch,
+    machine,
+    pr,
+    entries: file.entries,
+    seen: [],
+  };
 }
 
 /** The file's own keys are believed only where `machine` wrote them, and for this task. */
@@ -67,8 +94,7 @@ async function begin(croft: Croft, task: ObservedTask, record: TaskRecord, updat
 /** For a task of which this machine has no record. Takes up the outcome that git has for the same text, if there is one. */
 async function recallOutcome(croft: Croft, task: ObservedTask, file: FoundFile): Promise<boolean> {
   const later = (await readVersions(croft, file.path)).find(
-    ({ status, text, entries }) =>
-      (status === 'done' || status === 'dropped') && text === file.text && entries.length > file.entries.length,
+    ({ status, text, entries }) => hasEnded(status) && text === file.text && entries.length > file.entries.length,
   );
   if (later) await begin(croft, task, recordWith(later, later), {});
   return later !== undefined;
@@ -79,6 +105,7 @@ export async function adoptTask({ croft, engine }: StepContext, task: ObservedTa
   const { project, file, origin } = task;
   if (!file || (await recallOutcome(croft, task, file))) return;
   const record = await recordFrom(engine, croft.machine, task, file);
+  if (file.status === 'reverted') return recordFile(croft, project.key, task.name).write(record);
   const chat = workerOf(record)?.chat;
   if (chat === undefined) {
     const cause = origin
@@ -110,11 +137,26 @@ async function chooseBranch(croft: Croft, task: ObservedTask, own: string | unde
     : undefined;
 }
 
+/** Notes why the task has nothing to start from, if so. It then takes no place, and no claim, while it waits. */
+export async function lacksStart(croft: Croft, task: ObservedTask): Promise<boolean> {
+  if (task.after.length === 0 || (task.record && isOpen(task.record))) return false;
+  const noted = unclaimedFile(croft, task.project.key, task.name);
+  try {
+    await startingPoint(croft, task);
+    return false;
+  } catch (error) {
+    if (!(error instanceof ParentError)) return false;
+    await noted.update((last) => nextWait(croft, explainError(error), last));
+    return true;
+  }
+}
+
 export async function startTask({ croft, engine }: StepContext, task: ObservedTask): Promise<void> {
   const { project, name, file } = task;
   if (!file || (!task.record && (await recallOutcome(croft, task, file)))) return;
   const record = task.record ?? (await recordFrom(engine, croft.machine, task, file));
   const status = statusOf(record);
+  if (await lacksStart(croft, task)) return;
   const isFree = task.isAsked || record.removed !== undefined;
   if (status !== 'running' && !(await admitAndCount(croft, project, causeOfStart(!isFree)))) return;
 
@@ -123,20 +165,31 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const chat = worker?.chat ?? (task.claimState === 'won' ? task.claim?.chat : undefined) ?? randomUUID();
   // A file that only went and came back takes up its last turn again.
   const isBack = record.removed !== undefined && turn && record.seen.some(({ text }) => text === sightOf(file).text);
-  const prompt = turn ? PROMPTS.queuedAgain(file.prompt) : PROMPTS.task(file.prompt);
-  // What has landed is not gone on from.
-  const earlier =
-    status === 'done' ? { start: undefined, pushed: undefined, pr: undefined, turnedDown: undefined } : {};
+  const hasLanded = status === 'done' || status === 'reverted';
+  const isReverted = record.phase.kind === 'reverted' && !file.split;
+  const restore = isReverted ? await findLandedChange(croft, { ...task, record }) : undefined;
+  const prompt = (restore ? PROMPTS.restored : turn ? PROMPTS.queuedAgain : PROMPTS.task)(file.prompt);
+  // What has landed is not gone on from, unless it was reverted.
+  const earlier = hasLanded && {
+    start: undefined,
+    stack: undefined,
+    restore,
+    pushed: undefined,
+    pr: undefined,
+    turnedDown: undefined,
+  };
   await begin(croft, task, record, {
     event: { type: 'queued', prompt: isBack ? undefined : prompt },
     runs: [
       isBack ? { ...worker, role: 'worker', chat, turn: undefined } : { role: 'worker', chat, turn: turn?.id },
       ...record.runs.filter((run) => run !== worker),
     ],
-    branch: await chooseBranch(croft, task, status === 'done' ? undefined : record.branch),
+    branch: await chooseBranch(croft, task, hasLanded ? undefined : record.branch),
+    plan: file.split ? (record.plan ?? {}) : undefined,
     machine: croft.machine,
     ...earlier,
     say: [`${record.entries.length > 0 ? 'Started again' : 'Started'} on ${croft.machine}.`],
   });
   askedFile(croft, project.key, name).remove();
+  unclaimedFile(croft, project.key, name).remove();
 }

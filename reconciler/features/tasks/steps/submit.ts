@@ -11,13 +11,12 @@ import { splitMessage } from '../../landing/index.ts';
 import { describeRefusals, describeRenamed } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { usageOfChat } from '../../usage/index.ts';
-import { isIsolated } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
-import type { Submission } from '../phase.ts';
+import { type Phase, type Submission, submissionOf } from '../phase.ts';
 import { workerOf } from '../record.ts';
 import { shareBranch } from '../sharing.ts';
 import { assignmentOf, checkOf } from '../terms.ts';
-import { advance } from '../write.ts';
+import { advance, type Entry } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** Of all its runs. */
@@ -50,25 +49,19 @@ function describeCheck({ check }: Submission): string | undefined {
   return check && (check.failure === undefined ? 'The check passed.' : `So far, ${describeFailure(check)}.`);
 }
 
-/** A branch that holds a secret stays on this machine. */
-async function share(
-  { croft, signal }: StepContext,
-  task: RecordedTask,
-  work: Submission,
-): Promise<string | undefined> {
-  const { head, findings } = work;
-  const assignment = assignmentOf(task);
-  if (!isIsolated(assignment) || head === undefined || findings?.some(({ code }) => code === 'secret'))
-    return undefined;
-  return shareBranch(croft, task, assignment, head, signal);
+/** An entry for findings that have changed. Other machines read them from the last entry that gives a verdict. */
+export function restate(phase: Phase, line: string): Entry {
+  const { findings } = submissionOf(phase);
+  return findings && phase.kind === 'review'
+    ? [`${IN_REVIEW} ${verdictOf(findings)}. ${line}`, undefined, findings]
+    : [line];
 }
 
-export async function submit(context: StepContext, task: RecordedTask, work: Submission): Promise<void> {
-  const { croft } = context;
+export async function submit({ croft, signal }: StepContext, task: RecordedTask, work: Submission): Promise<void> {
   const findings = tidyFindings(await mask(croft, task.project, work.findings ?? []));
   const { size, message } = work;
   const usage = await usageOf(croft, task);
-  const remote = await share(context, task, work);
+  const remote = await shareBranch(croft, task, work, signal);
   const facts = [
     `${IN_REVIEW} ${verdictOf(findings)}.`,
     describeCheck(work),

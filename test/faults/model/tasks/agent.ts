@@ -21,15 +21,18 @@ export const HABITS = [
   'idle',
 ] as const;
 
+export const breakersIn = (dir: string) => readdirSync(dir).filter((each) => /^(bad-\d|left|right)$/.test(each));
+
 /** Keeps both sides of each conflict, and removes whatever could fail a check. */
 function mend(dir: string, box: Machine) {
-  for (const name of readdirSync(dir).filter((each) => /^(bad-\d|left|right)$/.test(each))) rmSync(join(dir, name));
+  for (const name of breakersIn(dir)) rmSync(join(dir, name));
   for (const file of ['shared.txt', '.gitignore'].map((name) => join(dir, name)))
     box.write(file, readFileSync(file, 'utf8').replace(/^[<=>]{7}.*\n/gm, ''));
 }
 
 export async function playAgent(world: TaskWorld, box: Machine, { run, dir, prompt }: FakeTurn) {
   const task = run.replace('app-task_', '');
+  if (task === 'plan') return 'Planned.';
   const habit = HABITS[world.habits.shift() ?? 0];
   world.log.push(`  the agent of ${task}: ${habit}`);
   if (prompt.startsWith(`# Do ${task}`)) world.starts.push(task);

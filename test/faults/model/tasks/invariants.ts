@@ -1,4 +1,4 @@
-/** The five invariants of docs/architecture.md. Each is judged from git and the disk, and not from Croft's records. */
+/** The invariants of docs/architecture.md. Each is judged from git and the disk, and not from Croft's records. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -18,6 +18,49 @@ export function linesOf(patch: string) {
 
 const lacking = (lines: string[], from: string[]) => lines.filter((line) => !from.includes(line));
 
+type Git = (...args: string[]) => Promise<string>;
+
+async function auditRevert(world: TaskWorld, git: Git, commit: string, task: string) {
+  expect(world.unwanted.delete(task), 'a revert that nobody has asked for').toBe(true);
+  const undone = linesOf(await git('diff', ...PATCH, commit, `${commit}^`));
+  const { lines = [] } = world.landed.get(task) ?? {};
+  expect(lacking(undone, lines), 'a revert undoes more than its task').toEqual([]);
+  world.landed.delete(task);
+}
+
+/** One that has changed nothing has no commit. */
+function hasLanded(world: TaskWorld, task: string) {
+  const isEmpty = (box: Box) => /holds its work already/.test(world.record(box, task)?.entries.join() ?? '');
+  return world.landed.has(task) || world.boxes.some(isEmpty);
+}
+
+async function auditCommit(world: TaskWorld, git: Git, commit: string) {
+  const added = await git('log', '--format=%x00%B', ...PATCH, `${commit}^..${commit}`);
+  const trailers = [...added.matchAll(/^Croft-(Task|Revert): app\/(\w+)$/gm)];
+  expect(trailers, '1: a commit is of one task').toHaveLength(1);
+  const [[, kind, task]] = trailers;
+  if (kind === 'Revert') return auditRevert(world, git, commit, task);
+
+  const lines = linesOf(await git('diff', ...PATCH, `${commit}^`, commit));
+  // The base may have made a part of the change already, but none that has a word of its own.
+  const isLanded = (shown: string[]) =>
+    lacking(lines, shown).length === 0 && !lacking(shown, lines).some((line) => /: \+work/.test(line));
+  const shown = world.approvals.get(task)?.find(isLanded);
+  expect(
+    shown,
+    `1: what landed was not approved:\n${JSON.stringify({ lines, approved: world.approvals.get(task) })}`,
+  ).toBeDefined();
+  expect(lacking(linesOf(added), shown!), '2: a commit holds what the diff did not show').toEqual([]);
+  expect(
+    lines.filter((line) => /: \+[<>]{7}/.test(line)),
+    '3: conflict markers have landed',
+  ).toEqual([]);
+  const awaited = world.parents.get(task)!.filter((parent) => !hasLanded(world, parent));
+  expect(awaited, `6: ${task} has landed before a task that it is after`).toEqual([]);
+  expect(world.landed.has(task) && !world.excused.has(task), `${task} has landed twice`).toBe(false);
+  world.landed.set(task, { commit, lines });
+}
+
 /** One move of a base by Croft, from a commit that is known to one that is not. */
 async function auditLanding(world: TaskWorld, box: Box, gitDir: string, tip: string) {
   const git = (...args: string[]) => box.gitIn(gitDir, ...args);
@@ -27,32 +70,15 @@ async function auditLanding(world: TaskWorld, box: Box, gitDir: string, tip: str
     '1: a removed commit has come back',
   ).toEqual([]);
   const before = history.find((commit) => world.known.has(commit))!;
-  const added = await git('log', '--format=%x00%B', ...PATCH, `${before}..${tip}`);
-  const tasks = [...added.matchAll(/^Croft-Task: app\/(\w+)$/gm)].map(([, task]) => task);
-  expect(tasks, '1: a landing is of one task').toHaveLength(1);
-  const [task] = tasks;
+  const batch = (await git('rev-list', '--first-parent', '--reverse', `${before}..${tip}`)).split('\n');
+  for (const commit of batch) await auditCommit(world, git, commit);
+  if (batch.length > 1) world.reached.add('batch');
 
-  const landed = linesOf(await git('diff', ...PATCH, before, tip));
   const files = (await git('ls-tree', '-r', '--name-only', tip)).split('\n');
-  // The base may have made a part of the change already, but none that has a word of its own.
-  const isLanded = (shown: string[]) =>
-    lacking(landed, shown).length === 0 && !lacking(shown, landed).some((line) => /: \+work/.test(line));
-  const shown = world.approvals.get(task)?.find(isLanded);
-  expect(
-    shown,
-    `1: what landed was not approved:\n${JSON.stringify({ landed, approved: world.approvals.get(task) })}`,
-  ).toBeDefined();
-  expect(lacking(linesOf(added), shown!), '2: a commit holds what the diff did not show').toEqual([]);
   const today = Number(/bad-(\d)/.exec(box.read('app/project.yaml'))?.[1] ?? 0);
   const fails = today > 0 && (files.includes(`bad-${today}`) || (files.includes('left') && files.includes('right')));
   expect(fails, "3: what landed fails today's check").toBe(false);
-  expect(
-    landed.filter((line) => /: \+[<>]{7}/.test(line)),
-    '3: conflict markers have landed',
-  ).toEqual([]);
-
   for (const commit of history) world.known.add(commit);
-  world.landings.push(task);
 }
 
 export async function auditLandings(world: TaskWorld, box: Box) {
@@ -63,19 +89,24 @@ export async function auditLandings(world: TaskWorld, box: Box) {
   }
 }
 
+/** Words of the entries that some history must reach. */
+export const TURNS_OF_EVENTS = [
+  'conflicts with',
+  'Attempt',
+  'Failed',
+  'edited since',
+  'trash keeps',
+  'with the same change',
+  'A rehearsal shows',
+  'Reverted on',
+  'Reverted by hand',
+  'All of its tasks are done',
+];
+
 /** Each head that a task's file puts before a person. */
 export async function auditReviews(world: TaskWorld, box: Box, task: string) {
   const { head, entries = [] } = world.file(box, task) ?? {};
-  for (const words of [
-    'conflicts with',
-    'together with',
-    'Attempt',
-    'Failed',
-    'edited since',
-    'trash keeps',
-    'Moved from',
-  ])
-    if (entries.at(-1)?.includes(words)) world.reached.add(words);
+  for (const words of TURNS_OF_EVENTS) if (entries.at(-1)?.includes(words)) world.reached.add(words);
   if (head === undefined || world.reviewed.has(head) || !world.record(box, task)) return;
   world.reviewed.add(head);
   const junk = await world.inApp(box, 'grep', '--name-only', 'junk', head).catch((error) => {

@@ -2,16 +2,16 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import { KEEPERS } from '../../../../reconciler/doors/keepers.ts';
 import { keepHere, pack } from '../../../../reconciler/features/handover/pack.ts';
 import { take } from '../../../../reconciler/features/handover/take.ts';
 import { fetchSharedWork, requireTask, taskRange } from '../../../../reconciler/features/tasks/index.ts';
 import { isOpen } from '../../../../reconciler/features/tasks/record.ts';
-import { auditWork, linesOf } from './invariants.ts';
+import { planOf } from '../../../support/task-model.ts';
+import { linesOf } from './invariants.ts';
 import { appOf, type Box, fileOf, projectYaml, succeeds, type TaskWorld } from './world.ts';
 
-const MAX_TASKS = 3;
+export const MAX_TASKS = 3;
 
 /** `pick` is a random whole number, for whatever choice the move has to make. */
 type Move = (world: TaskWorld, box: Box, pick: number) => unknown;
@@ -23,13 +23,13 @@ function choose(world: TaskWorld, box: Box, pick: number, ...statuses: string[])
 
 const withStatus = (source: string, status: string) => source.replace(/^status: \w+/m, `status: ${status}`);
 
-function mark(world: TaskWorld, box: Box, task: string, status: string) {
+export function mark(world: TaskWorld, box: Box, task: string, status: string) {
   world.marked.add(`${box.name} ${task}`);
   return world.save(box, fileOf(task), withStatus(box.read(fileOf(task)), status));
 }
 
 /** Reads the diff of the head that the file names, as its page shows it. Says whether there is one. */
-async function read(world: TaskWorld, box: Box, task: string) {
+export async function read(world: TaskWorld, box: Box, task: string) {
   const croft = world.open(box);
   await succeeds(fetchSharedWork(croft, croft.tree.require('app'), task));
   const { range } = (await taskRange(croft, await requireTask(croft, box.engine, 'app', task))) ?? {};
@@ -47,7 +47,7 @@ function withWorktree(world: TaskWorld, box: Box, pick: number) {
 }
 
 /** As a person does before they commit to the base or rewrite it. */
-async function catchUp(world: TaskWorld, box: Box) {
+export async function catchUp(world: TaskWorld, box: Box) {
   await world.inApp(box, 'checkout', '.');
   if (world.settings.push) await world.inApp(box, 'pull', '--rebase');
 }
@@ -65,19 +65,66 @@ async function commitToBase(world: TaskWorld, box: Box, pick: number) {
   box.write(file, `${pick % 2 === 0 ? box.read(file) : ''}${word}\n`);
   await world.inApp(box, 'add', file);
   await world.inApp(box, 'commit', '-m', 'Commit by the person');
+  removable.set(world, await publish(world, box));
+}
+
+/** Gives the person's latest commit. */
+export async function publish(world: TaskWorld, box: Box) {
   if (world.settings.push) await world.inApp(box, 'push');
   const commit = world.tipIn(join(appOf(box), '.git'));
   world.known.add(commit);
-  removable.set(world, commit);
+  return commit;
+}
+
+function nameTask(world: TaskWorld, after: string[]) {
+  const task = `t${world.tasks.push(`t${world.tasks.length + 1}`)}`;
+  world.parents.set(task, after);
+  return task;
 }
 
 export const MOVES = {
   async queue(world, box, pick) {
     if (world.tasks.length === MAX_TASKS) return;
-    const after = pick % 5 === 4 && world.tasks.length > 0 ? `after: ${world.tasks.at(-1)}\n` : '';
-    const task = `t${world.tasks.push(`t${world.tasks.length + 1}`)}`;
-    await world.save(box, fileOf(task), `---\nstatus: queued\n${after}---\n# Do ${task}\n`);
+    const after = [[], world.tasks.slice(-1), [], world.tasks.slice(-1), [...world.tasks]][pick % 5];
+    const task = nameTask(world, after);
+    await world.save(box, fileOf(task), `---\nstatus: queued\nafter: [${after.join()}]\n---\n# Do ${task}\n`);
     for (const each of new Set([box, ...world.boxes])) await world.sync(each);
+  },
+  /** The first time it asks for a plan of two tasks. Later it approves that. */
+  async plan(world, box) {
+    if (world.file(box, 'plan')?.status === 'review') return mark(world, box, 'plan', 'approved');
+    if (world.tasks.length > MAX_TASKS - 2) return;
+    const first = nameTask(world, []);
+    const tasks = [first, nameTask(world, [first])].map((name) => ({
+      name,
+      text: `# Do ${name}`,
+      after: world.parents.get(name),
+    }));
+    await world.save(box, fileOf('plan'), `---\nstatus: queued\nsplit: true\n---\n${planOf(...tasks)}\n`);
+    for (const each of new Set([box, ...world.boxes])) await world.sync(each);
+  },
+  async approveAll(world, box) {
+    for (const task of world.tasks)
+      if (world.file(box, task)?.status === 'review' && (await read(world, box, task)))
+        await mark(world, box, task, 'approved');
+  },
+  async revert(world, box, pick) {
+    const task = choose(world, box, pick, 'done');
+    if (task === undefined) return;
+    world.unwanted.add(task);
+    await mark(world, box, task, 'reverted');
+  },
+  async revertByHand(world, box, pick) {
+    if (world.landed.size === 0 || world.cutOff.has(box)) return;
+    const [task, { commit }] = [...world.landed][pick % world.landed.size];
+    await catchUp(world, box);
+    const conflict = await world.inApp(box, 'revert', '--no-edit', '-m1', commit).then(
+      () => false,
+      () => true,
+    );
+    if (conflict) return world.inApp(box, 'reset', '--hard');
+    await publish(world, box);
+    world.landed.delete(task);
   },
   async approve(world, box, pick) {
     const task = choose(world, box, pick, 'review', 'failed');
@@ -105,7 +152,7 @@ export const MOVES = {
     await mark(world, box, task, 'dropped');
   },
   async queueAgain(world, box, pick) {
-    const task = choose(world, box, pick, 'failed', 'dropped', 'review');
+    const task = choose(world, box, pick, 'failed', 'dropped', 'review', 'reverted');
     if (task !== undefined && world.record(box, task)) await mark(world, box, task, 'queued');
   },
   message(world, box, pick) {
@@ -189,7 +236,7 @@ async function readyToTake(world: TaskWorld, box: Box) {
   await world.run(box, 0);
 }
 
-async function reconnect(world: TaskWorld, box: Box) {
+export async function reconnect(world: TaskWorld, box: Box) {
   if (world.cutOff.delete(box)) await box.git('config', '--global', '--remove-section', 'url./nowhere/');
 }
 
@@ -224,44 +271,3 @@ export const SHARED_MOVES = {
     await succeeds(take(world.open(box), box.engine, KEEPERS, { key: 'app', task }, { gone: from.name }));
   },
 } satisfies Record<string, Move>;
-
-/** The agents behave from here on, and the person clears every obstacle. All must then come to an end. */
-export async function finish(world: TaskWorld) {
-  const { boxes, tasks } = world;
-  world.habits.length = 0;
-  for (const box of boxes) {
-    await reconnect(world, box);
-    rmSync(join(box.home, 'meanwhile'), { force: true });
-    for (const task of tasks)
-      if (world.record(box, task)?.moving) await keepHere(world.open(box), box.engine, { key: 'app', task });
-  }
-  const isOver = (box: Box, task: string) => ['done', 'dropped'].includes(world.file(box, task)?.status ?? '');
-  const areOver = () => boxes.every((box) => tasks.every((task) => isOver(box, task)));
-  for (let round = 0; round < 6 * MAX_TASKS && (round === 0 || !areOver()); round++)
-    for (const box of boxes) {
-      await world.sync(box);
-      await world.run(box, round);
-      for (const task of tasks) {
-        const { status, after = [], machine } = world.file(box, task) ?? {};
-        if (world.record(box, task)?.wait) await catchUp(world, box);
-        if (status === 'review' && machine === box.name && (await read(world, box, task)))
-          await mark(world, box, task, 'approved');
-        if (status === 'failed' && machine === box.name) await mark(world, box, task, 'queued');
-        if (status === 'queued' && world.file(box, after[0])?.status === 'dropped')
-          await mark(world, box, task, 'dropped');
-      }
-      await world.run(box, round);
-      await world.sync(box);
-    }
-  for (const box of boxes) await world.run(box, 0);
-  const files = () => boxes.flatMap((box) => tasks.map((task) => box.read(fileOf(task)))).join('\n');
-  expect(areOver(), files()).toBe(true);
-
-  const twice = (names: string[]) => names.filter((name, at) => names.indexOf(name) !== at && !world.excused.has(name));
-  expect(twice(world.starts), 'a task has started twice').toEqual([]);
-  expect(twice(world.landings), 'a task has landed twice').toEqual([]);
-  for (const box of boxes.filter((each) => each.exists(join(each.home, 'edits'))))
-    for (const word of box.read(join(box.home, 'edits')).trim().split('\n'))
-      world.work.set(word, { task: '', isByPerson: true });
-  await auditWork(world);
-}

@@ -3,10 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syncAndErase } from '../../../../reconciler/doors/actions.ts';
 import { trust } from '../../../../reconciler/features/agents/index.ts';
-import { planTasks } from '../../../../reconciler/features/tasks/controller.ts';
-import { observeBacklog } from '../../../../reconciler/features/tasks/observe.ts';
-import { standingsOf } from '../../../../reconciler/features/tasks/queue.ts';
-import { readTaskRecord } from '../../../../reconciler/features/tasks/record.ts';
+import { planTasks, surveyTasks } from '../../../../reconciler/features/tasks/controller.ts';
+import { readTaskRecord, unclaimedFile } from '../../../../reconciler/features/tasks/record.ts';
 import { CroftError } from '../../../../schema/error.ts';
 import { parseTask } from '../../../../schema/task.ts';
 import { fakeEngine, type FakeEngine } from '../../../support/fake-engine.ts';
@@ -18,6 +16,7 @@ export interface Settings {
   land: 'squash' | 'merge';
   push: boolean;
   hasSetup: boolean;
+  rehearse: boolean;
   /** The check fails on a file named `bad-<check>`, and where `left` and `right` are both there. With 0 there is none. */
   check: number;
 }
@@ -27,8 +26,15 @@ const SETUP = 'echo junk >> deps.lock; echo junk > generated.txt; mkdir -p deps;
 const checkOf = (version: number) =>
   `echo junk > check.log; echo junk >> deps.lock; if test -f "$HOME/meanwhile"; then . "$HOME/meanwhile"; fi; test ! -e bad-${version} && ! test -e left -a -e right`;
 
-export function projectYaml({ land, push, hasSetup, check }: Settings) {
-  const tasks = { land, push, maxParallel: 2, maxAttempts: 2, check: check === 0 ? undefined : checkOf(check) };
+export function projectYaml({ land, push, hasSetup, rehearse, check }: Settings) {
+  const tasks = {
+    land,
+    push,
+    rehearse,
+    maxParallel: 2,
+    maxAttempts: 2,
+    check: check === 0 ? undefined : checkOf(check),
+  };
   return `path: ~/app\nsandbox: { covers: none }\ntasks: ${JSON.stringify(tasks)}\n${hasSetup ? `worktree: { setup: '${SETUP}' }\n` : ''}`;
 }
 
@@ -91,9 +97,14 @@ export async function openTaskWorld(machines: Machine[], origin: string, setting
     tasks: [] as string[],
     /** What the agent is to do in its coming turns. With none left it behaves. */
     habits: [] as number[],
-    /** Every start of a task from its text, and every landing. */
+    /** By task, those that it is after. */
+    parents: new Map<string, string[]>(),
+    /** Every start of a task from its text. */
     starts: [] as string[],
-    landings: [] as string[],
+    /** By task, the commit that it has landed as and the lines of that, until it is reverted. */
+    landed: new Map<string, { commit: string; lines: string[] }>(),
+    /** The tasks whose revert a person has asked for. */
+    unwanted: new Set<string>(),
     /** Everything that is written is one word of this form, so that it can be looked for anywhere. */
     word: () => `work${++words}x`,
     /** Words that an agent or a person has written in a worktree, and not taken back. */
@@ -125,20 +136,23 @@ export async function openTaskWorld(machines: Machine[], origin: string, setting
     /** Taken by a Croft that has just started. A step that only waits again is passed over. Says whether there was one. */
     async step(box: Box, pick: number, waiting = new Set<string>(), key = 'app') {
       const croft = world.open(box);
-      const backlog = await observeBacklog(croft, box.engine, croft.tree.require(key));
-      const standings = backlog ? standingsOf(backlog, croft.now()) : [];
-      const steps = backlog ? planTasks(box.engine, backlog, standings).steps : [];
-      const free = steps.filter(({ kind, subject }) => !waiting.has(`${kind} ${subject}`));
+      const survey = await surveyTasks(croft, box.engine, croft.tree.require(key));
+      const leisure = { from: 0, isWanted: () => true };
+      const steps = survey ? planTasks(box.engine, survey, leisure, croft.now()).steps : [];
+      const free = steps.filter(({ description }) => !waiting.has(description));
       const chosen = free[pick % free.length];
       if (!chosen) return false;
       log.push(`  ${box.name}: ${chosen.description}`);
       const ran = Promise.resolve(chosen.run(croft));
       const isDone = await (world.cutOff.has(box) ? succeeds(ran) : ran.then(() => true));
-      const wait = world.record(box, chosen.subject!)?.wait;
-      if (wait) log.push(`    waits: ${wait.reason}`);
-      if (wait || !isDone || chosen.kind === 'claim') waiting.add(`${chosen.kind} ${chosen.subject}`);
+      const tasks = chosen.also ?? [chosen.subject!];
+      const waits = tasks.flatMap(
+        (task) => world.record(box, task)?.wait ?? unclaimedFile(croft, key, task).read() ?? [],
+      );
+      for (const { reason } of waits) log.push(`    waits: ${reason}`);
+      if (waits.length > 0 || !isDone || chosen.kind === 'claim') waiting.add(chosen.description);
       await auditLandings(world, box);
-      await auditReviews(world, box, chosen.subject!);
+      for (const task of tasks) await auditReviews(world, box, task);
       return true;
     },
 

@@ -1,0 +1,57 @@
+/** What the merge queue is given, and what it answers. */
+import * as z from 'zod';
+import type { Base } from '../../adapters/git/branches.ts';
+import type { CheckResult, Pool } from '../checks/index.ts';
+import type { Isolated } from '../worktrees/index.ts';
+import type { Item } from './join.ts';
+
+/** The commit that a work is to become. */
+export const candidateSchema = z.object({ commit: z.string() });
+export type Candidate = z.infer<typeof candidateSchema>;
+
+/** What is to land as one commit. */
+export interface Work extends Item {
+  assignment: Isolated;
+  branch: string;
+  message: string;
+  /** The last line of the message, which says whose work it is. */
+  trailer: string;
+  /** The hooks have accepted this change with this message. */
+  hasPassedHooks: boolean;
+  /** The `checkKey` of a result that has passed. */
+  passed?: string;
+  /** From an earlier try. It may have landed already. */
+  candidate?: Candidate;
+  /** The commit that Croft last pushed to the remote's copy of the branch. */
+  pushed?: string;
+}
+
+/** Works of one project, base and check, in the order in which they land. With `land: pr` it has only one. */
+export interface Batch {
+  works: [Work, ...Work[]];
+  check?: string;
+  /** The check is a task's own, which the base need not pass. */
+  isOwnCheck?: boolean;
+  pool: Pool;
+  /** What to land on in place of the base's tip, which it must contain. */
+  onto?: () => Promise<string | undefined>;
+  /** Called just before anything outside Croft changes. It may keep the candidates, or throw to call the landing off. */
+  onReady?: (candidates: Map<string, Candidate>) => Promise<void>;
+  signal: AbortSignal;
+}
+
+export type Outcome =
+  /** `commit` is absent where the base held the change already. */
+  | { outcome: 'landed'; commit?: string; isPushed?: boolean }
+  | { outcome: 'proposed'; url: string; commit: string }
+  /** `onto` is the base, with all of the batch that has landed. */
+  | { outcome: 'conflict'; onto: string; files: string[]; messages: string[] }
+  | { outcome: 'failed'; onto: string; result: CheckResult }
+  /** It is no fault of the work's. */
+  | { outcome: 'waits'; error: unknown };
+
+/** By the name of the work. One that is after a work that has not landed has none. */
+export type Outcomes = Map<string, Outcome>;
+
+export type Landing = Outcome & { base: Base };
+export type Settled = Exclude<Landing, { outcome: 'waits' }>;

@@ -1,0 +1,54 @@
+/** Which approved tasks land together next. Pure. */
+import type { ObservedTask } from '../observe.ts';
+import type { TaskStanding } from '../queue.ts';
+import { checkOf, hasOwnCheck } from '../terms.ts';
+
+/** How long a batch waits for a task whose approval has been saved and is still being noted. */
+const GATHER_MS = 10_000;
+
+export const isRevert = ({ record }: ObservedTask): boolean => record?.phase.kind === 'reverting';
+
+/** A task's own check is about its work, which a revert takes away. */
+export const landingCheckOf = (task: ObservedTask): string | undefined =>
+  isRevert(task) ? task.project.tasks.check : checkOf(task);
+
+/** No failure of the base excuses it: the check is its own, or it was approved although it had failed. */
+export function answersForBase(task: ObservedTask): boolean {
+  const { phase } = task.record ?? {};
+  return phase?.kind === 'landing' && (phase.failure !== undefined || hasOwnCheck(task));
+}
+
+/** Tasks land together if they have the same one. Each pull request is a batch of its own. */
+export function batchKeyOf(task: ObservedTask): string {
+  const { project, name, file } = task;
+  const base = file?.base ?? project.worktree.base;
+  return JSON.stringify([
+    base,
+    landingCheckOf(task),
+    isRevert(task),
+    answersForBase(task),
+    project.tasks.land === 'pr' && name,
+  ]);
+}
+
+export const isFreeToLand = ({ action, postponed }: TaskStanding): boolean => (action ?? postponed) === 'land';
+
+/** Reverts go first, and undo a child before its parent. One task that is due brings along those that wait to try again. */
+export function chooseBatch(standings: TaskStanding[]): TaskStanding[] {
+  const due = standings.filter(({ action }) => action === 'land');
+  const first = due.findLast(({ task }) => isRevert(task)) ?? due[0];
+  if (!first) return [];
+  const batch = standings.filter((each) => isFreeToLand(each) && batchKeyOf(each.task) === batchKeyOf(first.task));
+  return isRevert(first.task) ? batch.toReversed() : batch;
+}
+
+/** Until when more tasks may be about to join the batch, as in the middle of `croft land --ready`. */
+export function gathersUntil(standings: TaskStanding[], now: number): number | undefined {
+  const coming = standings.filter(
+    ({ status, action, task }) =>
+      status === 'approved' &&
+      ['approve', 'write', 'park'].includes(action ?? '') &&
+      Math.abs(now - task.savedAt) < GATHER_MS,
+  );
+  return coming.length > 0 ? Math.max(...coming.map(({ task }) => task.savedAt)) + GATHER_MS : undefined;
+}

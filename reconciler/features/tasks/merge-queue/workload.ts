@@ -1,0 +1,34 @@
+/** Whether any task needs this machine. Only then may a rehearsal have it. */
+import type { Croft } from '../../../croft.ts';
+import type { TaskStanding } from '../queue.ts';
+
+/** A step that only tries again does not count, or one blocked landing would keep all rehearsals off. */
+function needsMachine({ action, task: { record, run, reviewer, unclaimed } }: TaskStanding): boolean {
+  const isRetry = (record?.wait ?? unclaimed) !== undefined;
+  return (action !== undefined && !isRetry) || (run?.activeSince ?? reviewer?.run?.activeSince) !== undefined;
+}
+
+export class Workload {
+  readonly #busy = new Set<string>();
+  /** By project, the terms of the rehearsal that it would have now. */
+  readonly #terms = new Map<string, string | undefined>();
+  #busyAt: number | undefined;
+
+  note({ now, tree }: Croft, key: string, standings: TaskStanding[], terms?: string): void {
+    if (this.#busy.size > 0) this.#busyAt = now();
+    this.#busyAt ??= now();
+    for (const each of this.#busy) if (each === key || !tree.get(each)) this.#busy.delete(each);
+    if (standings.some(needsMachine)) this.#busy.add(key);
+    if (terms === undefined) this.#terms.delete(key);
+    else this.#terms.set(key, terms);
+  }
+
+  /** Undefined while it is busy. */
+  get idleSince(): number | undefined {
+    return this.#busy.size > 0 ? undefined : this.#busyAt;
+  }
+
+  wants(key: string, terms: string): boolean {
+    return this.#busy.size === 0 && this.#terms.get(key) === terms;
+  }
+}

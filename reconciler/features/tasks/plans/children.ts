@@ -1,0 +1,49 @@
+/** A plan's tasks are the files that name it as `parent`. Approving it queues them, and it ends when they have. */
+import { slugOf } from '../../../../schema/names.ts';
+import type { TaskStatus } from '../../../../schema/task-status.ts';
+import { namesOf, plural } from '../../../../schema/words.ts';
+import { withKeys } from '../../../adapters/tree/markdown/task-file.ts';
+import type { Croft } from '../../../croft.ts';
+import { markAsked } from '../add.ts';
+import { readTaskFile, readTaskFolder } from '../files.ts';
+import { statusOfTask } from '../next.ts';
+import { glanceAt, type ObservedTask, type RecordedTask } from '../observe.ts';
+import type { StepContext } from '../steps/step.ts';
+import { advance, changeTaskFile, turnDown } from '../write.ts';
+import { isSettled } from './progress.ts';
+
+export function listChildren(croft: Croft, { project, name: plan }: ObservedTask): ObservedTask[] {
+  const folder = readTaskFolder(project);
+  return [...folder.paths].flatMap(([name, [path = '']]) =>
+    name !== plan && readTaskFile(croft, path)?.parent === plan ? glanceAt(croft, project, name, folder) : [],
+  );
+}
+
+/** The files come first, so that after a crash the approval is still there to be acted on. */
+export async function approvePlan(croft: Croft, task: RecordedTask): Promise<void> {
+  const { key } = task.project;
+  const children = listChildren(croft, task);
+  if (children.length === 0) return advance(croft, task, turnDown('Not approved: the plan has no task.'));
+  const queued: string[] = [];
+  for (const { name, file } of children) {
+    if (!file?.readable || file.status !== 'todo') continue;
+    await markAsked(croft, key, name, file);
+    const message = `Queue the tasks of ${slugOf(key)}/${task.name}`;
+    await changeTaskFile(croft, file.path, message, (source) => withKeys(file.path, source, { status: 'queued' }));
+    queued.push(name);
+  }
+  const line =
+    queued.length > 0 ? `Approved, and queued ${plural(queued.length, 'task')}: ${namesOf(queued)}.` : 'Approved.';
+  await advance(croft, task, { event: { type: 'delegated' }, turnedDown: undefined, say: [line] });
+}
+
+export async function endPlan({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  const statuses = listChildren(croft, task).map((child) => statusOfTask(child, undefined));
+  if (!statuses.every(isSettled)) return;
+  const count = (status: TaskStatus): number => statuses.filter((each) => each === status).length;
+  const dropped = count('dropped');
+  if (dropped > 0 && count('done') === 0)
+    return advance(croft, task, { event: { type: 'stopped', as: 'dropped' }, say: ['All of its tasks were dropped.'] });
+  const line = dropped > 0 ? `Its tasks are done, but for ${dropped} that you dropped.` : 'All of its tasks are done.';
+  await advance(croft, task, { event: { type: 'landed' }, say: [line] });
+}

@@ -1,0 +1,62 @@
+/** Which submitted tasks are restacked, and which approved ones wait for a parent. Pure. */
+import { batchKeyOf } from '../merge-queue/choose.ts';
+import { isWaiting } from '../next.ts';
+import type { TaskStanding } from '../queue.ts';
+import {
+  describeParents,
+  type FindParent,
+  isFinished,
+  isGivenUp,
+  needsRestack,
+  parentsOf,
+  stackOf,
+} from './parents.ts';
+
+const AT_REST = { action: undefined, postponed: undefined, reason: undefined, until: undefined };
+
+/** Says whether it is to be restacked. A parent goes first, or the child would be moved twice. */
+function planRestack(standing: TaskStanding, find: FindParent, moving: Set<string>, now: number): boolean {
+  const { task } = standing;
+  const stack = stackOf(task, find);
+  if (!isFinished(find(task)) || !needsRestack(task, stack)) return false;
+  const { wait } = task.record ?? {};
+  const onto = stack.open.at(-1)?.name ?? 'the base';
+  const isDue = !stack.open.some(({ name }) => moving.has(name)) && !(wait && isWaiting(wait, now));
+  const reason = wait?.reason ?? `it is being moved onto the latest work of ${onto}`;
+  Object.assign(standing, AT_REST, {
+    action: isDue ? 'restack' : undefined,
+    reason,
+    until: isDue ? undefined : wait?.until,
+  });
+  moving.add(task.name);
+  return true;
+}
+
+/** `standings` has each task after those that it is after. */
+export function holdChildren(standings: TaskStanding[], find: FindParent, now: number): void {
+  const moving = new Set<string>();
+  /** By name, the batch of each task that is free to land. */
+  const landing = new Map<string, string>();
+  for (const standing of standings) {
+    const { task } = standing;
+    const wanted = standing.action ?? standing.postponed;
+    if (wanted === 'restack' && !planRestack(standing, find, moving, now)) {
+      // A parent in review is no news: with `stack: false` or another base, the child just lands after it.
+      const awaited = stackOf(task, find).awaited.filter((parent) => !isFinished(parent));
+      Object.assign(standing, AT_REST, awaited.length > 0 && { reason: `it is after ${describeParents(awaited)}` });
+    }
+    if (task.record?.phase.kind !== 'landing' || standing.status !== 'approved') continue;
+    const key = batchKeyOf(task);
+    const awaited = parentsOf(task, find).filter(({ name, status }) => status !== 'done' && landing.get(name) !== key);
+    if (awaited.length === 0) {
+      if (wanted === 'land') landing.set(task.name, key);
+      continue;
+    }
+    standing.heldBy = awaited.map(({ name }) => name);
+    standing.isBlocked = stackOf(task, find).awaited.some(isGivenUp);
+    const reason = `it lands after ${describeParents(awaited)}`;
+    const isSoon = awaited.every(({ name }) => landing.has(name));
+    if (wanted !== 'land') standing.reason ??= reason;
+    else if (isSoon || !planRestack(standing, find, moving, now)) Object.assign(standing, AT_REST, { reason });
+  }
+}
