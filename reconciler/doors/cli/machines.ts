@@ -47,7 +47,7 @@ export function addMachineCommands(program: Command): void {
 }
 
 /** The commands that are about one agent or task, and so run on the machine that has it. */
-const FOLLOWING = ['wake', 'attach', 'send', 'inbox', 'suspend', 'show', 'diff', 'land', 'drop'];
+const FOLLOWING = ['wake', 'attach', 'send', 'inbox', 'suspend', 'show', 'diff', 'land', 'drop', 'revert'];
 
 export function followSubjects(program: Command): void {
   for (const command of program.commands.filter((each) => FOLLOWING.includes(each.name())))

@@ -5,14 +5,17 @@ export function addTaskCommands(program: Command): void {
   addReport(program, 'task <slug> [text...]', 'write a task, and queue it; "-" reads its text from stdin', [
     'task api "Fix the login loop, and add a test"',
     'task api - --name sessions --after fix-login < sessions.md',
+    'task api --split "Move from cookies to tokens"',
   ])
     .usage('[options] [slug] <text...>')
     .option('--name <name>', 'its file name; made from its first line by default')
-    .option('--after <task>', 'start it only when that has landed; may be repeated', (names, all?: string[]) => [
-      ...(all ?? []),
-      ...names.split(','),
-    ])
+    .option(
+      '--after <task>',
+      'build on the work of that task, and land after it; may be repeated',
+      (names, all?: string[]) => [...(all ?? []), ...names.split(',')],
+    )
     .option('--host <machine>', 'run it only on that machine')
+    .option('--split', 'ask for a plan of smaller tasks, and no code')
     .option('--todo', 'only list it')
     .action(async (slug, words, options) => (await import('./tasks/write.ts')).taskCommand(slug, words, options));
 
@@ -69,4 +72,10 @@ export function addTaskCommands(program: Command): void {
     'stop a task or an isolated agent, and remove its worktree; its work stays on its branch',
     ['drop api/fix-login'],
   ).action(async (agent, options) => (await import('./tasks/land.ts')).dropCommand(agent, options));
+
+  addReport(program, 'revert <task>', 'undo a task that has landed, with a new commit that is checked like any other', [
+    'revert api/fix-login',
+  ])
+    .option('--timeout <seconds>', 'how long to wait; 0 is for ever', parseSeconds, DEFAULT_TIMEOUT_SECONDS)
+    .action(async (task, options) => (await import('./tasks/land.ts')).revertCommand(task, options));
 }

@@ -21,7 +21,7 @@ export function addTaskTools(server: McpServer, croft: Croft, caller: Caller | u
       inputSchema: {
         text: z.string().describe('Markdown. The first line is its title. Whoever does it cannot see your chat.'),
         name: z.string().optional().describe('A slug. Made from the title by default.'),
-        after: z.array(z.string()).optional().describe('The names of tasks that must land first.'),
+        after: z.array(z.string()).optional().describe('The names of the tasks whose work this one builds on.'),
         project: projectInput,
       },
     },

@@ -64,6 +64,7 @@ const WITHOUT_IT: Record<string, string> = {
   show: '--here shows what its file says.',
   land: "--here approves it in the task's file, and it lands when that machine is back.",
   drop: "--here drops it in the task's file, and it stops when that machine is back.",
+  revert: "--here asks for it in the task's file, and it is reverted when that machine is back.",
 };
 
 export async function forwardTo(

@@ -1,72 +1,28 @@
-/** Approves or drops a task, and follows it until that is done. */
+/** Approves, drops or reverts a task, and follows it until that is done. */
 import { CroftError } from '../../../../schema/error.ts';
 import { slugOf } from '../../../../schema/names.ts';
-import { APPROVED, lineOfEntry } from '../../../../schema/task.ts';
+import { APPROVED, lineOfEntry, REVERT_ASKED } from '../../../../schema/task.ts';
 import { poll } from '../../../adapters/state/process.ts';
 import type { Croft } from '../../../croft.ts';
 import { claudeEngine } from '../../../features/engines/index.ts';
 import {
   choresOf,
   describeTask,
-  requireTask,
-  setTaskStatus,
+  pickTask,
+  readStandings,
   type Task,
   type TaskStanding,
+  writeStatus,
 } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
 import { plainLine, remark } from '../output.ts';
-
 import type { NamedTask } from './subject.ts';
 
 /** How often the clearing away of a finished task may fail before a command stops waiting for it. */
 const TIDY_TRIES = 4;
 
-const wayOut = ({ machine }: Croft, task: Task): string =>
-  `If ${task.machine} is gone for good, "croft move ${task.address} ${machine} --force" goes on from what it had pushed, and asks for a new review.`;
-
-/** Waits until the task has come to rest, and says each new reason why it has not. */
-async function follow(
-  croft: Croft,
-  key: string,
-  name: string,
-  seconds: number,
-  isOver: (standing: TaskStanding) => boolean,
-): Promise<TaskStanding> {
-  let said: string | undefined;
-  const ended = await poll(
-    async () => {
-      const standing = await requireTask(croft, claudeEngine(croft), key, name);
-      const {
-        task: { wish, record },
-        reason,
-        action,
-      } = standing;
-      if (wish === undefined && !record?.unwritten && isOver(standing)) return standing;
-      const isHeld = record?.wait !== undefined || (action === undefined && standing.status === 'approved');
-      const lead =
-        record?.phase.kind === 'done' && record.phase.landed && record.phase.chores.includes('clear')
-          ? 'It has landed. Tidying up'
-          : 'It';
-      if (isHeld && reason !== undefined && reason !== said) remark(plainLine(`${lead} waits: ${(said = reason)}`));
-      return undefined;
-    },
-    seconds * 1000 || Infinity,
-  );
-  if (ended) return ended;
-  throw new CroftError(
-    'unavailable',
-    `${slugOf(key)}/${name} is still under way after ${seconds} s`,
-    `Croft goes on with it: see "croft tasks ${slugOf(key)}".`,
-  );
-}
-
-/** The entries that were added while the command waited. */
-function newsOf({ task: { record } }: TaskStanding, known: number): string[] {
-  return record?.entries.slice(known).map((entry) => plainLine(lineOfEntry(entry))) ?? [];
-}
-
 export interface Wish {
-  status: 'approved' | 'dropped';
+  status: 'approved' | 'dropped' | 'reverted';
   head?: string;
   message?: string;
   anyway?: boolean;
@@ -79,49 +35,132 @@ export interface Outcome {
   error?: CroftError;
 }
 
-function isSettled({ task: { record }, status }: TaskStanding): boolean {
-  // Without a record it is another machine's to land.
-  if (!record) return true;
-  if (status === 'approved') return record.phase.kind === 'proposed';
-  const chores = choresOf(record.phase);
-  return chores.length === 0 || (record.wait?.tries ?? 0) >= (chores.includes('clear') ? TIDY_TRIES : 1);
+/** By project, its tasks as they were last read. A command that is about many tasks shares one reading among them. */
+export type Readings = Map<string, TaskStanding[]>;
+
+async function readShared(croft: Croft, readings: Readings, key: string): Promise<TaskStanding[]> {
+  const standings = readings.get(key) ?? (await readStandings(croft, claudeEngine(croft), croft.tree.require(key)));
+  readings.set(key, standings);
+  return standings;
 }
 
+/** It is approved, but a task that it is after is not on its way to the base. */
+function isHeldForLong({ heldBy = [] }: TaskStanding, all: TaskStanding[], seen = new Set<string>()): boolean {
+  return heldBy.some((name) => {
+    const parent = all.find(({ task }) => task.name === name);
+    if (parent?.status !== 'approved' || parent.task.record?.phase.kind !== 'landing')
+      return parent?.task.wish !== 'approved';
+    return !seen.has(name) && isHeldForLong(parent, all, seen.add(name));
+  });
+}
+
+function isSettled(standing: TaskStanding, all: TaskStanding[]): boolean {
+  const { record, wish } = standing.task;
+  if (wish !== undefined || record?.unwritten) return false;
+  // Without a record it is another machine's to land.
+  if (!record) return true;
+  const { phase, wait } = record;
+  if (phase.kind === 'landing') return isHeldForLong(standing, all);
+  if (phase.kind === 'reverting') return phase.pr !== undefined;
+  const chores = choresOf(phase);
+  return chores.length === 0 || (wait?.tries ?? 0) >= (chores.includes('clear') ? TIDY_TRIES : 1);
+}
+
+function describeWait({ task: { record }, status, reason, action, heldBy }: TaskStanding): string | undefined {
+  const isHeld = record?.wait !== undefined || (action === undefined && status === 'approved' && !heldBy);
+  const isTidying = record?.phase.kind === 'done' && record.phase.landed && record.phase.chores.includes('clear');
+  return isHeld && reason !== undefined
+    ? `${isTidying ? 'It has landed. Tidying up' : 'It'} waits: ${reason}`
+    : undefined;
+}
+
+/** Waits until the task has come to rest, and says each new reason why it has not. */
+async function follow(
+  croft: Croft,
+  { key, name }: NamedTask,
+  seconds: number,
+  readings: Readings,
+): Promise<TaskStanding> {
+  let said: string | undefined;
+  const ended = await poll(
+    async () => {
+      const all = await readShared(croft, readings, key);
+      const standing = pickTask(croft, all, key, name);
+      if (isSettled(standing, all)) return standing;
+      readings.delete(key);
+      const wait = describeWait(standing);
+      if (wait !== undefined && wait !== said) remark(plainLine((said = wait)));
+      return undefined;
+    },
+    seconds * 1000 || Infinity,
+  );
+  if (ended) return ended;
+  throw new CroftError(
+    'unavailable',
+    `${slugOf(key)}/${name} is still under way after ${seconds} s`,
+    `Croft goes on with it: see "croft tasks ${slugOf(key)}".`,
+  );
+}
+
+const wayOut = ({ machine }: Croft, task: Task): string =>
+  `If ${task.machine} is gone for good, "croft move ${task.address} ${machine} --force" goes on from what it had pushed, and asks for a new review.`;
+
+/** For a task of another machine, whose file is all that has changed. */
+function outcomeInFile(croft: Croft, task: Task): Outcome {
+  const noted = `${task.address} is ${task.status} in its file`;
+  const next = `${task.machine} acts on that at its next sync.`;
+  if (task.status === 'dropped') return { task, lines: [`${noted}. ${next}`] };
+  const error =
+    task.status === 'approved'
+      ? new CroftError('unavailable', `${noted}, and has not landed yet`, `${next} ${wayOut(croft, task)}`)
+      : new CroftError('unavailable', `${noted}, but its work is still on the base`, next);
+  return { task, lines: [], error };
+}
+
+/** `known` is the number of entries that it had before the command. */
 function outcomeOf(croft: Croft, standing: TaskStanding, wanted: Wish['status'], known: number): Outcome {
   const task = describeTask(standing);
   const { address, status, reason, machine } = task;
   const { record } = standing.task;
-  const failed = (...args: ConstructorParameters<typeof CroftError>): Outcome => ({
+  const failed = (message: string, hint?: string): Outcome => ({
     task,
     lines: [],
-    error: new CroftError(...args),
+    error: new CroftError('conflict', message, hint),
   });
-  const news = newsOf(standing, known).filter((line) => line !== APPROVED);
+  const entries = record?.entries.slice(known) ?? [];
+  const news = entries
+    .map((entry) => plainLine(lineOfEntry(entry)))
+    .filter((line) => line !== APPROVED && line !== REVERT_ASKED);
+  if (standing.heldBy && wanted === 'approved')
+    return failed(
+      `${address} is approved, and has not landed: ${reason}`,
+      'Its approval stands, and it then lands by itself.',
+    );
   const isReached = status === wanted || (wanted === 'approved' && status === 'done' && reason === null);
-  if (!isReached && status === 'done') return failed('conflict', `${address} is done`, reason ?? undefined);
+  if (!isReached && status === 'done' && wanted !== 'reverted')
+    return failed(`${address} is done`, reason ?? undefined);
   if (!isReached) {
     const [first = 'Nothing has changed.', ...rest] = news;
-    const quoted = record?.entries.slice(known).flatMap((entry) => entry.match(/^ *>.*/gm) ?? []) ?? [];
+    const quoted = entries.flatMap((entry) => entry.match(/^ *>.*/gm) ?? []);
     const lines = [...rest, ...quoted.map((line) => line.trim()), `Its status is ${status}.`];
-    return failed('conflict', `${address}: ${first}`, lines.join('\n  '));
+    return failed(`${address}: ${first}`, lines.join('\n  '));
   }
-  if (record || machine === null) return { task, lines: news.length > 0 ? news : [`${address} is ${status}.`] };
-  const noted = `${address} is ${status} in its file`;
-  const next = `${machine} acts on that at its next sync.`;
-  return status === 'approved'
-    ? failed('unavailable', `${noted}, and has not landed yet`, `${next} ${wayOut(croft, task)}`)
-    : { task, lines: [`${noted}. ${next}`] };
+  if (!record && machine !== null) return outcomeInFile(croft, task);
+  return { task, lines: news.length > 0 ? news : [`${address} is ${status}.`] };
 }
 
-/** Writes the wish in the task's file. What it gives waits for the outcome. */
+/** Writes the wish in the task's file. What it gives waits for the outcome, with readings from after the last wish. */
 export async function wish(
   croft: Croft,
-  { key, name }: NamedTask,
+  subject: NamedTask,
   request: Wish,
-): Promise<(seconds: number) => Promise<Outcome>> {
-  const engine = claudeEngine(croft);
-  const known = (await requireTask(croft, engine, key, name)).task.record?.entries.length ?? 0;
-  await setTaskStatus(croft, engine, key, name, request);
+  before: Readings = new Map(),
+): Promise<(seconds: number, after?: Readings) => Promise<Outcome>> {
+  const { key, name } = subject;
+  const standing = pickTask(croft, await readShared(croft, before, key), key, name);
+  const known = standing.task.record?.entries.length ?? 0;
+  await writeStatus(croft, standing, request);
   await ensureUp(croft);
-  return async (seconds) => outcomeOf(croft, await follow(croft, key, name, seconds, isSettled), request.status, known);
+  return async (seconds, after = new Map()) =>
+    outcomeOf(croft, await follow(croft, subject, seconds, after), request.status, known);
 }

@@ -1,21 +1,20 @@
-/** `land` and `drop`, for tasks or for an agent of the roster. */
+/** `land` and `drop`, for tasks or for an agent of the roster, and `revert`. */
 import { CroftError, hintOf } from '../../../../schema/error.ts';
 import { keyOf, slugOf } from '../../../../schema/names.ts';
+import { isReady } from '../../../../schema/task-status.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { readSession } from '../../../features/agents/index.ts';
 import { describeFailure } from '../../../features/checks/index.ts';
 import { claudeEngine } from '../../../features/engines/index.ts';
-import { dropAgentWork, landAgentWork, type Landing } from '../../../features/landing/index.ts';
+import { dropAgentWork, landAgentWork, type Settled } from '../../../features/landing/index.ts';
+import { listAllTasks, placeTask, refreshLooks } from '../../../features/peers/index.ts';
 import { describeTrashed, type Task } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
 import { impliedKey, openToWrite, type ReportOptions, requirePerson, untilInterrupted } from '../command.ts';
-import { paint, plain, plainLine, print, printJson, remark } from '../output.ts';
-
-import { isReady } from '../../../../schema/task-status.ts';
-import { listAllTasks, placeTask, refreshLooks } from '../../../features/peers/index.ts';
 import { forwardTo } from '../machines/forward.ts';
-import { type Outcome, wish, type Wish } from './follow.ts';
+import { paint, plain, plainLine, print, printJson, remark } from '../output.ts';
+import { type Outcome, type Readings, wish, type Wish } from './follow.ts';
 import { type NamedTask, namedTask, subjectOf } from './subject.ts';
 
 const DROP_SECONDS = 120;
@@ -47,7 +46,12 @@ export async function tellingFailure<Result>(work: () => Promise<Result>): Promi
 }
 
 /** Waits for an outcome, and prints it under the task's name. */
-export type Pending = () => Promise<void>;
+export type Pending = (readings: Readings) => Promise<void>;
+
+export async function awaitAll(pending: Pending[]): Promise<void> {
+  const readings: Readings = new Map();
+  for (const each of pending) await tellingFailure(() => each(readings));
+}
 
 /** A task of another machine is landed or dropped there. */
 export async function wishAnywhere(
@@ -55,6 +59,7 @@ export async function wishAnywhere(
   subject: NamedTask,
   request: Wish,
   { timeout, here, json }: Pick<LandOptions, 'timeout' | 'here' | 'json'>,
+  before?: Readings,
 ): Promise<Pending> {
   const { key, name } = subject;
   const peer = here ? undefined : await placeTask(croft, croft.tree.require(key), name);
@@ -68,9 +73,9 @@ export async function wishAnywhere(
         process.exitCode = 1;
     };
   }
-  const outcomeAfter = await wish(croft, subject, request);
-  return async () => {
-    const { task, lines, error } = await outcomeAfter(timeout);
+  const outcomeAfter = await wish(croft, subject, request, before);
+  return async (readings) => {
+    const { task, lines, error } = await outcomeAfter(timeout, readings);
     if (error) throw error;
     if (!json) print(`${task.address}: ${lines.join(' ')}`);
   };
@@ -101,19 +106,20 @@ async function landSeveral(croft: Croft, words: string[], options: LandOptions):
     throw new CroftError('invalid', '--head and -m are for one task', 'Land that one by itself.');
   await refreshLooks(croft);
   const chosen = await (ready ? chooseReady(croft, words) : chooseNamed(croft, words));
-  const pending: (Pending | undefined)[] = [];
-  for (const each of chosen)
-    pending.push(
-      await tellingFailure(() => wishAnywhere(croft, each, { status: 'approved', head: each.head, anyway }, options)),
-    );
-  for (const each of pending) if (each) await tellingFailure(each);
+  const pending: Pending[] = [];
+  const before: Readings = new Map();
+  for (const each of chosen) {
+    const request: Wish = { status: 'approved', head: each.head, anyway };
+    await tellingFailure(async () => pending.push(await wishAnywhere(croft, each, request, options, before)));
+  }
+  await awaitAll(pending);
   if (!json) return chosen.length === 0 ? print('No task is ready. "croft tasks" says how each stands.') : undefined;
   const isChosen = (task: Task): boolean =>
     chosen.some(({ key, name }) => slugOf(key) === task.project && name === task.name);
   printJson({ tasks: (await listAllTasks(croft, claudeEngine(croft))).filter(isChosen) });
 }
 
-function describeLanding(landing: Landing): string {
+function describeLanding(landing: Settled): string {
   const { name } = landing.base;
   if (landing.outcome === 'conflict')
     throw new CroftError(
@@ -172,4 +178,12 @@ export async function dropCommand(address: string, options: ReportOptions): Prom
     print(
       `Its worktree is removed. ${branch === undefined ? 'It had no work that the base lacks.' : `Its work stays on ${branch}.`}`,
     );
+}
+
+export async function revertCommand(address: string, options: ReportOptions & { timeout: number }): Promise<void> {
+  const croft = await openToWrite(options);
+  requirePerson(croft, 'revert work');
+  const { project, name } = (await namedTask(croft, address)).task;
+  const outcomeAfter = await wish(croft, { key: project.key, name }, { status: 'reverted' });
+  report(await outcomeAfter(options.timeout), options);
 }

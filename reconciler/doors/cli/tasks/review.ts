@@ -20,8 +20,7 @@ import { ensureUp } from '../background.ts';
 import { DEFAULT_TIMEOUT_SECONDS, impliedKey, openToWrite, requirePerson, type RootOptions } from '../command.ts';
 import { forwardTo } from '../machines/forward.ts';
 import { paint, plain, print, remark } from '../output.ts';
-import type { Wish } from './follow.ts';
-import { type Pending, tellingFailure, wishAnywhere } from './land.ts';
+import { awaitAll, type Pending, tellingFailure, wishAnywhere } from './land.ts';
 import { printTask } from './show.ts';
 
 const CHOICES = {
@@ -36,17 +35,6 @@ const CHOICES = {
 };
 type Choice = keyof typeof CHOICES;
 
-const WORDS: Record<string, Choice> = {
-  land: 'l',
-  ask: 'a',
-  diff: 'd',
-  new: 'n',
-  output: 'o',
-  skip: 's',
-  drop: 'x',
-  quit: 'q',
-};
-
 interface Sitting {
   croft: Croft;
   ask: Ask;
@@ -54,11 +42,11 @@ interface Sitting {
   pending: Pending[];
 }
 
-function choicesFor({ status, head, branch, since, check, session_id }: TaskDetail): Choice[] {
+function choicesFor({ status, head, branch, split, since, check, session_id }: TaskDetail): Choice[] {
   const isOffered: Partial<Record<Choice, unknown>> = {
-    l: status !== 'approved' && (head !== null || branch === null),
+    l: status !== 'approved' && (head !== null || branch === null || split),
     a: session_id !== null,
-    d: branch !== null,
+    d: branch !== null && !split,
     n: since !== null,
     o: check !== null,
   };
@@ -71,7 +59,7 @@ async function choose({ ask }: Sitting, task: TaskDetail): Promise<Choice> {
     const line = await ask(`\n${choices.map((choice) => `[${choice}] ${CHOICES[choice]}`).join('  ')} >`);
     if (line === undefined) return 'q';
     const typed = line.toLowerCase();
-    const choice = choices.find((each) => each === typed || each === WORDS[typed]);
+    const choice = choices.find((each) => each === typed || CHOICES[each].split(' ')[0] === typed);
     if (choice) return choice;
   }
 }
@@ -103,7 +91,7 @@ async function askForChanges({ croft, ask }: Sitting, { project, name, address }
 }
 
 /** Says whether the wish was made. An approval names the head that was shown. */
-async function decide({ croft, ask, pending }: Sitting, task: Task, status: Wish['status']): Promise<boolean> {
+async function decide({ croft, ask, pending }: Sitting, task: Task, status: 'approved' | 'dropped'): Promise<boolean> {
   const { project, name, address, head, verdict } = task;
   const anyway = status === 'approved' && verdict === 'unfinished';
   const question = anyway ? 'It is unfinished. Land it anyway?' : `Drop ${address}? Its work stays on its branch.`;
@@ -147,5 +135,5 @@ export async function reviewCommand(slug: string | undefined, options: RootOptio
       if (!(await reviewOne({ croft, ask, pending }, task))) return;
     }
   });
-  for (const each of pending) await tellingFailure(each);
+  await awaitAll(pending);
 }

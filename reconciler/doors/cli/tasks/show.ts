@@ -4,7 +4,7 @@ import { formatUsd } from '../../../../schema/usage.ts';
 import { plural } from '../../../../schema/words.ts';
 import { describeFailure } from '../../../features/checks/index.ts';
 import { claudeEngine } from '../../../features/engines/index.ts';
-import { readTask, readTaskLog, type TaskDetail } from '../../../features/tasks/index.ts';
+import { readTask, readTaskLog, type Related, type TaskDetail } from '../../../features/tasks/index.ts';
 import { openWithState, type ReportOptions } from '../command.ts';
 import { paint, plain, plainLine, print, printJson } from '../output.ts';
 import { namedTask } from './subject.ts';
@@ -48,6 +48,11 @@ function describeFiles(changes: TaskDetail['changes']): string[] {
   return total > MAX_FILES ? [...lines, `And ${plural(total - MAX_FILES, 'more file')}.`] : lines;
 }
 
+function describeRelated({ address, status, verdict, title, after }: Related): string {
+  const facts = [(status === 'review' && verdict) || status, after.length > 0 && `after ${after.join(', ')}`];
+  return `${address}  ${plainLine(title)}  ${paint('dim', plainLine(facts.filter(Boolean).join(', ')))}`;
+}
+
 export function printTask(task: TaskDetail): void {
   const { address, title, status, verdict, head, size, usd, reason, turned_down, rounds, since } = task;
   print(paint('bold', plainLine(`${address}: ${title}`)));
@@ -57,6 +62,8 @@ export function printTask(task: TaskDetail): void {
   printSection('Findings', describeFindings(task));
   printSection('Task', [plain(task.text)]);
   printSection('Summary', [task.summary && plain(task.summary)]);
+  printSection('Its tasks, in order', task.children.map(describeRelated));
+  printSection('Its stack, in the order of landing', task.stack.map(describeRelated));
   const remarks = rounds.at(-1)?.remarks ?? [];
   printSection(
     'Your last remarks',

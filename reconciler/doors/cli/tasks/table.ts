@@ -1,5 +1,5 @@
 import dayjs from 'dayjs';
-import { inReviewOrder, whyOf } from '../../../../schema/task-status.ts';
+import { hasEnded, inReviewOrder, whyOf } from '../../../../schema/task-status.ts';
 import { formatUsd } from '../../../../schema/usage.ts';
 import { oneLine } from '../../../../schema/words.ts';
 import type { Task } from '../../../features/tasks/index.ts';
@@ -14,6 +14,7 @@ const COLOURS = {
   queued: 'reset',
   todo: 'dim',
   done: 'dim',
+  reverted: 'dim',
   dropped: 'dim',
 } as const;
 
@@ -28,16 +29,18 @@ function ageOf(updated: string | null): string {
 
 export function printTasks(tasks: Task[], here: string): void {
   const isSpread = tasks.some(({ machine }) => machine !== null && machine !== here);
+  const isStacked = tasks.some(({ after, status }) => after.length > 0 && !hasEnded(status));
   const rank = ({ status }: Task): number => Object.keys(COLOURS).indexOf(status);
   const rows = inReviewOrder(tasks)
     .sort((a, b) => rank(a) - rank(b))
     .map((task): Cell[] => {
-      const { address, machine, status, verdict, size, updated, usd, title } = task;
+      const { address, machine, status, verdict, size, updated, usd, title, after } = task;
       return [
         address,
         ...(isSpread ? [machine ?? ''] : []),
+        ...(isStacked ? [hasEnded(status) ? '' : oneLine(after.join(', '), 40)] : []),
         [status, COLOURS[status]],
-        verdict ? [verdict, VERDICT_COLOURS[verdict]] : '',
+        verdict ? [verdict, VERDICT_COLOURS[verdict]] : task.split ? 'plan' : '',
         size?.files ? `+${size.added} −${size.removed}${size.uncounted ? ' ?' : ''}` : '',
         ageOf(updated),
         formatUsd(usd),
@@ -46,7 +49,18 @@ export function printTasks(tasks: Task[], here: string): void {
       ];
     });
   printTable(
-    ['TASK', ...(isSpread ? ['MACHINE'] : []), 'STATUS', 'VERDICT', 'SIZE', 'AGE', 'COST', 'TITLE', 'WHY'],
+    [
+      'TASK',
+      ...(isSpread ? ['MACHINE'] : []),
+      ...(isStacked ? ['AFTER'] : []),
+      'STATUS',
+      'VERDICT',
+      'SIZE',
+      'AGE',
+      'COST',
+      'TITLE',
+      'WHY',
+    ],
     rows,
   );
 }

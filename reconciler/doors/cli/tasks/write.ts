@@ -17,13 +17,14 @@ interface TaskOptions extends ReportOptions {
   name?: string;
   after?: string[];
   host?: string;
+  split?: boolean;
   todo?: boolean;
 }
 
 export async function taskCommand(
   first: string,
   rest: string[],
-  { name, after, host, todo, ...options }: TaskOptions,
+  { name, after, host, split, todo, ...options }: TaskOptions,
 ): Promise<void> {
   const croft = await openToWrite(options);
   requirePerson(croft, 'queue a task');
@@ -37,6 +38,7 @@ export async function taskCommand(
     name,
     after,
     host,
+    split,
     status: todo ? 'todo' : 'queued',
   });
   if (!todo) await ensureUp(croft);

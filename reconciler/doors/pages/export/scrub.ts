@@ -4,7 +4,7 @@ import type { Project } from '../../../../schema/project.ts';
 import { encodeCwd, listTranscripts, summarize } from '../../../adapters/claude/index.ts';
 import { chatsDir } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
-import type { Task } from '../../../features/tasks/index.ts';
+import type { Related, TaskDetail } from '../../../features/tasks/index.ts';
 import { type AnyPage, isView } from '../context.ts';
 
 export type Scrub = (text: string) => string;
@@ -57,10 +57,20 @@ export function narrowPage(page: AnyPage, scrub: Scrub): AnyPage {
     const rows = page.data.rows.map((row) => ({ ...row, problems: [] }));
     return { ...page, data: scrubAll({ ...page.data, rows }, scrub) };
   }
-  const inFile = <Each extends Task>(task: Each): Each => ({ ...task, reason: null, turned_down: null, problems: [] });
+  const inFile = <Each extends Related>(task: Each): Each => ({
+    ...task,
+    reason: null,
+    turned_down: null,
+    problems: [],
+  });
   if (isView(page, 'backlog')) return { ...page, data: scrubAll(page.data.map(inFile), scrub) };
   if (!page.project) return page;
-  const data = isView(page, 'tasks') ? page.data.map(inFile) : isView(page, 'task') ? inFile(page.data) : page.data;
+  const inFiles = (task: TaskDetail): TaskDetail => ({
+    ...inFile(task),
+    stack: task.stack.map(inFile),
+    children: task.children.map(inFile),
+  });
+  const data = isView(page, 'tasks') ? page.data.map(inFile) : isView(page, 'task') ? inFiles(page.data) : page.data;
   const links = page.project.links.filter(({ url }) => /^(https?|mailto):/i.test(url));
   const shown = scrubAll({ project: { ...page.project, links, problems: [] }, data }, scrub);
   return { ...page, ...shown } as AnyPage;
