@@ -4,7 +4,7 @@ import { request } from '../api.ts';
 import { all, openDialog } from '../dom.ts';
 import { onRender, refresh } from '../refresh.ts';
 import { onActions, onSubmit } from '../work.ts';
-import { currentHead, shown, taskApi } from './subject.ts';
+import { currentHead, isSameChange, shown, taskApi } from './subject.ts';
 
 async function setStatus(status: TaskStatus, anyway?: true): Promise<void> {
   await request('PUT', taskApi(), { status, head: shown.head, anyway }).finally(refresh);
@@ -12,7 +12,7 @@ async function setStatus(status: TaskStatus, anyway?: true): Promise<void> {
 
 /** Land is withdrawn while the page has a commit that the person has not asked to see. */
 function paintUnseen(): void {
-  const isUnseen = currentHead() !== shown.head;
+  const isUnseen = !isSameChange(shown.head);
   for (const notice of all('#unseen')) notice.hidden = !isUnseen;
   for (const button of all('[data-lands]')) button.hidden = isUnseen;
 }
@@ -36,7 +36,10 @@ export function enableButtons(): void {
     'withdraw-task': () => setStatus('review'),
     'queue-task': () => setStatus('queued'),
     'drop-task': () => openDialog('drop'),
+    'revert-task': () => openDialog('revert'),
+    'keep-task': () => setStatus('done'),
   });
   onSubmit('#anyway form', (_, form) => setStatus('approved', true).then(() => form.closest('dialog')?.close()));
+  onSubmit('#revert form', (_, form) => setStatus('reverted').then(() => form.closest('dialog')?.close()));
   onSubmit('#drop form', (_, form) => setStatus('dropped').then(() => form.closest('dialog')?.close()));
 }

@@ -4,6 +4,9 @@ import { apiPath } from '../../../schema/addresses.ts';
 const marker = (): HTMLElement | null => document.querySelector('[data-task]');
 
 export const currentHead = (): string | undefined => marker()?.dataset.head;
+/** The task's commit is this one, or holds the very same change on newer work. */
+export const isSameChange = (head: string | undefined): boolean =>
+  head === currentHead() || (marker()?.dataset.formerHeads?.split(' ') ?? []).includes(head ?? 'none');
 export const taskApi = (): string => `${apiPath(document.body.dataset.project ?? '')}/tasks/${marker()?.dataset.task}`;
 
 /** The commit that the person has been shown. A live update changes the page, but not this. */
