@@ -1,14 +1,15 @@
-/** `npm run bench [sizes] [machines]`: measures workspaces of 10, 1,000 and 10,000 projects, and a fleet. Prints Markdown. */
+/** `npm run bench [sizes] [machines] [sandbox] [queue]`: measures workspaces of 10, 1,000 and 10,000 projects, and a fleet. Prints Markdown. */
 import { cpus, totalmem } from 'node:os';
 import { launchChromium } from '../support/chromium.ts';
 import { measureMachines } from './machines.ts';
 import { cpuPercent, download, medians, quiet, residentMb } from './measure.ts';
+import { measureQueue } from './queue.ts';
 import { measureSandbox } from './sandbox.ts';
 import { saveToRequest } from './tasks.ts';
 import * as workloads from './workloads.ts';
 import { addFinishedTasks, generateWorkspace, slugOf } from './workspace.ts';
 
-const asked = process.argv.length > 2 ? process.argv.slice(2) : ['10', '1000', '10000', 'machines', 'sandbox'];
+const asked = process.argv.length > 2 ? process.argv.slice(2) : ['10', '1000', '10000', 'machines', 'sandbox', 'queue'];
 const sizes = asked.filter((word) => /^\d+$/.test(word)).map(Number);
 const AGENTS_AT = 1000;
 
@@ -86,6 +87,7 @@ if (sizes.length > 0)
     console.log(`| ${cells.join(' | ')} |`);
   }
 if (asked.includes('machines')) await measureMachines((figure, value) => console.log(`- ${figure}: ${value}`), beside);
+if (asked.includes('queue')) await measureQueue((figure, value) => console.log(`- ${figure}: ${value}`));
 if (asked.includes('sandbox')) {
   const { start, check } = await measureSandbox();
   console.log(`A confined command that does nothing: ${ms(start[0])}, and unconfined ${ms(start[1])}`);
