@@ -34,6 +34,13 @@ export async function holdsChange(repo: Repo, commit: string, change: Change): P
   return conflicts.length > 0 ? isAncestor(repo, change.head, commit) : tree === (await treeOf(repo, commit));
 }
 
+/** Whether the remote's base has gained the change. It has not where the change only undoes commits that were never pushed. */
+export async function remoteHolds(repo: Repo, { tip, upstream = tip }: Base, change: Change): Promise<boolean> {
+  if (upstream === tip || !(await holdsChange(repo, upstream, change))) return false;
+  const fork = await git(repo, ['merge-base', upstream, change.start], { accept: [1] });
+  return fork === change.start || (fork !== '' && !(await holdsChange(repo, fork, change)));
+}
+
 /** The change that undoes this one. */
 export async function reverseOf(repo: Repo, { start, head }: Change): Promise<Change> {
   return { start: head, head: await commitTree(repo, `${start}^{tree}`, [head], 'The reverse') };

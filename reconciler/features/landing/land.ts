@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CroftError, hasCode } from '../../../schema/error.ts';
 import { advanceBranch } from '../../adapters/git/advance.ts';
 import type { Base } from '../../adapters/git/branches.ts';
-import { holdsChange } from '../../adapters/git/change.ts';
+import { remoteHolds } from '../../adapters/git/change.ts';
 import { sharedPath } from '../../adapters/git/paths.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
@@ -30,9 +30,7 @@ async function findLanded(repo: Repo, base: Base, { candidate, change, after }: 
     if (isPushed && base.tip === base.upstream) await advanceBranch(repo, base.name, base.tip);
     if (isPushed) return { outcome: 'landed', commit, isPushed };
   }
-  const { upstream = base.tip } = base;
-  const isThere = after.length === 0 && upstream !== base.tip && (await holdsChange(repo, upstream, change));
-  return isThere ? { outcome: 'landed' } : undefined;
+  return after.length === 0 && (await remoteHolds(repo, base, change)) ? { outcome: 'landed' } : undefined;
 }
 
 /** What can be settled for each work by itself. Gives the others, ready to be joined. */

@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import type { Project } from '../../../schema/project.ts';
 import { unlinkFolder } from '../../adapters/claude/index.ts';
 import { type Base, branchTip, deleteBranch, treeOf } from '../../adapters/git/branches.ts';
-import { type Change, findStart, holdsChange } from '../../adapters/git/change.ts';
+import { type Change, findStart, holdsChange, remoteHolds } from '../../adapters/git/change.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import { git, type Repo } from '../../adapters/git/run.ts';
 import { findRepos, unsavedWork } from '../../adapters/git/unsaved.ts';
@@ -68,8 +68,8 @@ export async function releaseWorktree(croft: Croft, assignment: Isolated): Promi
 }
 
 /** Here or on the remote. */
-export async function baseHolds(repo: Repo, { tip, upstream = tip }: Base, change: Change): Promise<boolean> {
-  return (await holdsChange(repo, tip, change)) || (upstream !== tip && holdsChange(repo, upstream, change));
+export async function baseHolds(repo: Repo, base: Base, change: Change): Promise<boolean> {
+  return (await holdsChange(repo, base.tip, change)) || remoteHolds(repo, base, change);
 }
 
 /** Removes a branch once git shows that the base holds its work, which starts from `start`. Says whether it is gone. */

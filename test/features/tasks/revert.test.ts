@@ -82,3 +82,15 @@ it('proposes the revert where work lands by pull request', async () => {
   await box.says('a', 'Reverted on main, by its pull request');
   expect(await box.gitIn(box.origin, 'ls-tree', '--name-only', 'main')).toBe('README.md');
 });
+
+it('undoes commits that were never pushed, by a revert or by a task, though the remote lacks them already', async () => {
+  const box = await fakeTaskBox({ hasRemote: true });
+  await box.commit('mine', '');
+  await box.inReview({ a: '@@run touch a', b: '@@run rm mine' });
+  await box.croft('land', 'app/a', 'app/b');
+  await box.croft('revert', 'app/a');
+  expect([await box.subjects(), await box.filesAt('main')]).toEqual([
+    ['Write mine', 'Do a', 'Do b', 'Revert "Do a"'],
+    ['README.md'],
+  ]);
+});
