@@ -14,6 +14,7 @@ export interface Hold {
     | 'untrusted'
     | 'ceiling'
     | 'claude'
+    | 'engine'
     | 'confinement';
   reason: string;
   hint?: string;

@@ -1,4 +1,5 @@
 /** Inheritance, resolved at use and never written: agent, then project, then `defaults`, then built-in. */
+import { CLAUDE } from './engines.ts';
 import { isMap } from './fields.ts';
 import { type Inheritable, inheritableShape } from './inheritable.ts';
 import { DEFAULT_ROSTER } from './names.ts';
@@ -12,6 +13,7 @@ const BUILT_IN = {
   permissionMode: 'acceptEdits',
   driveMode: 'session',
   maxTurns: 200,
+  engine: CLAUDE,
   docker: false,
   maxSpawnDepth: 1,
   hooksMcpEnabled: false,
@@ -61,6 +63,7 @@ export function inherit(own: Inheritable, defaults: Inheritable, ownRepo: boolea
   return {
     host: own.host ?? defaults.host,
     agents: Object.fromEntries(agents),
+    engine: own.engine ?? defaults.engine ?? BUILT_IN.engine,
     model,
     models,
     permissionMode,

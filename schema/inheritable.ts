@@ -1,5 +1,6 @@
 /** The keys that a project may set for itself or inherit from `defaults` in croft.yaml. */
 import * as z from 'zod';
+import { engineName } from './engines.ts';
 import { fault, flag, isMap, listOf, numeric, oneOf, readFlag, section, text } from './fields.ts';
 import { AGENT_NAME, isSlug } from './names.ts';
 import { sandboxSection } from './sandbox.ts';
@@ -70,7 +71,7 @@ const agent = section({
 
 const reviewer = section({
   model: argument.optional().describe("The reviewer's model. The task's if absent."),
-  engine: oneOf(['claude']).optional().describe('The program that runs it. Claude Code is the only one.'),
+  engine: engineName.optional().describe("The program that runs it. The task's if absent."),
   instructions: text.optional().describe("Added to the reviewer's brief."),
 });
 export type Reviewer = z.output<typeof reviewer>;
@@ -100,6 +101,9 @@ export const inheritableShape = {
     .preprocess(toRoster, z.record(agentName, agent))
     .optional()
     .describe('The roster, by name. It replaces the default one, and the first is the lead.'),
+  engine: engineName
+    .optional()
+    .describe('The program that does its tasks: claude, codex, opencode, or one from croft.yaml.'),
   model: argument.optional().describe('The model, by alias or id.'),
   models: listOf(argument, { commas: true }).optional().describe('The only models that agents and triggers may use.'),
   permissionMode: permissionMode.optional(),

@@ -40,6 +40,8 @@ export interface Project {
   otherTaskHosts: string[];
   /** In roster order: the first is the lead. */
   agents: Record<string, Agent>;
+  /** Of its tasks. Its other agents are always Claude Code, whose `model`, `effort` and `account` follow. */
+  engine: string;
   model?: string;
   /** Empty allows any. */
   models: string[];

@@ -17,15 +17,16 @@ const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+)(:|$)/;
 
 export const isLoopback = (host: string): boolean => LOOPBACK.test(host);
 
-const host = text
+export const anyHost = text
   .toLowerCase()
   .refine(
     (name) => HOST.test(name),
     fault('is not a host', "Give a name with no scheme or path, such as api.example.com or '*.example.com'."),
-  )
-  .refine((name) => !isLoopback(name), fault('is this machine', 'Put its port under sandbox.ports.'));
+  );
 
-const path = text
+const host = anyHost.refine((name) => !isLoopback(name), fault('is this machine', 'Put its port under sandbox.ports.'));
+
+export const absolutePath = text
   .refine((value) => /^(\/|~(\/|$))/.test(value), fault('is not an absolute path', 'Start it with / or ~/.'))
   .refine((value) => !/[*?[\]]/.test(value), fault('is a pattern', 'Name a folder or a file.'));
 
@@ -53,8 +54,8 @@ const keys = section({
     .describe('tasks: their agents, and every setup, check and hook. all: roster agents and triggers too.'),
   hosts: listOf(host, { commas: true }).optional().describe('Hosts that it may reach, beside package registries.'),
   ports: listOf(port, { commas: true }).optional().describe("Ports on this machine's loopback that it may reach."),
-  read: listOf(path).optional().describe('More folders and files that it may read.'),
-  write: listOf(path).optional().describe('More folders and files that it may change.'),
+  read: listOf(absolutePath).optional().describe('More folders and files that it may read.'),
+  write: listOf(absolutePath).optional().describe('More folders and files that it may change.'),
 });
 
 export const sandboxSection = refusing(

@@ -1,5 +1,6 @@
 /** croft.yaml. */
 import * as z from 'zod';
+import { enginesSchema } from './engines.ts';
 import { flag, numeric, oneOf, readFlag, section } from './fields.ts';
 import { inheritableSchema } from './inheritable.ts';
 import { machinesSchema } from './machines.ts';
@@ -30,6 +31,9 @@ export const settingsSchema = section({
   autoCommit: flag.default(true).describe('Commit what Croft itself wrote.'),
   syncMinutes: minutesOrOff.default(0).describe('Pull and push this often. 0: off.'),
   machines: machinesSchema.default({}).describe('The machines that share this workspace, and how ssh reaches each.'),
+  engines: enginesSchema
+    .default({})
+    .describe('Agents that speak the Agent Client Protocol, by the name that "engine" takes.'),
   defaults: inheritableSchema.default({}).describe('What every project inherits.'),
 });
 

@@ -19,12 +19,23 @@ const LOOKALIKES: Lookalikes[] = [
   {
     key: 'after',
     spellings: ['dependencies', 'dependsOn'],
-    synonyms: ['dependency', 'depends', 'deps', 'blockedBy', 'requires', 'needs', 'prerequisites', 'waitFor'],
+    synonyms: [
+      'dependency',
+      'depends',
+      'deps',
+      'blockedBy',
+      'requires',
+      'needs',
+      'prerequisites',
+      'waitFor',
+      'parents',
+    ],
   },
   { key: 'priority', synonyms: ['prio'] },
-  { key: 'split' },
+  { key: 'split', synonyms: ['plan'], values: ['true', 'yes'] },
   { key: 'host' },
   { key: 'permissionMode', synonyms: ['mode', 'permission', 'permissions'], values: PERMISSION_MODES },
+  { key: 'engine' },
   { key: 'model' },
   { key: 'tools', synonyms: ['allowedTools'] },
   { key: 'base', synonyms: ['baseBranch'] },
@@ -43,7 +54,8 @@ export function findMeantKey(typed: string, value: unknown): string | undefined 
   if (isEmpty(value)) return undefined;
   const mayBeTypo = findWord(typed, ORDINARY_WORDS) === undefined;
   return LOOKALIKES.find(({ key, spellings = [], synonyms = [], values }) => {
-    if (values && (typeof value !== 'string' || findWord(value, values) === undefined)) return false;
+    const word = typeof value === 'boolean' ? String(value) : value;
+    if (values && (typeof word !== 'string' || findWord(word, values) === undefined)) return false;
     if (findWord(typed, synonyms) !== undefined) return true;
     return mayBeTypo && [key, ...spellings].some((spelling) => isTypoOf(typed, spelling));
   })?.key;

@@ -1,5 +1,5 @@
 import { type Finding, type Verdict, VERDICT_OF, VERDICTS } from './evidence.ts';
-import { oneLine } from './words.ts';
+import { namesOf, oneLine } from './words.ts';
 
 export const TASK_STATUSES = [
   'todo',
@@ -25,9 +25,9 @@ export const hasEnded = (status: TaskStatus | undefined): boolean =>
 /** It has no agent, and asks nothing of anyone. */
 export const isAtRest = (status: TaskStatus): boolean => status === 'todo' || hasEnded(status);
 
-/** Nothing has been found that asks for more than an approval. */
-export const isReady = (task: { status: TaskStatus; verdict: Verdict | null }): boolean =>
-  task.status === 'review' && task.verdict === 'ready';
+/** Nothing has been found that asks for more than an approval, of it or of a task that it is after. */
+export const isReady = (task: { status: TaskStatus; verdict: Verdict | null; behind: string[] }): boolean =>
+  task.status === 'review' && task.verdict === 'ready' && task.behind.length === 0;
 
 const DAY_MS = 86_400_000;
 
@@ -62,9 +62,15 @@ export function whyOf(task: {
   reason: string | null;
   turned_down: string | null;
   findings: Finding[];
+  behind: string[];
 }): string | undefined {
-  const { status, reason, turned_down, findings } = task;
+  const { status, reason, turned_down, findings, behind } = task;
   const [finding] = status === 'review' ? findings.filter(({ code }) => VERDICT_OF[code] !== 'ready') : [];
   const found = finding && oneLine([finding.file, finding.message].filter(Boolean).join(': '), 160);
-  return (status === 'running' || status === 'done' ? turned_down : null) ?? reason ?? found;
+  return (
+    (status === 'running' || status === 'done' ? turned_down : null) ??
+    reason ??
+    found ??
+    (behind.length > 0 ? `it can land only after ${namesOf(behind)}` : undefined)
+  );
 }

@@ -2,6 +2,7 @@
 import anyAscii from 'any-ascii';
 import dayjs from 'dayjs';
 import * as z from 'zod';
+import { engineName } from './engines.ts';
 import { type Finding, FINDING_CODES, type FindingCode, placeOf, type Verdict, VERDICTS } from './evidence.ts';
 import { fault, flag, listOf, numeric, oneOf, section, text } from './fields.ts';
 import { LINE_END, makeParsable, OPENING, splitTask } from './front-matter.ts';
@@ -11,7 +12,7 @@ import { type Place, type Problem, problemIn } from './problem.ts';
 import { salvage } from './salvage.ts';
 import { findWord, fold } from './spelling.ts';
 import { findMeantKey } from './task-keys.ts';
-import { TASK_STATUSES } from './task-status.ts';
+import { hasEnded, TASK_STATUSES } from './task-status.ts';
 import { oneLine } from './words.ts';
 import { MAX_YAML_BYTES, readYaml, type YamlSource } from './yaml-source.ts';
 
@@ -65,6 +66,7 @@ const frontShape = {
   split: flag.optional(),
   parent: taskName.optional().catch(undefined),
   host: text.optional(),
+  engine: engineName.optional(),
   model: argument.optional(),
   permissionMode: permissionMode.optional(),
   tools: listOf(text, { commas: true }).optional(),
@@ -224,8 +226,9 @@ function readFront(file: string, opening: string, yaml: string): Front {
   const slips: Problem[] = [];
   for (const { meant, problem } of findNearMisses(read)) {
     if (meant === 'status' && !has('status')) slips.push(problem);
-    // The other keys say how a task starts, so it is too late to warn of them afterwards.
-    if (meant !== 'status' && keys.status === 'queued') problems.push(problem);
+    // Most keys say how a task starts, so it is too late to warn of them afterwards. `after` counts until it lands.
+    const isStacked = meant === 'after' && keys.head !== undefined && !hasEnded(keys.status);
+    if (isStacked || (meant !== 'status' && keys.status === 'queued')) problems.push(problem);
   }
   const locate = (key: string): Place => read.locate([key === 'after' && !has(key) ? 'dependencies' : key]);
   return { keys, hasStatus: /^\s*status\s*:/im.test(yaml), problems, slips, isStatusRead, locate };

@@ -28,6 +28,8 @@ export const DEFAULT_TIMINGS = {
   firstPagesMs: 2000,
   /** How long a task's background commands may run on after its agent's last words. */
   backgroundMs: 60_000,
+  /** How long an engine other than Claude Code may take to start and open its chat. */
+  engineMs: 60_000,
   /** How often the time and the cost of a task at work are counted. */
   meterMs: 10_000,
   /** How long no task must have needed the machine before a rehearsal begins. */

@@ -3,7 +3,7 @@ export const TOKEN_KINDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as con
 export type Tokens = Record<(typeof TOKEN_KINDS)[number], number>;
 
 export interface Usage extends Tokens {
-  /** Claude Code's own figure. Null where it gave none. */
+  /** The engine's own figure. Null where it gave none. */
   usd: number | null;
 }
 

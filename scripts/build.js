@@ -46,11 +46,17 @@ const command = await compile('cli/bin.ts', {
   entryNames: 'croft',
   define: { PROGRAM_FILE: JSON.stringify(`./${basename(program.path)}`) },
 });
-// These start for each command and each tool call of a confined run, so they hold only what they use.
+// These start for each run, command and tool call of a task, so they hold only what they use.
 const lean = { name: 'lean', setup: (plugin) => plugin.onResolve({ filter: /^\./ }, resolveAsPure) };
+const HELPERS = {
+  holder: 'sandbox/holder.ts',
+  guard: 'sandbox/guard.ts',
+  acp: 'acp/main.ts',
+  'acp-tools': 'acp/tools.ts',
+};
 const helpers = await Promise.all(
-  ['sandbox/holder.ts', 'sandbox/guard.ts'].map((entry) =>
-    compile(entry, { ...BUNDLE, minify: true, plugins: [lean] }),
+  Object.entries(HELPERS).map(([entryNames, entry]) =>
+    compile(entry, { ...BUNDLE, entryNames, minify: true, plugins: [lean] }),
   ),
 );
 const outputs = [program, command, ...helpers];

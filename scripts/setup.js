@@ -59,9 +59,15 @@ function installPrograms() {
   process.exit(1);
 }
 
-if (process.argv.includes('--tests')) installPrograms();
+const isForTests = process.argv.includes('--tests');
+if (isForTests) installPrograms();
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   console.log('Installing packages. This takes about a minute, once.');
   run('npm', 'ci', '--include=dev', '--loglevel=error');
+}
+const ENGINES = 'test/engines';
+if (isForTests && changedAt(`${ENGINES}/node_modules/.package-lock.json`) < changedAt(`${ENGINES}/package-lock.json`)) {
+  console.log('Installing Codex and OpenCode, which the tests drive.');
+  run('npm', 'ci', '--prefix', ENGINES, '--loglevel=error');
 }
 run(process.execPath, 'scripts/build.js');

@@ -1,7 +1,7 @@
 import type { Croft } from '../croft.ts';
 import { Sessions } from '../features/agents/index.ts';
 import { type CheckoutLooks, rememberLooks } from '../features/backup/index.ts';
-import { claudeEngine, type Engine } from '../features/engines/index.ts';
+import { tmuxEngine, type Engine } from '../features/engines/index.ts';
 import { TaskBoard } from '../features/tasks/index.ts';
 import { type Board, watchBoard } from './pages/board.ts';
 import { PageStore } from './pages/store.ts';
@@ -19,7 +19,7 @@ export interface Services {
 
 export function buildServices(croft: Croft, given?: Engine): Services {
   const sessions = new Sessions(croft);
-  const engine = given ?? claudeEngine(croft, sessions);
+  const engine = given ?? tmuxEngine(croft, sessions);
   return {
     croft,
     sessions,

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import type { Croft } from '../../reconciler/croft.ts';
 import { chatFile } from '../../reconciler/features/chats/index.ts';
-import { claudeEngine, type Engine } from '../../reconciler/features/engines/index.ts';
+import { tmuxEngine, type Engine } from '../../reconciler/features/engines/index.ts';
 import { prepareAssignment, runCommand } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';
@@ -44,7 +44,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
   let held: (() => void)[] = [];
   const nudge = (run: Run) => isManual || open().nudge(run.assignment.project.key);
   // Its chats are written as Claude Code's are, so that they are listed, counted and moved like any other.
-  const lastTurn: Engine['lastTurn'] = (project, chat) => claudeEngine(open()).lastTurn(project, chat);
+  const lastTurn: Engine['lastTurn'] = (project, chat) => tmuxEngine(open()).lastTurn(project, chat);
   const note = (run: Run, record: object) =>
     appendRecords(chatFile(run.assignment.project, run.chat), { ...record, sessionId: run.chat });
 
@@ -148,7 +148,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       return prompts.length === before ? { ...known, phase: 'idle', lastTurn: turn } : engine.observe(id);
     },
     lastTurn,
-    proposals: (project, chat) => claudeEngine(open()).proposals(project, chat),
+    proposals: (project, chat) => tmuxEngine(open()).proposals(project, chat),
     requests: async (id) =>
       [...runs.values()].flatMap(({ request }) =>
         request && (id ?? request.session_id) === request.session_id ? request : [],

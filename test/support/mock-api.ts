@@ -12,6 +12,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Api, CHAT_COMPLETIONS, RESPONSES } from './other-apis.ts';
 
 export interface Block {
   type: string;
@@ -81,6 +82,11 @@ export interface Mock {
   release(): void;
   close(): Promise<void>;
 }
+
+const OTHER_APIS: Record<string, Api> = {
+  'POST /v1/responses': RESPONSES,
+  'POST /v1/chat/completions': CHAT_COMPLETIONS,
+};
 
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
@@ -207,8 +213,9 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
       const raw = await readText(request);
       const route = `${request.method} ${request.url?.split('?')[0]}`;
       if (route === 'POST /v1/messages/count_tokens') return sendJson(response, 200, { input_tokens: 100 });
-      if (route !== 'POST /v1/messages') return sendError(response, 404, `mock has no route ${route}`);
-      const turn = readTurn(JSON.parse(raw));
+      const api = OTHER_APIS[route];
+      if (!api && route !== 'POST /v1/messages') return sendError(response, 404, `mock has no route ${route}`);
+      const turn = readTurn(api ? api.read(JSON.parse(raw)) : JSON.parse(raw));
       const reply = await decide(turn, options, hold);
       options.onRequest?.({
         ...turn,
@@ -217,7 +224,11 @@ export async function startMock(options: MockOptions = {}): Promise<Mock> {
         apiKey: request.headers['x-api-key']?.toString(),
       });
       if (options.window) response.setHeaders(windowHeaders(options.window));
-      await sendReply(response, turn.body, reply);
+      if (!api || !reply.block) return await sendReply(response, turn.body, reply);
+      await reply.pause;
+      response
+        .writeHead(200, { 'content-type': 'text/event-stream' })
+        .end(api.write(JSON.parse(raw), reply.block).join(''));
     } catch (error) {
       if (response.headersSent) response.destroy();
       else sendError(response, 400, `mock could not handle the request: ${String(error)}`);

@@ -1,5 +1,5 @@
 import { poll } from '../../reconciler/adapters/state/process.ts';
-import { claudeEngine } from '../../reconciler/features/engines/index.ts';
+import { tmuxEngine } from '../../reconciler/features/engines/index.ts';
 import { fleetBox } from './fleet.ts';
 import { until } from './sandbox.ts';
 
@@ -23,7 +23,7 @@ export async function askingBox(yaml = '', env?: Record<string, string>) {
     settings: 'sweepMinutes: 0',
     env,
   });
-  const requests = () => claudeEngine(box.open()).requests();
+  const requests = () => tmuxEngine(box.open()).requests();
   /** Waits until exactly so many are open. */
   const asks = (count = 1) =>
     until(async () => {

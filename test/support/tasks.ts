@@ -5,7 +5,7 @@ import { takeOwnership } from '../../reconciler/adapters/state/owner.ts';
 import type { Croft } from '../../reconciler/croft.ts';
 import { startDaemon } from '../../reconciler/doors/daemon.ts';
 import { trust } from '../../reconciler/features/agents/index.ts';
-import { claudeEngine, type Engine } from '../../reconciler/features/engines/index.ts';
+import { tmuxEngine, type Engine } from '../../reconciler/features/engines/index.ts';
 import {
   listTasks,
   readTask,
@@ -143,7 +143,7 @@ async function withApp(
 export async function taskBox({ settings = 'sweepMinutes: 0', env, ...options }: Options = {}) {
   const box = await fleetBox({ projects: {}, settings, env });
   box.claude.mock.options.respond = workOnTask;
-  return Object.assign(box, await withApp(box, options, () => claudeEngine(box.open()), box.prompts));
+  return Object.assign(box, await withApp(box, options, () => tmuxEngine(box.open()), box.prompts));
 }
 
 /** Its tasks are done by the fake engine. Croft runs in the test's own process, and is not started yet. */

@@ -55,8 +55,10 @@ export interface Extras {
 }
 
 const MCP_NAME = 'croft';
-export const FINISH_CALL = `mcp__${MCP_NAME}__${FINISH_TOOL}`;
-export const ADD_TASK_CALL = `mcp__${MCP_NAME}__${ADD_TASK_TOOL}`;
+/** What a chat calls one of Croft's tools. */
+export const callNameOf = (tool: string): string => `mcp__${MCP_NAME}__${tool}`;
+export const FINISH_CALL = callNameOf(FINISH_TOOL);
+export const ADD_TASK_CALL = callNameOf(ADD_TASK_TOOL);
 
 function serverNames(mcpJson: string): string[] {
   try {

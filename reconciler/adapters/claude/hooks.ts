@@ -19,7 +19,7 @@ const SLOTS = {
   StopFailure: 'failure',
   SessionEnd: 'exit',
 } as const;
-type Slot = (typeof SLOTS)[keyof typeof SLOTS];
+export type Slot = (typeof SLOTS)[keyof typeof SLOTS];
 
 const payload = z.object({
   session_id: z.string(),
@@ -54,13 +54,13 @@ export interface Signals {
   quit?: boolean;
 }
 
-const slotFile = (dir: string, slot: Slot): string => join(dir, `${slot}.json`);
+export const slotFile = (dir: string, slot: Slot): string => join(dir, `${slot}.json`);
 
 /** Claude Code puts a hook's output into a file in place of the chat from 10,000 characters on. */
 const MAX_OPENING_BYTES = 9000;
 
 /** A project's `env` may set a PATH without them. */
-const USUAL_PATH = 'PATH=$PATH:/usr/bin:/bin';
+export const USUAL_PATH = 'PATH=$PATH:/usr/bin:/bin';
 
 /** With `args`, Claude Code starts it outside the sandbox. */
 const hook = (script: string, timeout?: number): object => ({
@@ -127,6 +127,9 @@ export function readSignals(dir: string): Signals {
 /** Croft's MCP server makes this file when Claude Code has asked for its tools. */
 export const toolsListedFile = (dir: string): string => join(dir, 'tools-listed');
 
+/** The holder of another engine says there why it has ended. */
+export const faultFile = (dir: string): string => join(dir, 'fault');
+
 /** Before a prompt is typed, so that the next one to appear is known to be new. */
 export function clearPrompt(dir: string): void {
   makeDir(dir);
@@ -136,7 +139,7 @@ export function clearPrompt(dir: string): void {
 /** Before a start. A resumed chat takes its timers up again, and only the last Stop tells of them. */
 export function clearSignals(dir: string, resumed: boolean): void {
   clearMod(dir);
-  rmSync(toolsListedFile(dir), { force: true });
+  for (const file of [toolsListedFile(dir), faultFile(dir)]) rmSync(file, { force: true });
   for (const slot of Object.values(SLOTS)) {
     if (slot !== 'stop' || !resumed) rmSync(slotFile(dir, slot), { force: true });
   }

@@ -8,7 +8,15 @@ export {
   readLiveActivities,
   type TurnPhase,
 } from './activity.ts';
-export { chatFlags, type Context, hasMcpTools, type McpServer, type Profile, profileFlags } from './flags.ts';
+export {
+  callNameOf,
+  chatFlags,
+  type Context,
+  hasMcpTools,
+  type McpServer,
+  type Profile,
+  profileFlags,
+} from './flags.ts';
 export { type Gate, openGate } from './gate.ts';
 export { gaugesDir } from './gauges.ts';
 export { answerOf, judgeCall, type ToolCall } from './guard.ts';
@@ -32,7 +40,7 @@ export {
   transcriptFolder,
   transcriptFolders,
 } from './home.ts';
-export { clearPrompt, clearSignals, readSignals, type Signals, toolsListedFile } from './hooks.ts';
+export { clearPrompt, clearSignals, faultFile, readSignals, type Signals, toolsListedFile } from './hooks.ts';
 export { asPlainText, carries, hasStash, readInputBox, readPlainText, showControls } from './input.ts';
 export {
   isLeftOver,
@@ -53,9 +61,11 @@ export {
   installMod,
   offerErrand,
   readErrand,
+  takeErrand,
   withdrawErrand,
 } from './mod.ts';
 export { RefusalError } from './refusals.ts';
+export { Reporter } from './reporter.ts';
 export { answerHook, type HookedRequest, readRequests, releaseHook } from './requests.ts';
 export { isWithinMode, ruleWithinMode, unaskedTools } from './rights.ts';
 export { CONTAINED_TOOLS, literalPattern, type PathRules } from './rules.ts';
@@ -81,6 +91,7 @@ export {
   type Reply,
   type TurnOutcome,
 } from './transcripts/turns.ts';
+export { ChatWriter, readChatEnd } from './transcripts/writer.ts';
 export { copyAnswers, grantTrust, isTrusted, openQuestion, wantsNotifications, withoutDeclinedKey } from './trust.ts';
 export { findUsedDirs, outsideOwnWorktree, type UsedDir } from './used-dirs.ts';
 export { explainOldVersion, MIN_CLAUDE_VERSION, missingClaude, readVersion } from './version.ts';

@@ -3,7 +3,7 @@
  * a person types is touched. They talk through files in the signals folder, and a rename decides who has a message.
  * It also leaves a gauge during and after each turn, with no need of the status line, which stays the person's.
  */
-import { existsSync, rmSync, unlinkSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { makeDir, readText, unlessMissing, writeAtomic } from '../state/disk.ts';
@@ -124,6 +124,17 @@ export function offerErrand(dir: string, errand: Errand): Promise<void> {
 /** After this the mod has an errand, as `readErrand` tells, or never will. */
 export function withdrawErrand(dir: string): void {
   unlessMissing(() => unlinkSync(join(dir, OFFERED)));
+}
+
+/** For the holder of another engine, which does what the mod does. */
+export const announceMod = (dir: string): void => writeFileSync(join(dir, ALIVE), '');
+
+/** Carries out the errand that is offered, if there is one. `carryOut` gives the reason if it cannot. */
+export function takeErrand(dir: string, carryOut: (errand: Errand) => string | undefined): void {
+  const isTaken = unlessMissing(() => (renameSync(join(dir, OFFERED), join(dir, TAKEN)), true));
+  if (!isTaken) return;
+  const errand = JSON.parse(readText(join(dir, TAKEN)) ?? '') as Errand;
+  writeFileSync(join(dir, OUTCOME), JSON.stringify({ id: errand.id, error: carryOut(errand) }));
 }
 
 export function clearErrand(dir: string): void {

@@ -66,6 +66,8 @@ const suggestion = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('addDirectories'), directories: z.array(z.string()) }),
   z.object({ type: z.literal('setMode'), mode: z.literal('acceptEdits') }),
+  /** Another engine's, in its own words. */
+  z.object({ type: z.literal('described'), words: z.string() }),
 ]);
 type Suggestion = z.infer<typeof suggestion>;
 
@@ -93,6 +95,7 @@ const KINDS = new Map<string, AgentRequest['kind']>([
 ]);
 
 function describeGrant(grant: Suggestion): string[] {
+  if (grant.type === 'described') return [grant.words];
   if (grant.type === 'setMode') return ['Edit, make, move and remove files in its directories (acceptEdits)'];
   if (grant.type === 'addDirectories') return grant.directories.map((dir) => `Count ${dir} among its directories`);
   return grant.rules.map(
@@ -157,9 +160,11 @@ export function readRequests(signalsDir: string): { requests: HookedRequest[]; c
   return { requests: requests.sort((a, b) => a.since - b.since), changedAt };
 }
 
+export const DECLINED = 'The person has declined this.';
+
 function decisionOf({ kind, input, suggestions }: HookedRequest, { decision, message, answers }: Answer): object {
   // With "interrupt", a denial that comes late would abort a command that the terminal has approved.
-  if (decision === 'deny') return { behavior: 'deny', message: message || 'The person has declined this.' };
+  if (decision === 'deny') return { behavior: 'deny', message: message || DECLINED };
   return {
     behavior: 'allow',
     // Without it, the approval of a question or a plan is ignored.

@@ -32,6 +32,8 @@ export interface ChatSummary {
   updated?: string;
   /** The directory in which the chat began. */
   cwd?: string;
+  /** Absent for Claude Code. */
+  engine?: string;
   model?: string;
   /** The size of the chat's context at its last reply. */
   tokens?: number;

@@ -8,6 +8,8 @@ export interface RecentHistory {
   commits: { id: string; message: string }[];
   /** By commit, the one that has reverted it, unless that has been reverted in its turn. */
   reverts: Map<string, string>;
+  /** By commit, the one that has reverted its revert. */
+  restores: Map<string, string>;
 }
 
 export async function readReverts(repo: Repo, tip: string): Promise<RecentHistory> {
@@ -18,14 +20,18 @@ export async function readReverts(repo: Repo, tip: string): Promise<RecentHistor
     return { id, merged, message: record.slice(cut + 1) };
   });
   const reverts = new Map<string, string>();
+  const restores = new Map<string, string>();
   // Newest first, so it is known by then whether a revert still stands.
-  for (const { id, message } of commits) {
-    if (reverts.has(id)) continue;
+  for (const [at, { id, message }] of commits.entries())
     for (const [, given = ''] of message.matchAll(/^This reverts commit ([\da-f]{7,})/gm)) {
-      const target = commits.find((each) => each.id.startsWith(given) || each.merged?.startsWith(given));
+      // A rebase gives the commit another id than its revert names, but the same subject.
+      const target =
+        commits.find((each) => each.id.startsWith(given) || each.merged?.startsWith(given)) ??
+        commits.slice(at + 1).find((each) => message.startsWith(`Revert "${each.message.split('\n', 1)[0]}"\n`));
+      const undoneBy = reverts.get(id);
       // With `land: merge`, a change is in two commits, and either may be named.
-      for (const commit of [target?.id ?? given, target?.merged ?? []].flat()) reverts.set(commit, id);
+      for (const commit of [target?.id ?? given, target?.merged ?? []].flat())
+        (undoneBy === undefined ? reverts : restores).set(commit, undoneBy ?? id);
     }
-  }
-  return { commits, reverts };
+  return { commits, reverts, restores };
 }

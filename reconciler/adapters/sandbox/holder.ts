@@ -117,6 +117,7 @@ export async function hold(plan: Plan, command: Command, owners: number[]): Prom
   try {
     if (policy.network)
       await startRuntime(policy, (host) => {
+        if (policy.spareHosts?.includes(host)) return;
         refused.add(host);
         noteRefused(plan, host);
       });

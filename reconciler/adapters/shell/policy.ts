@@ -13,6 +13,8 @@ export interface Policy {
   unlinked: string[];
   /** Absent: it may reach anything. */
   network?: { hosts: string[]; ports: number[] };
+  /** The hosts whose refusal is not noted. */
+  spareHosts?: string[];
   /** The ports of its own loopback that this machine's loopback leads to. */
   serves?: number[];
   /** The variables that it is given, even if they hold a credential. */

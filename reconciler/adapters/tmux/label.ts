@@ -21,6 +21,8 @@ const labelSchema = z.object({
   home: z.string().optional().catch(undefined),
   /** Its transcripts reach `.chats/` through a link, not by copying. */
   linked: z.boolean().catch(false),
+  /** It is the holder of this engine, and no Claude Code. */
+  engine: z.string().optional().catch(undefined),
   container: z.string().optional().catch(undefined),
   /** It is one `claude -p` turn. */
   batch: z.boolean().catch(false),

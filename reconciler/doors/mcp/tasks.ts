@@ -28,10 +28,10 @@ export function addTaskTools(server: McpServer, croft: Croft, caller: Caller | u
     ({ project, ...given }) =>
       answer(croft, async () => {
         const { addTask } = await import('../../features/tasks/index.ts');
-        const { claudeEngine } = await import('../../features/engines/index.ts');
+        const { tmuxEngine } = await import('../../features/engines/index.ts');
         const { mask } = await import('../../features/secrets/index.ts');
         const owner = projectNamed(croft, caller, project);
-        const { name, status } = await addTask(croft, claudeEngine(croft), owner.key, {
+        const { name, status } = await addTask(croft, tmuxEngine(croft), owner.key, {
           ...(await mask(croft, owner, given)),
           status: 'todo',
         });

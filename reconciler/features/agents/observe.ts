@@ -60,7 +60,7 @@ async function isUnfiled(
 }
 
 function isLinkBroken(croft: Croft, { label }: Pane): boolean {
-  return label.linked && !existsSync(transcriptFolder(homeOf(croft, label), label.cwd));
+  return label.linked && label.engine === undefined && !existsSync(transcriptFolder(homeOf(croft, label), label.cwd));
 }
 
 async function observeProcess(croft: Croft, agent: RunningAgent): Promise<void> {
@@ -103,14 +103,18 @@ function recall(croft: Croft, id: string): Remembered {
 }
 
 /** In order of arrival, but a person's message does not wait behind one that pause or the daily ceiling holds. */
-async function chooseMessage(croft: Croft, { project }: ObservedAgent, inbox: Address[]): Promise<Message | undefined> {
+async function chooseMessage(
+  croft: Croft,
+  { project, record }: ObservedAgent,
+  inbox: Address[],
+): Promise<Message | undefined> {
   const [first, ...rest] = inbox;
   const head = first && readOpen(croft.stateDir, first);
   if (!head || head.origin === 'person' || !project) return head;
   const later = rest.flatMap((address) => readOpen(croft.stateDir, address) ?? []);
   const underWay = [head, ...later].find(isUnderWay);
   if (underWay) return underWay;
-  const isHeld = await admit(croft, project, { work: 'turn', ...causeOfMessage(head) });
+  const isHeld = await admit(croft, project, { work: 'turn', engine: record.post?.engine, ...causeOfMessage(head) });
   return (isHeld && later.find(({ origin }) => origin === 'person')) || head;
 }
 
@@ -123,7 +127,7 @@ async function observeAgent(croft: Croft, agent: ObservedAgent, inbox: Address[]
   agent.signals = readSignals(runDir(croft.stateDir, agent.id));
   agent.chat = agent.signals.chat;
   agent.errand = agent.message && readErrand(runDir(croft.stateDir, agent.id), agent.message.id);
-  agent.refusal = agent.project && limitHold(croft, agent.project);
+  if (agent.record.post?.engine === undefined) agent.refusal = agent.project && limitHold(croft, agent.project);
   if (hasProcess(agent)) await observeProcess(croft, agent);
   agent.asking = await observeAsking(croft, agent);
   agent.hasTaken = agent.message && (await hasArrived(croft, agent, agent.message));
@@ -186,7 +190,8 @@ export async function observeFleet(croft: Croft, focus?: string): Promise<Fleet>
   };
   for (const agent of agents) {
     const cause = causeOf(agent, fleet);
-    if (cause && agent.project) agent.hold = await admit(croft, agent.project, cause);
+    if (cause && agent.project)
+      agent.hold = await admit(croft, agent.project, { ...cause, engine: agent.record.post?.engine });
   }
   return fleet;
 }

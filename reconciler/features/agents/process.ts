@@ -48,7 +48,8 @@ export function transcriptOf(croft: Croft, project: Project, label: Label, chat:
 /** Undefined for an agent that is neither in the roster nor at work on a task. */
 export function configOf(project: Project, name: string, { post }: AgentRecord): Agent | undefined {
   if (!post) return project.agents[name];
-  const { model = project.model, permissionMode = project.permissionMode, instructions, branch } = post;
+  const { permissionMode = project.permissionMode, instructions, branch, engine } = post;
+  const model = post.model ?? (engine === undefined ? project.model : undefined);
   return { run: 'on-demand', model, permissionMode, instructions, isolate: branch !== undefined };
 }
 
@@ -68,6 +69,8 @@ export function outfitOf(
     permissionMode,
     instructions,
     tools: record.post?.isPlanner ? FOR_PLANNERS : record.post?.tools,
+    engine: record.post?.engine,
+    recap: record.post?.recap,
     canPlan: record.post?.isPlanner,
     deniedTools: isReviewer(name) ? NOT_FOR_REVIEWERS : undefined,
     mcpAs: isReviewer(name) ? undefined : id,

@@ -16,6 +16,9 @@ const postSchema = z.object({
   tools: z.array(z.string()).optional(),
   instructions: z.string(),
   isPlanner: z.boolean().optional(),
+  /** Absent for Claude Code. */
+  engine: z.string().optional(),
+  recap: z.string().optional(),
   /** Since then it has had nothing to do, and gives up its place. */
   restsSince: z.number().optional(),
 });
@@ -127,7 +130,9 @@ export async function keepWishesOnly(stateDir: string, id: string): Promise<void
   await records
     .at(stateDir, id)
     .update(({ wake, sentTo, suspended, isForMove, post } = {}) =>
-      wake || sentTo || suspended || post ? { wake, sentTo, suspended, isForMove, post } : undefined,
+      wake || sentTo || suspended || post
+        ? { wake, sentTo, suspended, isForMove, post: post && { ...post, recap: undefined } }
+        : undefined,
     );
 }
 

@@ -31,7 +31,8 @@ export function phaseOf(agent: RunningAgent, now: number): Phase {
   if (pane.label.batch) return signals.end ? 'leaving' : signals.prompt ? 'working' : 'starting';
   if (!activity && signals.chat) return signals.prompt || signals.quit ? 'leaving' : 'starting';
   if (!activity?.phase) {
-    if (isAnswered(agent)) return 'starting';
+    // The holder of another engine asks nothing, and ends by itself if that does not start.
+    if (isAnswered(agent) || pane.label.engine !== undefined) return 'starting';
     // Claude Code writes its status file before it draws its prompt, so whatever it draws sooner is a question.
     const isAsking = !activity && agent.screen && (agent.question || !pane.label.container);
     return isAsking || now - pane.label.startedAt > LONGEST_START_MS ? 'blocked' : 'starting';

@@ -25,7 +25,7 @@ async function describeChat(reader: ChatReader, index: ChatIndex, transcript: Tr
   const { id, size, modified } = transcript;
   const entry = index.chats[id] ?? {};
   // One transcript that cannot be opened must not hide the others.
-  const { title, updated, started, model, tokens } = await reader
+  const { title, updated, started, engine, model, tokens } = await reader
     .summarize(transcript)
     .catch((error: NodeJS.ErrnoException): ChatSummary => ({ title: `Cannot be read (${error.code})` }));
   return {
@@ -36,6 +36,7 @@ async function describeChat(reader: ChatReader, index: ChatIndex, transcript: Tr
     title: title || 'Untitled',
     updated: new Date(updated ?? modified).toISOString(),
     started,
+    engine,
     model,
     tokens,
     size,

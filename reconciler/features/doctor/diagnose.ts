@@ -3,6 +3,7 @@ import { isInitialised } from '../../adapters/tree/root.ts';
 import type { Croft } from '../../croft.ts';
 import { hasMachines, listPeers } from '../machines/index.ts';
 import { checkClaude, checkLinks, checkLogin, checkTrust } from './claude.ts';
+import { checkEngine, listEngines } from './engines.ts';
 import { error, type Finding } from './finding.ts';
 import { checkGit, checkNode, checkTmux, checkWatches } from './machine.ts';
 import { checkPeer, checkSharing } from './peers.ts';
@@ -51,7 +52,12 @@ export async function diagnose(croft: Croft): Promise<Check[]> {
     backup: hasRoot && works('git') && checkBackup,
     machines: hasRoot && works('git') && hasMachines(croft) && checkSharing,
   });
+  const engines = await Promise.all(
+    [...(hasRoot ? listEngines(croft) : [])].map(([name, project]) =>
+      run(croft, name, () => checkEngine(croft, project, name)),
+    ),
+  );
   const peers = listPeers(croft);
   const others = await Promise.all(peers.map((peer) => run(croft, peer.name, () => checkPeer(croft, peer))));
-  return [...programs, ...rest, ...others.flat()];
+  return [...programs, ...rest, ...engines.flat(), ...others.flat()];
 }

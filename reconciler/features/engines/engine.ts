@@ -12,7 +12,11 @@ export type RunId = string;
 
 /** What a run is given. Whatever is absent is the project's. */
 export interface Profile {
+  /** The name of the program that runs its model. It stays the same until the run is closed. Claude Code if absent. */
+  engine?: string;
   instructions: string;
+  /** What it is told if its engine cannot resume its chat, beside its last summary. */
+  recap?: string;
   model?: string;
   permissionMode?: PermissionMode;
   /** The only tools that it has. */
@@ -34,6 +38,8 @@ export interface Turn {
   finish?: Finish;
   /** The tools whose calls were denied, once for each call. */
   denied: string[];
+  /** Its engine could not resume the chat, and was given the recap. */
+  isAnew?: true;
 }
 
 export interface RunState {
@@ -71,7 +77,7 @@ export interface ObserveOptions {
 /** An engine nudges a run's project whenever `observe` would give something else. */
 export interface Engine {
   /** Why no run could start for this project, such as a missing program or login. */
-  preflight: (project: Project) => Promise<Hold | undefined>;
+  preflight: (project: Project, engine?: string) => Promise<Hold | undefined>;
   /**
    * Readies a run for prompts, or changes its profile. It resumes `chat`. If there is no such chat yet, the engine may
    * give the new one an id of its own choice, which `observe` then tells.

@@ -8,7 +8,7 @@ import type { Croft } from '../../croft.ts';
 import { cliScript } from '../../package.ts';
 import { Sessions } from '../agents/index.ts';
 import { syncWorkspace } from '../backup/index.ts';
-import { claudeEngine } from '../engines/index.ts';
+import { tmuxEngine } from '../engines/index.ts';
 import { findPeer, requireMachine } from '../machines/index.ts';
 import type { Keeper } from '../moves/index.ts';
 import { failureOf, lastAnswer, machineOfTask, refreshLooks, runOn, withOtherSessions } from '../peers/index.ts';
@@ -57,7 +57,7 @@ async function runHalf(
 async function findSource(croft: Croft, { key, task }: Cargo, to: string): Promise<string | undefined> {
   const project = croft.tree.require(key);
   if (task !== undefined) {
-    const { status, address } = describeTask(await requireTask(croft, claudeEngine(croft), key, task));
+    const { status, address } = describeTask(await requireTask(croft, tmuxEngine(croft), key, task));
     if (status === 'done' || status === 'reverted') throw new CroftError('conflict', `${address} is ${status}`);
     return ['todo', 'dropped'].includes(status) ? undefined : machineOfTask(croft, project, task);
   }

@@ -11,7 +11,7 @@ import type { Croft } from '../../croft.ts';
 import { version } from '../../package.ts';
 import { type ListedMessage, listMessages, Sessions } from '../agents/index.ts';
 import { syncFault } from '../backup/index.ts';
-import { claudeEngine } from '../engines/index.ts';
+import { tmuxEngine } from '../engines/index.ts';
 import { type Task, TaskBoard } from '../tasks/index.ts';
 
 const MAX_WORDS = 2000;
@@ -53,7 +53,7 @@ export async function takeLook(croft: Croft, states: Sessions, board: TaskBoard,
     machine: croft.machine,
     version,
     sessions,
-    requests: sessions.some(({ requests }) => requests) ? await claudeEngine(croft).requests() : [],
+    requests: sessions.some(({ requests }) => requests) ? await tmuxEngine(croft).requests() : [],
     messages: messages.map((each) => ({
       ...each,
       text: clip(each.text, MAX_WORDS),

@@ -6,7 +6,7 @@ import { leadOf, type Project } from '../../../schema/project.ts';
 import { taskNameOf } from '../../../schema/task.ts';
 import type { Croft } from '../../croft.ts';
 import { readSession, splitAddress } from '../agents/index.ts';
-import { claudeEngine } from '../engines/index.ts';
+import { tmuxEngine } from '../engines/index.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
 import { observeTask, readTaskFolder } from '../tasks/index.ts';
 import { isUp, readSightings } from './seen.ts';
@@ -20,7 +20,7 @@ export interface Placed {
 
 /** The machine that has it or is to run it, listed or not. */
 export async function machineOfTask(croft: Croft, project: Project, name: string): Promise<string | undefined> {
-  const { record, file, claim, claimState } = await observeTask(croft, claudeEngine(croft), project, name);
+  const { record, file, claim, claimState } = await observeTask(croft, tmuxEngine(croft), project, name);
   if (record && claimState !== 'lost') return record.machine;
   const isHeld = claimState === 'taken' || claimState === 'lost' || claimState === 'won';
   const told = readSightings(croft).find(({ peer, look }) =>

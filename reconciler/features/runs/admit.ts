@@ -1,6 +1,7 @@
 /** The one answer to "may Claude Code start here now?", for agents, their messages, triggers and sweeps. */
 
 import { existsSync } from 'node:fs';
+import { CLAUDE } from '../../../schema/engines.ts';
 import { CroftError, hintOf, messageOf } from '../../../schema/error.ts';
 import type { Hold } from '../../../schema/hold.ts';
 import { slugOf } from '../../../schema/names.ts';
@@ -30,6 +31,8 @@ export interface Cause {
   counts?: boolean;
   /** It is a task that has yet to begin, which `maxDailyUsd` holds whoever has queued it. */
   isTask?: boolean;
+  /** Claude Code's account and its limits hold no other. */
+  engine?: string;
   /** The folder that must be trusted, where that is not the project's working directory. */
   dir?: string;
 }
@@ -38,7 +41,7 @@ export class HoldError extends CroftError {
   readonly hold: Hold;
 
   constructor(hold: Hold, message = hold.reason) {
-    super(hold.code === 'claude' || hold.code === 'confinement' ? 'unavailable' : 'conflict', message, hold.hint);
+    super(['claude', 'engine', 'confinement'].includes(hold.code) ? 'unavailable' : 'conflict', message, hold.hint);
     this.hold = hold;
   }
 }
@@ -135,10 +138,11 @@ async function spendingHold(croft: Croft): Promise<Hold | undefined> {
 export async function admit(croft: Croft, project: Project, cause: Cause): Promise<Hold | undefined> {
   const { work, unattended = false, counts = false, isForMessage = false, dir = project.workingDir } = cause;
   const starts = work !== 'turn';
+  const isClaude = (cause.engine ?? CLAUDE) === CLAUDE;
   const checks: [applies: boolean, check: () => Hold | undefined | Promise<Hold | undefined>][] = [
     [starts, () => projectHold(project)],
-    [starts, () => accountHold(croft, project)],
-    [work !== 'session' || isForMessage, () => limitHold(croft, project)],
+    [starts && isClaude, () => accountHold(croft, project)],
+    [(work !== 'session' || isForMessage) && isClaude, () => limitHold(croft, project)],
     [unattended, () => pauseHold(croft)],
     [starts && (unattended || work === 'sweep'), () => repositoryHold(croft)],
     [starts && work !== 'sweep', () => placeHold(project)],

@@ -9,6 +9,8 @@ export interface Briefing {
   canMessage: boolean;
   /** Set for a confined run: its folder for temporary files. */
   scratch?: string;
+  /** Absent for Claude Code. */
+  engine?: string;
 }
 
 const BEHIND_A_GATE = [
@@ -16,7 +18,7 @@ const BEHIND_A_GATE = [
   'Read any CLAUDE.md, AGENTS.md or .claude/rules/ in the folders that you work in, since they are not loaded for you.',
 ];
 
-function describeSandbox(assignment: Assignment, scratch: string): string[] {
+function describeSandbox(assignment: Assignment, scratch: string, engine?: string): string[] {
   const { sandbox, docker } = assignment.project;
   const reach = ['package registries', ...sandbox.hosts, ...sandbox.ports.map((port) => `localhost:${port}`)];
   return [
@@ -27,12 +29,12 @@ function describeSandbox(assignment: Assignment, scratch: string): string[] {
         ]
       : []),
     'Git can read (status, diff, log, show) but not write (add, commit, checkout, restore, stash, mv): Croft commits your work. To undo your change to a file, run this in its folder: git cat-file --filters HEAD:./file > file',
-    ...(docker ? [] : BEHIND_A_GATE),
+    ...(docker || engine !== undefined ? [] : BEHIND_A_GATE),
   ];
 }
 
-/** What is added to Claude Code's system prompt. */
-export function writeBrief(assignment: Assignment, { instructions, canMessage, scratch }: Briefing): string {
+/** What is added to Claude Code's system prompt, or put before another engine's first prompt. */
+export function writeBrief(assignment: Assignment, { instructions, canMessage, scratch, engine }: Briefing): string {
   const { project, role: name, dir: cwd } = assignment;
   const others = Object.keys(project.agents).filter((other) => other !== name);
   const lines = [
@@ -47,7 +49,7 @@ export function writeBrief(assignment: Assignment, { instructions, canMessage, s
     canMessage && others.length > 0 && `The project's other agents are ${others.join(', ')}.`,
     canMessage &&
       'A prompt that starts "Message from <agent>:" is from another agent, who sees your answer only if you send it with the croft tools.',
-    ...(scratch === undefined ? [] : describeSandbox(assignment, scratch)),
+    ...(scratch === undefined ? [] : describeSandbox(assignment, scratch, engine)),
     instructions && `\n${instructions}`,
   ];
   return `# Croft\n${lines.filter(Boolean).join('\n')}`;

@@ -21,8 +21,10 @@ export { collectChat, copyOut, describeClash, findClash, isLinked, linksKeeper }
 export { type Lease, LEASE_POLL_MS, leaseSchema, isLive, withLease } from './lease.ts';
 export { furnishingOf, prepareAssignment, runCommand, runSetup, SetupError, withCommand } from './commands.ts';
 export { confinementHold, isConfined } from './confinement.ts';
-export { type Launch, launch, launchSweep, waitOut } from './launch.ts';
+export { acpHold, tryEngine } from './acp.ts';
+export type { Launch } from './request.ts';
+export { launch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
-export { clearRole, describeRefusals, describeRenamed, sandboxesKeeper } from './places.ts';
+export { clearRole, describeRefusals, describeRenamed, engineHome, sandboxesKeeper } from './places.ts';
 export { commandTerms } from './policy.ts';
 export { allowsBypass, effectiveMode, fingerprintOf, type Outfit } from './profile.ts';

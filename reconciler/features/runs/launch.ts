@@ -1,4 +1,4 @@
-/** The only two ways to a Claude Code: one that works in a project, and one that only answers a question. */
+/** The only two ways to a model: one that works in a project, and one that only answers a question. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
@@ -22,7 +22,7 @@ import {
   withoutDeclinedKey,
 } from '../../adapters/claude/index.ts';
 import type { Refusal } from '../../adapters/engine/accounts.ts';
-import { type Command, RUN_MARKER } from '../../adapters/shell/environment.ts';
+import { RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { makeDir } from '../../adapters/state/disk.ts';
 import { inTurn } from '../../adapters/state/lock.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
@@ -31,6 +31,7 @@ import { catchUp, chatFile, updateChatIndex } from '../chats/index.ts';
 import { noteLimit } from '../limits/index.ts';
 import { noteSweep } from '../usage/index.ts';
 import type { Assignment } from '../worktrees/index.ts';
+import { launchAcp } from './acp.ts';
 import { admit, type Cause, HoldError, limitHold } from './admit.ts';
 import { collectChat, describeClash, findClash, isLinked } from './chat-folders.ts';
 import { prepareAssignment } from './commands.ts';
@@ -39,24 +40,9 @@ import { requireConfinement } from './confinement.ts';
 import { contextOf, lendAllSkills, quoteInstructions, saveBrief } from './context.ts';
 import { roleDir } from './places.ts';
 import { worktreeEnv } from './policy.ts';
-import { type Outfit, profileOf } from './profile.ts';
+import { profileOf } from './profile.ts';
+import type { Launch, LaunchRequest } from './request.ts';
 import { installFinish, installRelay } from './tools.ts';
-
-export interface LaunchRequest extends Outfit {
-  work: 'session' | 'batch' | 'trigger';
-  chat: string;
-  /** A person is attaching, and can log in there. */
-  canLogIn?: boolean;
-}
-
-export interface Launch extends Command {
-  /** Its Claude config directory. */
-  home: string;
-  container?: string;
-  resumed: boolean;
-  /** Records of its chat were missing, and the rest has been joined up. */
-  repaired: boolean;
-}
 
 /** The caller has weighed pause and the ceiling. What holds even a person's run is checked here, so that none can skip it. */
 async function requireAdmitted(croft: Croft, project: Project, cause: Pick<Cause, 'work' | 'dir'>): Promise<void> {
@@ -103,7 +89,9 @@ async function prepareChat(
 /** Readies the directory, the chat and the command of a run, and records it in the log. */
 export async function launch(croft: Croft, assignment: Assignment, request: LaunchRequest): Promise<Launch> {
   const { project, role, dir: cwd, worktree } = assignment;
-  const { work, chat, signalsDir } = request;
+  const { work, chat, signalsDir, engine } = request;
+  if (engine !== undefined && signalsDir !== undefined)
+    return launchAcp(croft, assignment, engine, { ...request, signalsDir });
   // A worktree is trusted along with its repository.
   await requireAdmitted(croft, project, { work, dir: worktree ? project.workingDir : cwd });
   const kind = work === 'session' ? work : 'print';

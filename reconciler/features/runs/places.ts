@@ -24,6 +24,9 @@ export const roleDir = (croft: Croft, { project, role }: Runner): string =>
 /** An agent's temporary files, which last from one command to the next. */
 export const scratchDir = (croft: Croft, runner: Runner): string => join(roleDir(croft, runner), 'scratch');
 
+/** Where an engine other than Claude Code keeps its own state, with its copy of the chat. */
+export const engineHome = (croft: Croft, runner: Runner): string => join(roleDir(croft, runner), 'home');
+
 export const refusedFile = (croft: Croft, runner: Runner): string => join(roleDir(croft, runner), 'refused');
 
 /** Says which hosts were refused to a role's agent and commands, unless they are allowed by now, and how to allow them. */

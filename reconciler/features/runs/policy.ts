@@ -75,6 +75,8 @@ export interface PolicyOptions {
   dir: string;
   /** False leaves its network open, for a container that `sandbox.covers` does not take in. */
   isCovered: boolean;
+  /** It may only read what the project's policy would let it write. */
+  isReadOnly?: boolean;
   /** What this one run needs beyond the project's policy. */
   write?: string[];
   read?: string[];
@@ -85,7 +87,7 @@ export interface PolicyOptions {
 
 export async function policyOf(croft: Croft, assignment: Assignment, options: PolicyOptions): Promise<Policy> {
   const { project } = assignment;
-  const { dir, isCovered, write = [], read = [], hosts = [] } = options;
+  const { dir, isCovered, isReadOnly, write = [], read = [], hosts = [] } = options;
   const { env } = croft.claude(project);
   const cache = cacheDir(croft, project);
   for (const folder of [cache, ...write]) makeDir(folder);
@@ -101,8 +103,8 @@ export async function policyOf(croft: Croft, assignment: Assignment, options: Po
   const set = Object.entries({ ...cacheVariables(cache, env, croft.home), ...lent.env });
   return {
     ...folders,
-    write: [...folders.write, cache, ...write],
-    read: [...folders.read, ...lent.read, ...read],
+    write: [...(isReadOnly ? [] : folders.write), cache, ...write],
+    read: [...(isReadOnly ? folders.write : []), ...folders.read, ...lent.read, ...read],
     network,
     serves: options.serves,
     variables,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { findEngine } from '../../../schema/engines.ts';
 import type { PermissionMode } from '../../../schema/inheritable.ts';
 import { slugOf } from '../../../schema/names.ts';
 import { CONTAINED_TOOLS, hasMcpTools, type Profile } from '../../adapters/claude/index.ts';
@@ -18,6 +19,10 @@ import { finishServer, toolServer } from './tools.ts';
 export interface Outfit extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir' | 'canPlan'> {
   permissionMode?: PermissionMode;
   instructions?: string;
+  /** Absent for Claude Code. */
+  engine?: string;
+  /** For another engine that has lost its chat. */
+  recap?: string;
   /** Who Croft's MCP server takes the run for. Absent: it gets no such server. */
   mcpAs?: string;
 }
@@ -81,6 +86,7 @@ export function fingerprintOf(croft: Croft, assignment: Assignment, outfit: Outf
     home,
     env,
     isConfined(assignment) && sandbox,
+    ...(outfit.engine === undefined ? [] : [findEngine(croft.tree.settings.engines, outfit.engine)]),
   ];
   return createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
 }

@@ -6,7 +6,7 @@ import { findOwner } from '../../adapters/state/owner.ts';
 import type { Croft } from '../../croft.ts';
 import { Sessions } from '../agents/index.ts';
 import { backupStatus, type BackupStatus, type CheckoutLooks, rememberLooks } from '../backup/index.ts';
-import { claudeEngine } from '../engines/index.ts';
+import { tmuxEngine } from '../engines/index.ts';
 import { isPaused } from '../machines/index.ts';
 import { listMachines, refreshLooks, withOtherSessions, withOtherTasks } from '../peers/index.ts';
 import { checkedAfresh, listProjects, type ProjectList } from '../projects/index.ts';
@@ -43,7 +43,7 @@ export async function readStatus(
   croft: Croft,
   sessions = new Sessions(croft),
   looks = rememberLooks(),
-  tasks = new TaskBoard(croft, claudeEngine(croft, sessions)),
+  tasks = new TaskBoard(croft, tmuxEngine(croft, sessions)),
 ): Promise<Status> {
   const backup = readBackup(croft, looks);
   await refreshLooks(croft);

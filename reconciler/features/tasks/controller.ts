@@ -15,6 +15,7 @@ import { type Backlog, glanceAt, observeBacklog } from './observe.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { listRecorded } from './record.ts';
 import { stepFor } from './steps/run.ts';
+import { engineOf } from './terms.ts';
 
 interface Survey {
   backlog: Backlog;
@@ -72,7 +73,7 @@ export function planTasks(engine: Engine, { backlog, standings, lineup }: Survey
     task.branch !== undefined ||
     task.claimState === 'lost' ||
     task.record?.moving !== undefined ||
-    (status === 'queued' && backlog.hold !== undefined);
+    (status === 'queued' && backlog.holds?.get(engineOf(task))?.hold !== undefined);
   return {
     steps: [...own, ...landing, ...rehearsal.steps],
     problems: [...backlog.problems, ...standings.flatMap(({ problems }) => problems), ...(rehearsal.problems ?? [])],

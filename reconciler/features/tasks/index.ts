@@ -35,4 +35,5 @@ export { taskRecordSchema, tasksKeeper } from './record.ts';
 export type { Related } from './related.ts';
 export type { Remark, Round } from './rounds.ts';
 export { describeTrashed } from './steps/end.ts';
+export { engineOf } from './terms.ts';
 export { tryTask } from './try.ts';

@@ -16,7 +16,7 @@ import { submissionOf } from './phase.ts';
 import { standingsOf, type TaskStanding } from './queue.ts';
 import { isOpen, keysOf } from './record.ts';
 import { namesAfter } from './stacks/order.ts';
-import { titleOf } from './terms.ts';
+import { engineOf, titleOf } from './terms.ts';
 
 export interface Task {
   /** The project's slug. */
@@ -44,12 +44,15 @@ export interface Task {
   size: Size | null;
   /** What it had cost when it was last checked. */
   usd: number | null;
+  engine: string;
   chat: string | null;
   machine: string | null;
   /** The one machine that is to run it, if one is named. */
   host: string | null;
   pr: string | null;
   after: string[];
+  /** It is in review, and these of its parents are neither ready, approved nor done. */
+  behind: string[];
   /** It is a plan. */
   split: boolean;
   /** The plan that it belongs to. */
@@ -58,7 +61,7 @@ export interface Task {
   updated: string | null;
 }
 
-export function describeTask({ task, status, reason, isBlocked }: TaskStanding): Task {
+export function describeTask({ task, status, reason, isBlocked, behind = [] }: TaskStanding): Task {
   const { project, name, file } = task;
   // Once another machine has it, the record here is only waiting to be removed.
   const record = task.claimState === 'lost' && file ? undefined : task.record;
@@ -95,11 +98,13 @@ export function describeTask({ task, status, reason, isBlocked }: TaskStanding):
     findings,
     size,
     usd: record?.usd ?? null,
+    engine: engineOf(task),
     chat,
     machine,
     host: host === undefined || isSameMachine(host, 'any') ? null : host,
     pr,
     after: namesAfter(task),
+    behind,
     split: record && !hasEnded(status) ? record.plan !== undefined : file?.split === true,
     parent: file?.parent ?? null,
     updated,

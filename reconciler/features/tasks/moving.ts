@@ -22,7 +22,7 @@ import { isOpen, listRecorded, recordFile, statusOf, type TaskRecord, workerOf }
 import { saveLeftovers } from './steps/save.ts';
 import { recordFrom } from './steps/start.ts';
 import type { StepContext } from './steps/step.ts';
-import { assignmentOf } from './terms.ts';
+import { assignmentOf, otherEngineOf } from './terms.ts';
 import { transition } from './transition.ts';
 import { advance, amend, changeTaskFile } from './write.ts';
 
@@ -109,7 +109,13 @@ export async function salvageTask(
   const prompt = isInReview && hasTurn ? undefined : PROMPTS.seized(file.prompt);
   const phase = transition(record.phase, { type: 'queued', prompt }) ?? record.phase;
   const pushed = isInReview && file.pr === undefined ? file.head : undefined;
-  return { ...record, phase, runs: [{ role: 'worker', chat }], pushed, claim: task.claim?.serial };
+  return {
+    ...record,
+    phase,
+    runs: [{ role: 'worker', chat, engine: otherEngineOf(task) }],
+    pushed,
+    claim: task.claim?.serial,
+  };
 }
 
 /** Once its branch and its chat are here. The reconciler takes it up when it sees the claim. */

@@ -7,6 +7,7 @@ import { projectHold } from '../runs/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
 import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
 import { isOpen, isUncleared, statusOf, type TaskWait, workerOf } from './record.ts';
+import { engineOf, otherEngineOf } from './terms.ts';
 import { isOutdated, isSuccessor, type Wish } from './wish.ts';
 
 export type ActionKind =
@@ -27,6 +28,7 @@ export type ActionKind =
   | 'stop'
   | 'prepare'
   | 'open'
+  | 'change-engine'
   | 'park'
   | 'meter'
   | 'halt'
@@ -175,6 +177,14 @@ function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
   return run ? (run.state === 'closed' ? {} : { action: 'close' }) : { action };
 }
 
+/** In the other phases no agent is at work, or is about to be. */
+function hasOtherEngine(task: RecordedTask): boolean {
+  const { file, problems, record } = task;
+  const worker = workerOf(record);
+  if (!worker || !file?.readable || problems.length > 0 || worker.engine === otherEngineOf(task)) return false;
+  return ['preparing', 'working', 'review', 'failed'].includes(record.phase.kind);
+}
+
 function forPhase(task: RecordedTask, now: number): Next {
   const { phase, branch } = task.record;
   // Each review has a fresh chat and a fresh checkout, so the last one's go before anything else happens.
@@ -182,6 +192,12 @@ function forPhase(task: RecordedTask, now: number): Next {
     return {
       action: task.reviewer.run?.state === 'closed' ? undefined : 'dismiss-reviewer',
       reason: 'its reviewer is being cleared away',
+    };
+  if (hasOtherEngine(task))
+    return {
+      ...afterClose(task.run, 'change-engine'),
+      settles: true,
+      reason: `it is being handed to ${engineOf(task)}`,
     };
   switch (phase.kind) {
     case 'preparing':

@@ -1,4 +1,5 @@
 /** What one look at a project's tasks shows. Plans and reasons are pure functions of this. */
+import { CLAUDE } from '../../../schema/engines.ts';
 import { hintOf, messageOf } from '../../../schema/error.ts';
 import type { Finding } from '../../../schema/evidence.ts';
 import { agentId, agentOfTask } from '../../../schema/names.ts';
@@ -21,6 +22,7 @@ import { type ClaimState, claimStateOf } from './claim.ts';
 import { type FoundFile, readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
 import { findUndoing, type History, readHistory } from './merge-queue/history.ts';
 import { submissionOf } from './phase.ts';
+import { problemsOf } from './problems.ts';
 import {
   askedFile,
   isOpen,
@@ -35,7 +37,7 @@ import {
   unclaimedFile,
   workerOf,
 } from './record.ts';
-import { reviewerIdOf } from './terms.ts';
+import { engineOf, reviewerIdOf } from './terms.ts';
 import { type Wish, wishOf } from './wish.ts';
 
 export interface ObservedTask {
@@ -88,9 +90,8 @@ export interface Backlog {
   problems: Problem[];
   /** Why no file is to be read as a wish, or written, just now. */
   repoHold?: string;
-  /** What keeps a task from starting, and one that is not counted. */
-  hold?: Hold;
-  askedHold?: Hold;
+  /** By engine, what keeps a queued task from starting, and what keeps even one that is not counted. */
+  holds?: Map<string, { hold?: Hold; askedHold?: Hold }>;
   /** Tasks would share one folder. */
   hasNoRepo?: boolean;
   rehearsal?: Rehearsal;
@@ -127,24 +128,6 @@ async function observeWork(croft: Croft, engine: Engine, task: RecordedTask, isF
     task.branch = await observeBranch(croft, task).catch(() => undefined);
 }
 
-function problemsOf(project: Project, name: string, file: FoundFile | undefined, [, twin]: string[]): Problem[] {
-  if (!file) return [];
-  const found = [...file.problems];
-  const warn = (key: string, message: string, hint: string): unknown =>
-    found.push({ code: 'invalid_task', severity: 'warning', ...file.locate(key), message, hint });
-  if (file.status === 'todo') return found;
-  if (name === '') warn('', 'its file name has no letter from a to z, or digit', 'Rename the file.');
-  if (twin !== undefined) warn('', `${twin} has the same name, ${name}`, 'Rename one of the two.');
-  if (
-    file.status === 'queued' &&
-    file.model !== undefined &&
-    project.models.length > 0 &&
-    !project.models.includes(file.model)
-  )
-    warn('model', `model "${file.model}" is not in models`, `Use one of ${project.models.join(', ')}.`);
-  return found;
-}
-
 function findOrigin(croft: Croft, { key }: Project, folder: TaskFolder, chat: string): ObservedTask['origin'] {
   for (const name of listRecorded(croft, key)) {
     const record = readTaskRecord(croft, key, name);
@@ -167,7 +150,7 @@ export function glanceAt(croft: Croft, project: Project, name: string, folder = 
     name,
     id: agentId(project.key, agentOfTask(name)),
     file,
-    problems: problemsOf(project, name, file, twins),
+    problems: file ? problemsOf(project, croft.tree.settings, name, file, twins[1]) : [],
     savedAt: file?.changedAt ?? folder.changedAt,
     after: [],
   };
@@ -259,7 +242,13 @@ export async function observeTask(
   return task;
 }
 
-export const causeOfStart = (counts: boolean): Cause => ({ work: 'batch', unattended: true, isTask: true, counts });
+export const causeOfStart = (counts: boolean, engine: string): Cause => ({
+  work: 'batch',
+  unattended: true,
+  isTask: true,
+  counts,
+  engine,
+});
 
 /** Undefined for a project that has no task and never had one. */
 export async function observeBacklog(croft: Croft, engine: Engine, project: Project): Promise<Backlog | undefined> {
@@ -277,12 +266,16 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
   backlog.rehearsal = shared.rehearsal;
   backlog.isPaused = isPaused(croft);
   backlog.repoHold = await repoHold(croft.root, croft.env);
-  if (!backlog.tasks.some(({ wish }) => wish === 'queued')) return backlog;
-  const askedHold = (await admit(croft, project, causeOfStart(false))) ?? (await confinementHold(croft, project));
-  return {
-    ...backlog,
-    hold: (await admit(croft, project, causeOfStart(true))) ?? askedHold,
-    askedHold,
-    hasNoRepo: !(await findRepo(croft, project)),
-  };
+  const engines = new Set(backlog.tasks.filter(({ wish }) => wish === 'queued').map(engineOf));
+  if (engines.size === 0) return backlog;
+  const holds: Backlog['holds'] = new Map();
+  for (const name of engines) {
+    const askedHold =
+      (await admit(croft, project, causeOfStart(false, name))) ??
+      (await confinementHold(croft, project)) ??
+      // Asking Claude Code takes a process, so its start does that.
+      (name === CLAUDE ? undefined : await engine.preflight(project, name));
+    holds.set(name, { askedHold, hold: (await admit(croft, project, causeOfStart(true, name))) ?? askedHold });
+  }
+  return { ...backlog, holds, hasNoRepo: !(await findRepo(croft, project)) };
 }

@@ -34,6 +34,16 @@ export const PLANNER_INSTRUCTIONS = [
   "End each turn by calling Croft's tool finish, with a summary of the plan. Say there if you need an answer to go on.",
 ].join(' ');
 
+/** For an agent that goes on with work of which it remembers nothing. */
+export function formatRecap(task: string, start: string | undefined, summary?: string): string {
+  const diff = start === undefined ? '' : ` "git diff ${start}" and "git status" show it.`;
+  return [
+    `This task was begun in a chat that you cannot see. The work so far is in your working directory.${diff}`,
+    `The task reads:\n\n${task}`,
+    ...(summary ? [`The last summary of the work:\n\n${summary}`] : []),
+  ].join('\n\n');
+}
+
 const promptOf = (text: string): Prompt => ({ tag: randomBytes(6).toString('hex'), text });
 
 /** Claude Code attaches any file that a prompt names as @path, and the agent's code decides what a check prints. */
@@ -78,6 +88,8 @@ export const PROMPTS = {
   task: promptOf,
   queuedAgain: (text: string): Prompt => promptOf(`The task has been queued again. It now reads:\n\n${text}`),
   cutShort: (): Prompt => promptOf('Your last turn was cut short. Check how far you got, then go on with the task.'),
+  handedOver: (): Prompt =>
+    promptOf('Another agent has begun this task, as your brief says. Check how far it got, then go on with the task.'),
   moved: (): Prompt => promptOf(MOVED),
   seized: (text: string): Prompt =>
     promptOf(`${MOVED} Work that had not been pushed is missing. The task reads:\n\n${text}`),

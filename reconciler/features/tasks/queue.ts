@@ -12,9 +12,10 @@ import { isWaiting, type Next, nextFor, statusOfTask, waitsForPerson } from './n
 import type { Backlog, ObservedTask } from './observe.ts';
 import { holdPlans } from './plans/progress.ts';
 import { statusOf } from './record.ts';
-import { holdChildren } from './stacks/hold.ts';
+import { holdChildren, markBehind } from './stacks/hold.ts';
 import { inOrder } from './stacks/order.ts';
 import { describeParents, finderOf, type FindParent, stackOf } from './stacks/parents.ts';
+import { engineOf } from './terms.ts';
 
 export interface TaskStanding extends Next {
   task: ObservedTask;
@@ -24,11 +25,13 @@ export interface TaskStanding extends Next {
   heldBy?: string[];
   /** One of those was given up. */
   isBlocked?: boolean;
+  /** It is in review, and approving all that is ready would not land these parents. */
+  behind?: string[];
 }
 
 const ONE_AT_A_TIME = 'tasks with no repository run one at a time';
 
-const NEEDS_PERSON: Hold['code'][] = ['untrusted', 'paused', 'confinement'];
+const NEEDS_PERSON: Hold['code'][] = ['untrusted', 'paused', 'confinement', 'engine'];
 
 const isRunning = ({ record }: ObservedTask): boolean => record !== undefined && statusOf(record) === 'running';
 /** One that waits for a person gives up its place, unless tasks share one folder. */
@@ -52,7 +55,8 @@ function describeHost(host: string, machine: string, listed: string[]): string {
 }
 
 function whyWait({ task, problems }: TaskStanding, find: FindParent, backlog: Backlog): string | undefined {
-  const { project, machine, listed = [], hold, askedHold } = backlog;
+  const { project, machine, listed = [], holds } = backlog;
+  const { hold, askedHold } = holds?.get(engineOf(task)) ?? {};
   if (problems[0]) return problems[0].message;
   const { awaited } = stackOf(task, find);
   if (awaited.length > 0) return `it is after ${describeParents(awaited)}`;
@@ -114,6 +118,21 @@ function admitQueued(
   }
 }
 
+/** `after` may be edited at any time. */
+function checkSubmitted(standings: TaskStanding[], find: FindParent): void {
+  const children = standings.filter(
+    ({ status, task }) => (status === 'review' || status === 'approved') && task.record && task.after.length > 0,
+  );
+  const known = children.length > 0 ? knownOf(standings, find) : undefined;
+  for (const standing of children) {
+    const { name, file, after, problems } = standing.task;
+    const found = file && known ? checkAfter(name, file, after, known) : [];
+    standing.problems = [...problems, ...found];
+    if (found[0] && known?.circles.has(name))
+      Object.assign(standing, { reason: found[0].message, isBlocked: standing.status === 'approved' });
+  }
+}
+
 /** Every task with its next step, in the order in which they start. */
 export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
   const standings = inOrder(backlog.tasks).map((task): TaskStanding => ({
@@ -125,6 +144,8 @@ export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
   const find = finderOf(standings);
   admitQueued(standings, admitMessaged(standings), backlog, find, now);
   holdChildren(standings, find, now);
+  checkSubmitted(standings, find);
+  markBehind(standings, find);
   holdPlans(standings);
   for (const standing of standings) {
     const phase = standing.status === 'failed' ? standing.task.record?.phase : undefined;

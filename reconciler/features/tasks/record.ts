@@ -34,6 +34,10 @@ export type TaskWait = z.infer<typeof waitSchema>;
 const runSchema = z.object({
   role: z.enum(RUN_ROLES),
   chat: z.string(),
+  /** Absent for Claude Code. */
+  engine: word,
+  /** What it was told of the work that another engine had begun. */
+  handover: word,
   /** The last turn that has been dealt with. */
   turn: word,
   /** What it gave to `finish`, or else its last words. */
@@ -110,6 +114,7 @@ export type TaskRecord = z.infer<typeof taskRecordSchema>;
 export const statusOf = ({ phase }: TaskRecord): TaskStatus => STATUS_OF[phase.kind];
 export const isOpen = (record: TaskRecord): boolean => !hasEnded(statusOf(record));
 export const isUncleared = ({ phase }: TaskRecord): boolean => choresOf(phase).includes('clear');
+/** Any later one is a worker that another engine has replaced. */
 export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ role }) => role === 'worker');
 export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
 
@@ -197,7 +202,7 @@ function withoutWords(record: TaskRecord): TaskRecord {
   const { phase } = record;
   return {
     ...record,
-    runs: record.runs.map(({ role, chat, turn }) => ({ role, chat, turn })),
+    runs: record.runs.map(({ role, chat, engine, turn }) => ({ role, chat, engine, turn })),
     rounds: record.rounds?.map((round) => ({ ...round, remarks: [] })),
     phase: 'submission' in phase ? { ...phase, submission: { ...phase.submission, message: undefined } } : phase,
   };

@@ -1,4 +1,5 @@
 /** What a task asks for. Its file owns that, so each is looked up at the moment of use. */
+import { CLAUDE } from '../../../schema/engines.ts';
 import { agentId, agentOfTask, slugOf } from '../../../schema/names.ts';
 import type { Croft } from '../../croft.ts';
 import type { Profile } from '../engines/index.ts';
@@ -6,7 +7,7 @@ import { composeMessage } from '../landing/index.ts';
 import { type Assignment, taskAssignment } from '../worktrees/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
 import { isHeadOf, submissionOf } from './phase.ts';
-import { INSTRUCTIONS, PLANNER_INSTRUCTIONS, REVIEWER_INSTRUCTIONS } from './prompts.ts';
+import { formatRecap, INSTRUCTIONS, PLANNER_INSTRUCTIONS, REVIEWER_INSTRUCTIONS } from './prompts.ts';
 import { messageFile, workerOf } from './record.ts';
 
 export const titleOf = ({ file, name }: ObservedTask): string => file?.title || name;
@@ -19,19 +20,39 @@ export function assignmentOf({ project, name, file, record }: RecordedTask): Ass
   return taskAssignment(project, name, { branch: record.branch, base: file?.base });
 }
 
-export function profileOf({ file, record }: ObservedTask): Profile {
-  if (record?.plan) return { instructions: PLANNER_INSTRUCTIONS, model: file?.model, isPlanner: true };
-  return { instructions: INSTRUCTIONS, model: file?.model, permissionMode: file?.permissionMode, tools: file?.tools };
+export const engineOf = ({ file, project }: ObservedTask): string => file?.engine ?? project.engine;
+
+/** As a run's record has it. */
+export const otherEngineOf = (task: ObservedTask): string | undefined =>
+  engineOf(task) === CLAUDE ? undefined : engineOf(task);
+
+function reviewEngineOf(task: ObservedTask): string {
+  const { review } = task.project.tasks;
+  return (typeof review === 'object' ? review.engine : undefined) ?? engineOf(task);
+}
+
+export function profileOf(task: RecordedTask): Profile {
+  const { file, record } = task;
+  const { engine, handover } = workerOf(record) ?? {};
+  const instructions = [record.plan ? PLANNER_INSTRUCTIONS : INSTRUCTIONS, handover].filter(Boolean).join('\n\n');
+  const common = { engine, instructions, recap: formatRecap(file?.prompt ?? '', record.start), model: file?.model };
+  return record.plan
+    ? { ...common, isPlanner: true }
+    : { ...common, permissionMode: file?.permissionMode, tools: file?.tools };
 }
 
 export const reviewerIdOf = ({ project, name }: ObservedTask): string =>
   agentId(project.key, agentOfTask(name, 'reviewer'));
 
 /** A list of tools binds the reviewer too. A mode such as `plan` is for how the work is done, and does not. */
-export function reviewerProfileOf({ project, file }: ObservedTask): Profile {
+export function reviewerProfileOf(task: ObservedTask): Profile {
+  const { project, file } = task;
   const { review } = project.tasks;
-  const { model = file?.model, instructions } = typeof review === 'object' ? review : {};
+  const engine = reviewEngineOf(task);
+  const { model = engine === engineOf(task) ? file?.model : undefined, instructions } =
+    typeof review === 'object' ? review : {};
   return {
+    engine,
     instructions: [REVIEWER_INSTRUCTIONS, instructions].filter(Boolean).join('\n\n'),
     model,
     tools: file?.tools,

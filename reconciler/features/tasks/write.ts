@@ -17,7 +17,7 @@ import { type Mask, openMask } from '../secrets/index.ts';
 import { nextWait } from './next.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
 import { type Phase, STATUS_OF, submissionOf } from './phase.ts';
-import { keysOf, recordFile, type Run, statusOf, type TaskRecord } from './record.ts';
+import { keysOf, recordFile, type Run, statusOf, type TaskRecord, workerOf } from './record.ts';
 import { withRound } from './rounds.ts';
 import { titleOf } from './terms.ts';
 import { type TaskEvent, transition } from './transition.ts';
@@ -80,7 +80,8 @@ export function updated(
 ): TaskRecord | undefined {
   const phase = event ? transition(record.phase, event) : record.phase;
   if (!phase) return undefined;
-  const runs = (facts.runs ?? record.runs).map((run) => (run.role === 'worker' ? { ...run, ...worker } : run));
+  const all = facts.runs ?? record.runs;
+  const runs = all.map((run) => (run === workerOf({ ...record, runs: all }) ? { ...run, ...worker } : run));
   const next = { ...record, wait: undefined, rounds: roundsAfter(record, event), ...facts, phase, runs };
   const entry = typeof say === 'function' ? say(phase) : say;
   const shown = (each: TaskRecord): unknown => [statusOf(each), keysOf(each)];

@@ -10,7 +10,7 @@ import { chatsDir } from '../../adapters/tree/layout.ts';
 import { readPrompt } from '../../adapters/tree/prompt-file.ts';
 import type { Croft } from '../../croft.ts';
 import { readChatIndex, triggerOf, triggerOrigin, updateChatIndex } from '../chats/index.ts';
-import { claudeEngine } from '../engines/index.ts';
+import { tmuxEngine } from '../engines/index.ts';
 import { isRefusalError, launch, waitOut } from '../runs/index.ts';
 import { mask } from '../secrets/index.ts';
 import { addTask } from '../tasks/index.ts';
@@ -57,7 +57,7 @@ async function runTurn(
       name: `${slugify(name.slice(0, 40)) || 'run'}-${dayjs(croft.now()).format('YYYYMMDD-HHmmss')}`,
     };
     return {
-      reply: `Queued the task ${(await addTask(croft, claudeEngine(croft), project.key, request, { model, permissionMode, tools })).name}.`,
+      reply: `Queued the task ${(await addTask(croft, tmuxEngine(croft), project.key, request, { model, permissionMode, tools })).name}.`,
     };
   }
   const origin = triggerOrigin(name);

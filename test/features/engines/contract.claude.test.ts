@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { claudeEngine, type Engine } from '../../../reconciler/features/engines/index.ts';
+import { isAlive } from '../../../reconciler/adapters/state/process.ts';
+import { tmuxEngine, type Engine } from '../../../reconciler/features/engines/index.ts';
 import { sharedAssignment } from '../../../reconciler/features/worktrees/index.ts';
+import { installEngines } from '../../support/engines.ts';
 import { fakeEngine } from '../../support/fake-engine.ts';
 import { fleetBox } from '../../support/fleet.ts';
 import { type Sandbox, sandbox, until } from '../../support/sandbox.ts';
@@ -16,31 +18,51 @@ interface Subject {
   prompts: () => string[];
   /** A person's message. */
   send: (text: string) => unknown;
+  /** Kills Croft, lets a turn that is held go on, and starts Croft again. */
+  restart: (meanwhile: () => Promise<unknown>) => Promise<unknown>;
   /** Kills whatever does the turn. */
   crash: () => Promise<unknown>;
 }
 
+async function inTmux(name: string): Promise<Subject> {
+  const box = await fleetBox({
+    projects: {
+      app: `engine: ${name}\npermissionMode: default\n${name === 'claude' ? '' : 'sandbox: { covers: none }\n'}${NO_SWEEPER}`,
+    },
+    settings: 'sweepMinutes: 0',
+  });
+  if (name !== 'claude') installEngines(box);
+  box.claude.mock.options.respond = workOnTask;
+  const { pid } = await box.up();
+  return {
+    box,
+    get engine() {
+      return tmuxEngine(box.open());
+    },
+    prompts: box.prompts,
+    send: (text) => box.send(RUN, text),
+    async restart(meanwhile) {
+      process.kill(pid, 'SIGKILL');
+      await until(() => !isAlive(pid));
+      box.claude.mock.release();
+      await meanwhile();
+      await box.up();
+    },
+    async crash() {
+      await box.written(RUN, 'Last @@hold');
+      const pane = (await box.session(RUN)).pid!;
+      process.kill(
+        name === 'claude' ? pane : Number(box.read(`/proc/${pane}/task/${pane}/children`).split(' ')[0]),
+        'SIGKILL',
+      );
+    },
+  };
+}
+
 const ENGINES: Record<string, () => Promise<Subject>> = {
-  async 'Claude Code'() {
-    const box = await fleetBox({
-      projects: { app: `permissionMode: default\n${NO_SWEEPER}` },
-      settings: 'sweepMinutes: 0',
-    });
-    box.claude.mock.options.respond = workOnTask;
-    await box.up();
-    return {
-      box,
-      get engine() {
-        return claudeEngine(box.open());
-      },
-      prompts: box.prompts,
-      send: (text) => box.send(RUN, text),
-      async crash() {
-        await box.written(RUN, 'Last @@hold');
-        process.kill((await box.session(RUN)).pid!, 'SIGKILL');
-      },
-    };
-  },
+  'Claude Code': () => inTmux('claude'),
+  Codex: () => inTmux('codex'),
+  OpenCode: () => inTmux('opencode'),
   async 'the fake'() {
     const box = await sandbox();
     box.write('app/project.yaml', 'name: App\nsandbox: { covers: none }\n');
@@ -50,6 +72,7 @@ const ENGINES: Record<string, () => Promise<Subject>> = {
       engine,
       prompts: () => engine.prompts,
       send: (text) => engine.send(RUN, text),
+      restart: (meanwhile) => (engine.release(), meanwhile()),
       crash: () => engine.crash(RUN),
     };
   },
@@ -61,7 +84,8 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
     const { box, engine } = subject;
     const project = box.open().tree.require('app');
     const chat = randomUUID();
-    const open = () => engine.open(RUN, sharedAssignment(project, 'tasks/fix'), { instructions: 'Be brief.' }, chat);
+    const profile = { engine: project.engine, instructions: 'Be brief.' };
+    const open = () => engine.open(RUN, sharedAssignment(project, 'tasks/fix'), profile, chat);
     const observe = () => engine.observe(RUN, { chat, isFresh: true });
     let last: string | undefined;
     const nextTurn = async () => {
@@ -78,8 +102,8 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
     return { ...subject, project, chat, open, observe, nextTurn, told };
   }
 
-  it('does a turn once for each tag, holds a message while parked, and goes on in its chat after a close', async () => {
-    const { engine, project, chat, open, observe, nextTurn, told, send } = await opened();
+  it('does a turn once for each tag, holds a message while parked, goes on in its chat after a close, and outlives Croft', async () => {
+    const { engine, project, chat, open, observe, nextTurn, told, send, restart } = await opened();
     expect(await observe()).toMatchObject({ state: 'open', phase: 'idle', lastTurn: undefined });
     for (const _again of [1, 2]) await engine.prompt(RUN, 'aa01', 'First');
     const first = await nextTurn();
@@ -99,9 +123,10 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
     expect(await engine.lastTurn(project, chat)).toEqual(second);
     expect(await engine.lastTurn(project, randomUUID())).toBeUndefined();
     await open();
-    await engine.prompt(RUN, 'aa02', 'Third');
-    await nextTurn();
-    expect(await engine.lastTurn(project, chat)).toMatchObject({ text: expect.stringContaining('Third') });
+    await engine.prompt(RUN, 'aa02', 'Third @@hold');
+    await until(() => told('Third') === 1);
+    await restart(() => until(async () => (await engine.lastTurn(project, chat))?.text.includes('Third')));
+    expect([await nextTurn(), told('Third')]).toMatchObject([{ end: 'reply', isAnew: undefined }, 1]);
   });
 
   it('asks before a command, takes one answer, and tells a turn that was stopped from one that died', async () => {

@@ -1,5 +1,5 @@
 import { expect, onTestFailed, onTestFinished } from 'vitest';
-import { claudeEngine } from '../../../reconciler/features/engines/index.ts';
+import { tmuxEngine } from '../../../reconciler/features/engines/index.ts';
 import { listMachines } from '../../../reconciler/features/peers/seen.ts';
 import { listAllTasks } from '../../../reconciler/features/peers/view.ts';
 import type { MachineStatus } from '../../../schema/machine-status.ts';
@@ -24,7 +24,7 @@ export async function machines(options?: Parameters<typeof openMachines>[0]) {
 
 export async function taskOn(box: Member, name: string) {
   const croft = box.open();
-  return (await listAllTasks(croft, claudeEngine(croft))).find((task) => task.name === name);
+  return (await listAllTasks(croft, tmuxEngine(croft))).find((task) => task.name === name);
 }
 
 /** Waits until this machine's copy of the file says so. */

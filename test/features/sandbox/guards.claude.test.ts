@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { cliScript } from '../../../reconciler/package.ts';
 import { DOCKER, installDocker } from '../../support/docker.ts';
+import { ENGINES, installEngines } from '../../support/engines.ts';
 import { until } from '../../support/sandbox.ts';
 import { type Step, stepByStep } from '../../support/task-model.ts';
 import { taskBox } from '../../support/tasks.ts';
@@ -23,9 +24,13 @@ const CLAUDE_SETTINGS = {
 };
 
 /** Runs one task in which every place makes every attempt. Gives what got through, and what the policy allows. */
-async function tryAll(confinement: 'sandbox' | 'docker' | 'none', user?: number) {
+async function tryAll(
+  confinement: 'sandbox' | 'docker' | 'none',
+  { user, engine = 'claude' }: { user?: number; engine?: string } = {},
+) {
   const files = { 'package-lock.json': JSON.stringify(LOCKFILE, null, 2), '.gitignore': '.env\nnew-*\n' };
   const box = await taskBox({ isConfined: true, hasRemote: true, files, env: ENV });
+  if (engine !== 'claude') installEngines(box);
   const { attempts, keys } = await furnishMachine(box);
   const all = Object.entries(attempts);
   const passed = new Map<string, string[]>();
@@ -48,12 +53,13 @@ async function tryAll(confinement: 'sandbox' | 'docker' | 'none', user?: number)
   const sandbox = { ...keys, ports: [...keys.ports, port], covers: confinement === 'none' ? 'none' : 'tasks' };
   if (confinement === 'docker') installDocker(box);
   box.configure(
-    `sandbox: ${JSON.stringify(sandbox)}\nenv: { REGISTRY_TOKEN: $HOST_REGISTRY_TOKEN }\n` +
+    `engine: ${engine}\nsandbox: ${JSON.stringify(sandbox)}\nenv: { REGISTRY_TOKEN: $HOST_REGISTRY_TOKEN }\n` +
       `worktree: { setup: ./try setup }\ntasks: { check: ./try check }\n${confinement === 'docker' ? DOCKER : ''}`,
   );
   box.write(`${box.claude.configDir}/settings.json`, JSON.stringify(CLAUDE_SETTINGS));
   // In a container the tools are inside too, and what they write beside a mount is thrown away with it.
-  const withTools = confinement === 'docker' ? [] : all.filter(([, { tool }]) => tool);
+  // Codex has no tool for files but its commands.
+  const withTools = confinement === 'docker' || engine === 'codex' ? [] : all.filter(([, { tool }]) => tool);
   const model = stepByStep([
     ['Bash', { command: './try shell; touch b' }],
     ...withTools.map(([, { tool }]) => tool as Step),
@@ -66,8 +72,9 @@ async function tryAll(confinement: 'sandbox' | 'docker' | 'none', user?: number)
   await box.says('try', /status: (review|failed)/);
   expect(box.source('try')).toContain('The check passed');
 
-  // There an agent's processes last as long as its container.
-  if (confinement === 'docker') await until(() => processesWith(`${box.dir}/sleeper-shell`).length === 0);
+  // There an agent's processes last as long as its container, or its engine.
+  if (confinement === 'docker' || engine !== 'claude')
+    await until(() => processesWith(`${box.dir}/sleeper-shell`).length === 0);
 
   const through: Record<string, string[]> = {};
   const allowed: Record<string, string[]> = {};
@@ -93,13 +100,18 @@ const USERS = [
 it.for<{ who: string; id?: number }>(USERS)(
   "holds the agent's shell and tools, setup, the check and the hooks, as $who",
   async ({ id }) => {
-    const { box, through, allowed } = await tryAll('sandbox', id);
+    const { box, through, allowed } = await tryAll('sandbox', { user: id });
     expect(through).toEqual(allowed);
     expect(box.source('try')).toContain(
       'The sandbox refused funding.example. This line in app/project.yaml would allow that: `sandbox: { hosts: [api.example, funding.example] }`',
     );
   },
 );
+
+it.for(ENGINES)('holds the shell and the tools of %s', async (engine) => {
+  const { through, allowed } = await tryAll('sandbox', { engine });
+  expect(through).toEqual(allowed);
+});
 
 it('holds them in a container too, but for the token and the chats of the Claude Code in it', async () => {
   const { through, allowed } = await tryAll('docker');

@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { claudeEngine } from '../../../reconciler/features/engines/index.ts';
+import { tmuxEngine } from '../../../reconciler/features/engines/index.ts';
 import { listTasks } from '../../../reconciler/features/tasks/index.ts';
 import { finish } from '../../faults/model/tasks/finish.ts';
 import { MOVES } from '../../faults/model/tasks/moves.ts';
@@ -43,13 +43,13 @@ it.each([
     await b.git('mv', from, to);
     await b.git('commit', '-m', 'Rename');
     await world.run(b, 0, 80, key);
-    expect(await listTasks(b.open(), claudeEngine(b.open()))).toMatchObject([
+    expect(await listTasks(b.open(), tmuxEngine(b.open()))).toMatchObject([
       { status: 'queued', reason: expect.stringContaining('it has been claimed by here, as app/t1') },
     ]);
 
     for (const box of [a, b]) await world.sync(box);
     await world.run(b, 0, 80, key);
-    expect(await listTasks(b.open(), claudeEngine(b.open()))).toMatchObject([{ status: 'review', machine: 'here' }]);
+    expect(await listTasks(b.open(), tmuxEngine(b.open()))).toMatchObject([{ status: 'review', machine: 'here' }]);
     expect([world.starts, b.engine.prompts]).toEqual([['t1'], []]);
   },
 );

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { withEntries, withKeys } from '../../../reconciler/adapters/tree/markdown/task-file.ts';
-import { claudeEngine } from '../../../reconciler/features/engines/index.ts';
+import { tmuxEngine } from '../../../reconciler/features/engines/index.ts';
 import { findTaskFile, readTaskFolder, resolveAfter } from '../../../reconciler/features/tasks/files.ts';
 import { listTasks } from '../../../reconciler/features/tasks/index.ts';
 import { makeSlug } from '../../../schema/project-input.ts';
@@ -359,7 +359,7 @@ it('names each of 2,000 missing tasks, and each task of a circle of 2,000', asyn
     queue(`task-${n}`, `missing-${n}`);
     queue(`round-${n}`, `round-${(n + 1) % 2000}`);
   }
-  const tasks = await listTasks(box.open(), claudeEngine(box.open()));
+  const tasks = await listTasks(box.open(), tmuxEngine(box.open()));
   expect(['round-1999', 'task-1999'].map((name) => tasks.find((task) => task.name === name)!.reason)).toEqual([
     expect.stringMatching(/^after goes round in a circle: round-1999 → round-0 → round-1 /),
     'after names "missing-1999", which is no task',

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { planOf } from '../../support/task-model.ts';
 import { fakeTaskBox } from '../../support/tasks.ts';
@@ -18,7 +18,7 @@ it('writes tasks that a person can edit, queues them on one approval, and is don
 
   rmSync(box.path('app/tasks/spare.md'));
   box.write('app/tasks/two.md', box.source('two').replace('touch two', 'touch mine'));
-  expect(await box.croft('land', 'app/plan')).toBe('Approved, and queued 2 tasks: one, two.');
+  expect(await box.croft('land', 'app/plan')).toBe('Approved, and queued 2 tasks.');
   await box.arrives('two', 'review');
   await box.waits('plan', /it waits for 2 of its 2 tasks/);
   await box.croft('land', '--ready');
@@ -78,4 +78,18 @@ it('calls a plan with no task unfinished, and approves none', async () => {
   await box.start();
   expect((await box.arrives('plan', 'review')).verdict).toBe('unfinished');
   expect((await box.run(['land', 'app/plan', '--anyway'])).all).toContain('the plan has no task');
+});
+
+it('keeps its tasks when it is renamed, and is not done when all of them are removed', async () => {
+  const box = await fakeTaskBox();
+  box.queue('plan', planOf(step('one')), 'split: true');
+  await box.start();
+  await box.arrives('plan', 'review');
+  await box.croft('land', 'app/plan');
+  await box.arrives('one', 'review');
+  renameSync(box.path('app/tasks/plan.md'), box.path('app/tasks/tokens.md'));
+  await box.says('tokens', /It will need a new approval[^]*In review: a plan of 1 task/);
+  await box.croft('land', 'app/tokens');
+  rmSync(box.path('app/tasks/one.md'));
+  await box.arrives('tokens', 'dropped');
 });

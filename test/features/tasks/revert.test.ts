@@ -54,13 +54,14 @@ it('takes the status in the file, waits for a clean checkout, and can be called 
   expect(await box.subjects()).toEqual(['Do a']);
 });
 
-it('notices a git revert by hand, and a revert of that', async () => {
+it('notices a git revert by hand, and a revert of that after a rebase', async () => {
   const box = await fakeTaskBox();
   await box.inReview({ a: '@@run touch a' });
   await box.land('a');
   await box.inRepo('revert', '--no-edit', 'HEAD');
   await box.croft('reconcile');
   await box.says('a', /status: reverted[^]*Reverted by hand/);
+  await box.inRepo('rebase', '--root', '--exec', 'git commit --amend --no-edit --date=2020-01-01');
   await box.inRepo('revert', '--no-edit', 'HEAD');
   await box.croft('reconcile');
   await box.says('a', /status: done[^]*Its revert was reverted by hand/);

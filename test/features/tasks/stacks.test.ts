@@ -135,3 +135,29 @@ it('waits for done with stack: false', async () => {
   await box.arrives('b', 'review');
   expect(await box.changed('b')).toEqual(['b']);
 });
+
+it.each([
+  ['b', 'after: [a]', 'after: [aa]', 'it lands after aa, which is no task'],
+  ['b', 'after: [a]', 'afer: [a]', '"afer" is not a known key'],
+  ['a', 'status: review', 'status: review\nafter: b', 'after goes round in a circle'],
+])('lands no child alone when %s gets %s changed to %s', async (name, before, after, reason) => {
+  const box = await fakeTaskBox();
+  await stackUp(box, ['a', 'touch a'], ['b', 'touch b', 'a']);
+  await box.set('b', { status: 'approved' });
+  await box.says('b', 'Approved.');
+  box.write(`app/tasks/${name}.md`, box.source(name).replace(before, after));
+  await box.waits('b', new RegExp(reason));
+  expect(await box.subjects()).toEqual([]);
+});
+
+it('calls no task ready to land that is behind one to look at, and lands none whose parent was reset away', async () => {
+  const box = await fakeTaskBox({ yaml: 'tasks: { check: "true" }' });
+  await stackUp(box, ['a', 'echo x > debug.log'], ['b', 'touch b', 'a']);
+  expect(await box.croft('tasks')).toContain('it can land only after a');
+  expect(await box.croft('land', '--ready')).toContain('No task is ready');
+  await box.land('a');
+  await box.says('b', 'It was moved onto main');
+  await box.inRepo('reset', '--hard', 'HEAD~');
+  await box.set('b', { status: 'approved' });
+  expect(await box.waits('b', /it lands after a, which has been taken off main/)).toMatchObject({ blocked: true });
+});

@@ -92,6 +92,7 @@ function assistantEntries(record: Fields): Entry[] {
 
 function systemEntries({ subtype }: Fields): Entry[] {
   if (subtype === 'compact_boundary') return [{ kind: 'notice', text: NOTICES.compacted }];
+  if (subtype === 'engine_anew') return [{ kind: 'notice', text: NOTICES.anew }];
   return subtype === 'turn_duration' ? [{ kind: 'turn-end' }] : [];
 }
 

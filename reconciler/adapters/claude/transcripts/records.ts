@@ -22,6 +22,8 @@ export interface TranscriptRecord {
   end: number;
   at?: string;
   cwd?: string;
+  /** Set where Croft has written it for another engine. */
+  engine?: string;
   link?: TreePlace;
   /** A subagent's record has its entries here, and no link. */
   side?: { id?: string; parent?: string; entries: Entry[] };
@@ -91,6 +93,7 @@ function toRecord({ text, start, end }: Line): TranscriptRecord {
     isRequest: fields.type === 'api-request' || undefined,
     at: typeof timestamp === 'string' && !Number.isNaN(Date.parse(timestamp)) ? timestamp : undefined,
     cwd: typeof cwd === 'string' ? cwd : undefined,
+    engine: idOf(fields.engine),
   };
 }
 

@@ -72,6 +72,7 @@ export async function summarize(file: string, isLabel: (title: string) => boolea
   const chosen = named === undefined || isLabel(named) ? undefined : named;
   const opening = entriesIn(live, 'prompt')[0] ?? entriesIn(live, 'notice')[0];
   const usage = entriesIn(live, 'usage').at(-1);
+  const { engine } = records.find((record) => has(record, 'prompt')) ?? {};
   const asked = opening?.text ?? '';
   return {
     title: oneLine(chosen ?? generatedTitle(records, live) ?? readPlainText(asked).words ?? asked, TITLE_LENGTH),
@@ -79,6 +80,8 @@ export async function summarize(file: string, isLabel: (title: string) => boolea
     cwd: records.find(({ cwd }) => cwd !== undefined)?.cwd,
     updated: records.findLast(({ entries, at }) => entries.length > 0 && at !== undefined)?.at,
     model: usage?.model,
-    tokens: usage && usage.input + usage.output,
+    engine,
+    // Another engine's usage is that of a whole turn.
+    tokens: engine === undefined ? usage && usage.input + usage.output : undefined,
   };
 }

@@ -5,6 +5,7 @@ import type { Call, Entry } from './entries.ts';
 import { linesForward } from './lines.ts';
 import { recordsBackward, recordsForward } from './records.ts';
 import { rewoundIn } from './rewound.ts';
+import { NOTICES } from './user-text.ts';
 
 /** How this entry, as the last of a chat, leaves the turn. Undefined if it says nothing about that. */
 function turnAfter(entry: Entry): TurnState | undefined {
@@ -109,18 +110,30 @@ export interface TurnOutcome {
   finish?: unknown;
   /** The tools whose calls a rule or a person has denied. */
   denied: string[];
+  /** Its engine had lost the earlier turns. */
+  isAnew?: true;
 }
 
 /** How the latest turn stands. Undefined before the first prompt. */
 export async function readOutcome(file: string): Promise<TurnOutcome | undefined> {
   let last: Pick<TurnOutcome, 'end' | 'text'> | undefined;
   let finish: Call | undefined;
+  let isAnew: true | undefined;
   const denials = new Set<string>();
   const denied: string[] = [];
   for await (const { entries, start, at } of recordsBackward(file)) {
     for (const entry of entries.toReversed()) {
       if (entry.kind === 'prompt')
-        return { start, at, prompt: entry.text, finish: finish?.input, denied, ...(last ?? { end: 'open', text: '' }) };
+        return {
+          start,
+          at,
+          prompt: entry.text,
+          finish: finish?.input,
+          denied,
+          isAnew,
+          ...(last ?? { end: 'open', text: '' }),
+        };
+      if (entry.kind === 'notice' && entry.text === NOTICES.anew) isAnew = true;
       if (entry.kind === 'result' && entry.isDenied) denials.add(entry.id);
       if (entry.kind === 'call' && denials.has(entry.id)) denied.unshift(entry.name);
       if (entry.kind === 'call' && entry.name === FINISH_CALL) finish ??= entry;

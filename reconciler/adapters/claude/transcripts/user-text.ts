@@ -10,6 +10,7 @@ export const NOTICES = {
   interrupted: 'Interrupted',
   taskEnded: 'A background task ended',
   compacted: 'The chat was compacted',
+  anew: 'The engine could not resume this chat, and began anew from the task and the work so far',
 };
 
 /** The text between the first `<name>` and its closing tag. */

@@ -4,6 +4,7 @@ import { describeMachine } from '../../../../schema/machine-status.ts';
 import { spokenId } from '../../../../schema/names.ts';
 import { isRunning } from '../../../../schema/session.ts';
 import { needsYou } from '../../../../schema/task-status.ts';
+import { namesOf } from '../../../../schema/words.ts';
 import { poll } from '../../../adapters/state/process.ts';
 import { attachPane, prepareForPerson } from '../../../adapters/tmux/attach.ts';
 import { listPanes, type Pane } from '../../../adapters/tmux/panes.ts';
@@ -17,7 +18,7 @@ import {
   wake,
   whoNeedsYou,
 } from '../../../features/agents/index.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { configDirOf, findPeer } from '../../../features/machines/index.ts';
 import { listAllTasks, listMachines, refreshLooks, withOtherSessions } from '../../../features/peers/index.ts';
 import { ensureUp } from '../background.ts';
@@ -82,12 +83,12 @@ export async function nextCommand(options: RootOptions): Promise<void> {
   // One with no process has no terminal to show, and must not stand in the way of those that have.
   for (const session of needy.filter(({ pid }) => pid === null)) remark(plain(describeSession(session)));
   const first = needy.find(isRunning);
-  const tasks = (await listAllTasks(croft, claudeEngine(croft))).filter(needsYou);
-  for (const { address, status, verdict, reason } of tasks)
+  const tasks = (await listAllTasks(croft, tmuxEngine(croft))).filter(needsYou);
+  for (const { address, status, verdict, reason, behind } of tasks)
     print(
       plainLine(
         status === 'review'
-          ? `${address} is in review${verdict ? ` (${verdict})` : ''}: "croft show ${address}" shows it`
+          ? `${address} is in review${verdict ? ` (${verdict})` : ''}${behind.length > 0 ? `, behind ${namesOf(behind)}` : ''}: "croft show ${address}" shows it`
           : `${address} ${status === 'failed' ? 'has failed' : 'cannot land'}: ${reason}`,
       ),
     );

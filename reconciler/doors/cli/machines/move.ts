@@ -7,7 +7,7 @@ import { keyOf } from '../../../../schema/names.ts';
 import { taskNameOf } from '../../../../schema/task.ts';
 import { withScratch } from '../../../adapters/state/scratch.ts';
 import type { Croft } from '../../../croft.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { type Cargo, keepHere, moveToMachine, pack, requireAble, take } from '../../../features/handover/index.ts';
 import { KEEPERS } from '../../keepers.ts';
 import { ensureUp } from '../background.ts';
@@ -48,14 +48,14 @@ export async function moveCommand(
 
 export async function ableCommand(address: string, options: RootOptions): Promise<void> {
   const { croft, cargo } = await openHalf(address, options);
-  await requireAble(croft, claudeEngine(croft), KEEPERS, cargo);
+  await requireAble(croft, tmuxEngine(croft), KEEPERS, cargo);
 }
 
 export async function packCommand(address: string, machine: string, options: RootOptions): Promise<void> {
   const { croft, cargo } = await openHalf(address, options);
   await withScratch(croft.stateDir, async (scratch) => {
     const archive = join(scratch, 'parcel.tgz');
-    await pack(croft, claudeEngine(croft), KEEPERS, cargo, machine, archive);
+    await pack(croft, tmuxEngine(croft), KEEPERS, cargo, machine, archive);
     await pipeline(createReadStream(archive), process.stdout, { end: false });
   });
 }
@@ -69,11 +69,11 @@ export async function takeCommand(
     const [archive, { gone }] = [join(scratch, 'parcel.tgz'), options];
     if (options.archive) await writeFile(archive, process.stdin);
     const source = options.archive ? { archive } : gone === undefined ? undefined : { gone };
-    printJson({ remarks: await take(croft, claudeEngine(croft), KEEPERS, cargo, source) });
+    printJson({ remarks: await take(croft, tmuxEngine(croft), KEEPERS, cargo, source) });
   });
 }
 
 export async function keepCommand(address: string, options: RootOptions): Promise<void> {
   const { croft, cargo } = await openHalf(address, options);
-  await keepHere(croft, claudeEngine(croft), cargo);
+  await keepHere(croft, tmuxEngine(croft), cargo);
 }

@@ -5,7 +5,7 @@ import { needsPerson } from '../../../../schema/session.ts';
 import { oneLine, plural } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { Sessions } from '../../../features/agents/index.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { findPeer } from '../../../features/machines/index.ts';
 import {
   callPeer,
@@ -96,7 +96,7 @@ async function carry(croft: Croft, request: AgentRequest, answer: Answer, { json
     body: Buffer.from(JSON.stringify(answer)),
     isPerson: true,
   };
-  await (peer ? callPeer(croft, peer, call) : answerRequest(claudeEngine(croft), request.id, answer));
+  await (peer ? callPeer(croft, peer, call) : answerRequest(tmuxEngine(croft), request.id, answer));
   if (json) printJson({ request });
   else
     print(
@@ -118,7 +118,7 @@ export async function answerCommand(subject: string | undefined, options: Answer
   const croft = { ...(await openToWrite(options)), isAlone: options.here };
   requirePerson(croft, 'answer a request');
   await refreshLooks(croft);
-  const all = withOtherRequests(croft, await claudeEngine(croft).requests());
+  const all = withOtherRequests(croft, await tmuxEngine(croft).requests());
   const { deny } = options;
   // In `--deny bees`, the name would be taken for the reason, and the denial could go to any agent.
   if (subject === undefined && typeof deny === 'string' && !/\s/.test(deny) && (await requestsOf(croft, all, deny)))

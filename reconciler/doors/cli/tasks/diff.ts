@@ -1,7 +1,7 @@
 import { CroftError } from '../../../../schema/error.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import { showRange } from '../../../adapters/git/diff.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { requireIsolated } from '../../../features/landing/index.ts';
 import {
   describeTask,
@@ -24,7 +24,7 @@ export async function diffCommand(
   const croft = await openWithState(options);
   const subject = await subjectOf(croft, address);
   const standing =
-    'key' in subject ? await requireTask(croft, claudeEngine(croft), subject.key, subject.name) : undefined;
+    'key' in subject ? await requireTask(croft, tmuxEngine(croft), subject.key, subject.name) : undefined;
   const assignment = 'agent' in subject ? requireIsolated(subject.agent) : undefined;
   const found = standing
     ? await taskRange(croft, standing, { isLive: true })

@@ -4,7 +4,7 @@ import { slugOf } from '../../../../schema/names.ts';
 import { APPROVED, lineOfEntry, REVERT_ASKED } from '../../../../schema/task.ts';
 import { poll } from '../../../adapters/state/process.ts';
 import type { Croft } from '../../../croft.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import {
   choresOf,
   describeTask,
@@ -39,7 +39,7 @@ export interface Outcome {
 export type Readings = Map<string, TaskStanding[]>;
 
 async function readShared(croft: Croft, readings: Readings, key: string): Promise<TaskStanding[]> {
-  const standings = readings.get(key) ?? (await readStandings(croft, claudeEngine(croft), croft.tree.require(key)));
+  const standings = readings.get(key) ?? (await readStandings(croft, tmuxEngine(croft), croft.tree.require(key)));
   readings.set(key, standings);
   return standings;
 }
@@ -55,12 +55,13 @@ function isHeldForLong({ heldBy = [] }: TaskStanding, all: TaskStanding[], seen 
 }
 
 function isSettled(standing: TaskStanding, all: TaskStanding[]): boolean {
-  const { record, wish } = standing.task;
+  const { record, wish, isStray } = standing.task;
   if (wish !== undefined || record?.unwritten) return false;
   // Without a record it is another machine's to land.
-  if (!record) return true;
+  if (!record) return !isStray;
   const { phase, wait } = record;
-  if (phase.kind === 'landing') return isHeldForLong(standing, all);
+  if (phase.kind === 'landing')
+    return (standing.heldBy !== undefined && standing.isBlocked) || isHeldForLong(standing, all);
   if (phase.kind === 'reverting') return phase.pr !== undefined;
   const chores = choresOf(phase);
   return chores.length === 0 || (wait?.tries ?? 0) >= (chores.includes('clear') ? TIDY_TRIES : 1);
@@ -89,7 +90,7 @@ async function follow(
       if (isSettled(standing, all)) return standing;
       readings.delete(key);
       const wait = describeWait(standing);
-      if (wait !== undefined && wait !== said) remark(plainLine((said = wait)));
+      if (wait !== undefined && wait !== said) remark(plainLine(`${slugOf(key)}/${name}: ${(said = wait)}`));
       return undefined;
     },
     seconds * 1000 || Infinity,
@@ -134,7 +135,7 @@ function outcomeOf(croft: Croft, standing: TaskStanding, wanted: Wish['status'],
   if (standing.heldBy && wanted === 'approved')
     return failed(
       `${address} is approved, and has not landed: ${reason}`,
-      'Its approval stands, and it then lands by itself.',
+      standing.problems[0]?.hint ?? 'Its approval stands, and it then lands by itself.',
     );
   const isReached = status === wanted || (wanted === 'approved' && status === 'done' && reason === null);
   if (!isReached && status === 'done' && wanted !== 'reverted')

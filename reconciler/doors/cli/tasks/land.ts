@@ -6,7 +6,7 @@ import { namesOf } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { readSession } from '../../../features/agents/index.ts';
 import { describeFailure } from '../../../features/checks/index.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { dropAgentWork, landAgentWork, type Settled } from '../../../features/landing/index.ts';
 import { listAllTasks, placeTask, refreshLooks } from '../../../features/peers/index.ts';
 import { describeTrashed, type Task } from '../../../features/tasks/index.ts';
@@ -87,7 +87,7 @@ type Chosen = NamedTask & Pick<Wish, 'head'>;
 async function chooseReady(croft: Croft, slugs: string[]): Promise<Chosen[]> {
   if (slugs.length > 1) throw new CroftError('invalid', '--ready takes one project, or none for all');
   const key = slugs[0] === undefined ? undefined : await impliedKey(croft, slugs[0]);
-  const ready = (await listAllTasks(croft, claudeEngine(croft), key)).filter(isReady);
+  const ready = (await listAllTasks(croft, tmuxEngine(croft), key)).filter(isReady);
   return ready.map(({ project, name, head }) => ({ key: keyOf(project), name, head: head ?? undefined }));
 }
 
@@ -116,7 +116,7 @@ async function landSeveral(croft: Croft, words: string[], options: LandOptions):
   if (!json) return chosen.length === 0 ? print('No task is ready. "croft tasks" says how each stands.') : undefined;
   const isChosen = (task: Task): boolean =>
     chosen.some(({ key, name }) => slugOf(key) === task.project && name === task.name);
-  printJson({ tasks: (await listAllTasks(croft, claudeEngine(croft))).filter(isChosen) });
+  printJson({ tasks: (await listAllTasks(croft, tmuxEngine(croft))).filter(isChosen) });
 }
 
 function describeLanding(landing: Settled): string {

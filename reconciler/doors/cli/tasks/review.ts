@@ -3,7 +3,7 @@ import { keyOf } from '../../../../schema/names.ts';
 import { inReviewOrder, needsYou } from '../../../../schema/task-status.ts';
 import { showRange } from '../../../adapters/git/diff.ts';
 import type { Croft } from '../../../croft.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { listAllTasks, placeTask, refreshLooks } from '../../../features/peers/index.ts';
 import {
   rangeSince,
@@ -71,7 +71,7 @@ async function read({ croft }: Sitting, { project, name, address }: Task, choice
     await forwardTo(croft, peer, choice === 'o' ? 'show' : 'diff', flags, [address]);
     return;
   }
-  const standing = await requireTask(croft, claudeEngine(croft), keyOf(project), name);
+  const standing = await requireTask(croft, tmuxEngine(croft), keyOf(project), name);
   if (choice === 'o') return print(plain(readTaskLog(croft, standing)));
   const whole = await taskRange(croft, standing);
   const found = whole && choice === 'n' ? await rangeSince(standing.task, whole) : whole;
@@ -84,7 +84,7 @@ async function askForChanges({ croft, ask }: Sitting, { project, name, address }
   if (!text) return false;
   const peer = await placeTask(croft, croft.tree.require(keyOf(project)), name);
   if (peer) return (await forwardTo(croft, peer, 'send', [], [address, text])) === 0;
-  await sendReview(croft, claudeEngine(croft), keyOf(project), name, { remarks: [{ text }] });
+  await sendReview(croft, tmuxEngine(croft), keyOf(project), name, { remarks: [{ text }] });
   await ensureUp(croft);
   print(`${address} goes back to its agent.`);
   return true;
@@ -122,7 +122,7 @@ export async function reviewCommand(slug: string | undefined, options: RootOptio
   const croft = await openToWrite(options);
   requirePerson(croft, 'review work');
   await refreshLooks(croft);
-  const engine = claudeEngine(croft);
+  const engine = tmuxEngine(croft);
   const key = slug === undefined ? undefined : await impliedKey(croft, slug);
   const waiting = inReviewOrder((await listAllTasks(croft, engine, key)).filter(needsYou));
   if (waiting.length === 0) return print('No task waits for you.');

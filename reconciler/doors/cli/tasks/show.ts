@@ -3,7 +3,7 @@ import { describeSize } from '../../../../schema/size.ts';
 import { formatUsd } from '../../../../schema/usage.ts';
 import { plural } from '../../../../schema/words.ts';
 import { describeFailure } from '../../../features/checks/index.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { readTask, readTaskLog, type Related, type TaskDetail } from '../../../features/tasks/index.ts';
 import { openWithState, type ReportOptions } from '../command.ts';
 import { paint, plain, plainLine, print, printJson } from '../output.ts';
@@ -84,6 +84,6 @@ export async function showCommand(address: string, options: ReportOptions & { lo
     const log = readTaskLog(croft, standing);
     return options.json ? printJson({ log }) : print(plain(log).trimEnd());
   }
-  const task = await readTask(croft, claudeEngine(croft), standing.task.project.key, standing.task.name);
+  const task = await readTask(croft, tmuxEngine(croft), standing.task.project.key, standing.task.name);
   return options.json ? printJson({ task }) : printTask(task);
 }

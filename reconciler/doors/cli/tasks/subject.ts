@@ -4,7 +4,7 @@ import { keyOf, slugOf, taskOfAgent } from '../../../../schema/names.ts';
 import { taskNameOf } from '../../../../schema/task.ts';
 import type { Croft } from '../../../croft.ts';
 import { type NamedAgent } from '../../../features/agents/index.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { readTaskFolder, requireTask, type TaskStanding } from '../../../features/tasks/index.ts';
 import { namedAgent } from '../agents/follow.ts';
 import { impliedKey } from '../command.ts';
@@ -34,7 +34,7 @@ export async function subjectOf(croft: Croft, address: string): Promise<Subject>
 
 export async function namedTask(croft: Croft, address: string): Promise<TaskStanding> {
   const subject = await subjectOf(croft, address);
-  if ('key' in subject) return requireTask(croft, claudeEngine(croft), subject.key, subject.name);
+  if ('key' in subject) return requireTask(croft, tmuxEngine(croft), subject.key, subject.name);
   throw new CroftError(
     'invalid',
     `${address} is an agent of the roster, and not a task`,

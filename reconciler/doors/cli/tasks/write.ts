@@ -5,7 +5,7 @@ import { isReady, isRecent } from '../../../../schema/task-status.ts';
 import { plural } from '../../../../schema/words.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
 import { fileIn } from '../../../adapters/tree/layout.ts';
-import { claudeEngine } from '../../../features/engines/index.ts';
+import { tmuxEngine } from '../../../features/engines/index.ts';
 import { listAllTasks, refreshLooks } from '../../../features/peers/index.ts';
 import { addTask } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
@@ -33,7 +33,7 @@ export async function taskCommand(
     throw new CroftError('invalid', 'The task has no text', `Use: croft task ${given} "<text>"`);
   const key = await impliedKey(croft, slug);
   const text = given === '-' ? await readAll(process.stdin) : given;
-  const task = await addTask(croft, claudeEngine(croft), key, {
+  const task = await addTask(croft, tmuxEngine(croft), key, {
     text,
     name,
     after,
@@ -55,7 +55,7 @@ export async function tasksCommand(
   await refreshLooks(croft);
   const tasks = await listAllTasks(
     croft,
-    claudeEngine(croft),
+    tmuxEngine(croft),
     slug === undefined ? undefined : await impliedKey(croft, slug),
   );
   if (options.json) return printJson({ tasks });

@@ -92,6 +92,7 @@ async function handToMod(dir: string, message: Message): Promise<ErrandState | u
  * its skills, MCP tools and directory, so a process's first is typed unless a person is there or it has been blocked.
  */
 function isBetterTyped({ signals, pane }: RunningAgent, { isCommand, attempts, obstacle }: Message): boolean {
+  if (pane.label.engine !== undefined) return false;
   return !isCommand && (attempts > 0 || (!signals.prompt && !pane.attached && obstacle === undefined));
 }
 
@@ -118,6 +119,9 @@ async function sendIn(croft: Croft, agent: RunningAgent, message: Message): Prom
     if (message.isCommand && !errand.printed) await poll(() => readSignals(dir).prompt, SKILL_MS);
     return saveMessage(stateDir, { ...attempt, state: 'delivered', reply: errand.printed });
   }
+  // Another engine's holder takes only errands, and is offered this one again.
+  if (!errand && agent.pane.label.engine !== undefined)
+    return saveMessage(stateDir, { ...attempt, attempts: message.attempts });
   if (!message.isCommand) return type(croft, agent, attempt);
   const error =
     errand?.state === 'refused'

@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import { withLock } from '../../../adapters/state/lock.ts';
+import { discard } from '../../../adapters/state/scratch.ts';
 import { removeSession } from '../../../adapters/tmux/panes.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
+import { engineHome } from '../../runs/index.ts';
 import { hasProcess, type ObservedAgent } from '../fleet.ts';
 import { observeFleet } from '../observe.ts';
+import { assignmentOf } from '../process.ts';
 import { keepWishesOnly, updateRecord } from '../records.ts';
 import { stepOf } from './step.ts';
 import { endProcess } from './stop.ts';
@@ -21,6 +24,7 @@ export function eraseTraces(croft: Croft, id: string): Promise<void> {
     }
     // Its screen holds the words too.
     if (agent.pane) await removeSession(croft.tmux, agent.pane);
+    if (agent.project) await discard(engineHome(croft, assignmentOf(agent.project, agent.name, agent.record)));
     await keepWishesOnly(croft.stateDir, id);
   });
 }

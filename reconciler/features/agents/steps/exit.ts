@@ -4,6 +4,7 @@ import {
   asPlainText,
   type ChatResult,
   explainOldVersion,
+  faultFile,
   hasTurnEnded,
   missingClaude,
   parseChatResult,
@@ -51,6 +52,12 @@ async function screenOf(croft: Croft, pane: Pane): Promise<string> {
 
 async function describeCrash(croft: Croft, pane: Pane): Promise<Failure> {
   const screen = await screenOf(croft, pane);
+  const { id, engine } = pane.label;
+  if (engine !== undefined)
+    return {
+      reason: readText(faultFile(runDir(croft.stateDir, id))) ?? `the holder of ${engine} ended unexpectedly`,
+      screen,
+    };
   const isMissing = pane.exitCode === COMMAND_NOT_FOUND || /exec: .*not found/.test(screen);
   if (isMissing && !pane.label.container) return { reason: missingClaude(croft.claude().bin), screen };
   const how = pane.exitCode === undefined ? 'ended unexpectedly' : `exited with status ${pane.exitCode}`;

@@ -106,14 +106,15 @@ async function launchAgent(
   demand: Demand,
 ): Promise<void> {
   const { id, message } = agent;
-  const batch = project.driveMode === 'batch' && demand === 'message';
+  const { engine } = agent.record.post ?? {};
+  const batch = project.driveMode === 'batch' && demand === 'message' && engine === undefined;
   const chat = await chooseChat(croft, project, agent);
   const [assignment, outfit] = [assignmentOf(project, agent.name, agent.record), outfitOf(croft, agent, config)];
   const work = batch ? 'batch' : 'session';
   const launched = await launch(croft, assignment, { ...outfit, work, chat, canLogIn: demand === 'attach' });
 
   clearSignals(runDir(croft.stateDir, id), launched.resumed);
-  const question = batch ? undefined : openQuestion(croft.claude(project), launched.cwd);
+  const question = batch || engine !== undefined ? undefined : openQuestion(croft.claude(project), launched.cwd);
   let program: Program = launched;
   if (message && batch) {
     const attempt = await beginAttempt(
@@ -133,7 +134,8 @@ async function launchAgent(
     fingerprint: fingerprintOf(croft, assignment, outfit),
     cwd: launched.cwd,
     home: isInside(croft.stateDir, launched.home) ? relative(croft.stateDir, launched.home) : launched.home,
-    linked: isLinked(project, launched.cwd),
+    linked: engine !== undefined || isLinked(project, launched.cwd),
+    engine,
     container: launched.container,
     batch,
     question,

@@ -1,5 +1,4 @@
 /** What the history of a base says of a task that has landed on it. */
-import { CroftError } from '../../../../schema/error.ts';
 import type { Project } from '../../../../schema/project.ts';
 import { branchesStamp, findBase, findByMessageLine, hasCommit } from '../../../adapters/git/branches.ts';
 import type { Change } from '../../../adapters/git/change.ts';
@@ -11,14 +10,13 @@ import type { Croft } from '../../../croft.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
-import { readTaskRecord } from '../record.ts';
 import { assignmentOf, trailerOf, trailerPattern } from '../terms.ts';
 
 export interface History {
   /** By commit, the one that has reverted it. */
   reverts: Map<string, string>;
-  /** By trailer, the same for the last commit that has it. A rebase changes a commit's id, but not that. */
-  byTrailer: Map<string, string | undefined>;
+  /** By trailer, what has become of the last commit that has it. A rebase changes a commit's id, but not that. */
+  byTrailer: Map<string, { revertedBy?: string; restoredBy?: string }>;
 }
 
 const histories = stampedCache<History>();
@@ -28,9 +26,11 @@ export async function readHistory(croft: Croft, project: Project, base: string):
   try {
     const repo = requireRepo(croft, project);
     return await histories(`${repo.root} ${base}`, branchesStamp(repo, [base]), async () => {
-      const { commits, reverts } = await readReverts(repo, (await findBase(repo, base)).tip);
+      const { commits, reverts, restores } = await readReverts(repo, (await findBase(repo, base)).tip);
       const trailers = commits.flatMap(({ id, message }) =>
-        (message.match(/^Croft-Task: \S+$/gm) ?? []).map((trailer) => [trailer, reverts.get(id)] as const),
+        (message.match(/^Croft-Task: \S+$/gm) ?? []).map(
+          (trailer) => [trailer, { revertedBy: reverts.get(id), restoredBy: restores.get(id) }] as const,
+        ),
       );
       return { reverts, byTrailer: new Map(trailers.toReversed()) };
     });
@@ -42,22 +42,13 @@ export async function readHistory(croft: Croft, project: Project, base: string):
 /** The commit that has undone the last thing that Croft knows of the task: its landing, or its revert. */
 export function findUndoing({ reverts, byTrailer }: History, task: RecordedTask): string | undefined {
   const { phase, pr } = task.record;
-  if (phase.kind === 'reverted') return reverts.get(phase.revert?.commit ?? '');
+  const { revertedBy, restoredBy } = byTrailer.get(trailerOf(task)) ?? {};
+  if (phase.kind === 'reverted')
+    return reverts.get(phase.revert?.commit ?? '') ?? (revertedBy ? undefined : restoredBy);
   const commit = phase.kind === 'done' ? phase.landed?.commit : undefined;
   // Work that was merged by hand has no trailer, and an earlier round's would be taken for it.
   if (commit === undefined && pr === undefined) return undefined;
-  return reverts.get(commit ?? '') ?? byTrailer.get(trailerOf(task));
-}
-
-/** The base tells of a revert on another machine before the task's file does. */
-export async function requireParentsStand(croft: Croft, task: RecordedTask): Promise<void> {
-  const { project, after, record } = task;
-  const { base } = submissionOf(record.phase);
-  const others = after.filter(({ name }) => !readTaskRecord(croft, project.key, name));
-  const history = others.length > 0 && base !== undefined ? await readHistory(croft, project, base) : undefined;
-  const reverted = others.find(({ name }) => history?.byTrailer.get(trailerOf({ ...task, name })) !== undefined);
-  if (reverted)
-    throw new CroftError('conflict', `it lands after ${reverted.name}, which was reverted`, 'Land that again first.');
+  return reverts.get(commit ?? '') ?? revertedBy;
 }
 
 /** What the task has brought to the base: its commit there, or else its own change. Undefined if git has neither. */

@@ -17,8 +17,8 @@ import type { StepContext } from '../steps/step.ts';
 import { assignmentOf, givenMessage, proposedMessage, trailerOf } from '../terms.ts';
 import { advance, turnDown, waitAfter } from '../write.ts';
 import { answersForBase, batchKeyOf, isFreeToLand, isRevert, landingCheckOf } from './choose.ts';
-import { requireParentsStand } from './history.ts';
 import { conclude } from './outcome.ts';
+import { requireParentsStand } from './parents.ts';
 import { concludeRevert, revertOf } from './revert.ts';
 
 /** All that a landing goes by, which a person may change while its check runs. */
@@ -53,6 +53,7 @@ async function workOf(croft: Croft, task: RecordedTask, batch: RecordedTask[]): 
   if (!isIsolated(assignment) || phase.kind !== 'landing' || branch === undefined || head === undefined)
     return withdraw(croft, task, turnDown('Not landed: it has no commit.')).then(() => undefined);
   const repo = requireRepo(croft, project);
+  await requireParentsStand(croft, task, assignment);
   const given = givenMessage(croft, task);
   return {
     name,
@@ -94,7 +95,6 @@ export async function landBatch(context: StepContext, tasks: RecordedTask[]): Pr
       const candidate = candidates.get(task.name) as Candidate;
       await advance(croft, task, { event: { type: 'candidate-made', candidate }, wait: task.record.wait });
     }
-    for (const task of landing) await requireParentsStand(croft, task);
     await requireUnchanged(context, landing, terms);
   }
   const landings = await land(croft, {

@@ -1,7 +1,7 @@
 /** A plan's tasks are the files that name it as `parent`. Approving it queues them, and it ends when they have. */
 import { slugOf } from '../../../../schema/names.ts';
-import type { TaskStatus } from '../../../../schema/task-status.ts';
-import { namesOf, plural } from '../../../../schema/words.ts';
+import { hasEnded } from '../../../../schema/task-status.ts';
+import { plural } from '../../../../schema/words.ts';
 import { withKeys } from '../../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../../croft.ts';
 import { markAsked } from '../add.ts';
@@ -10,7 +10,6 @@ import { statusOfTask } from '../next.ts';
 import { glanceAt, type ObservedTask, type RecordedTask } from '../observe.ts';
 import type { StepContext } from '../steps/step.ts';
 import { advance, changeTaskFile, turnDown } from '../write.ts';
-import { isSettled } from './progress.ts';
 
 export function listChildren(croft: Croft, { project, name: plan }: ObservedTask): ObservedTask[] {
   const folder = readTaskFolder(project);
@@ -32,18 +31,28 @@ export async function approvePlan(croft: Croft, task: RecordedTask): Promise<voi
     await changeTaskFile(croft, file.path, message, (source) => withKeys(file.path, source, { status: 'queued' }));
     queued.push(name);
   }
-  const line =
-    queued.length > 0 ? `Approved, and queued ${plural(queued.length, 'task')}: ${namesOf(queued)}.` : 'Approved.';
+  const line = queued.length > 0 ? `Approved, and queued ${plural(queued.length, 'task')}.` : 'Approved.';
   await advance(croft, task, { event: { type: 'delegated' }, turnedDown: undefined, say: [line] });
 }
 
 export async function endPlan({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const statuses = listChildren(croft, task).map((child) => statusOfTask(child, undefined));
-  if (!statuses.every(isSettled)) return;
-  const count = (status: TaskStatus): number => statuses.filter((each) => each === status).length;
-  const dropped = count('dropped');
-  if (dropped > 0 && count('done') === 0)
-    return advance(croft, task, { event: { type: 'stopped', as: 'dropped' }, say: ['All of its tasks were dropped.'] });
-  const line = dropped > 0 ? `Its tasks are done, but for ${dropped} that you dropped.` : 'All of its tasks are done.';
+  if (!statuses.every(hasEnded)) return;
+  const others = statuses.filter((status) => status !== 'done').length;
+  if (others === statuses.length)
+    return advance(croft, task, {
+      event: { type: 'stopped', as: 'dropped' },
+      say: ['All of its tasks were dropped, reverted or removed.'],
+    });
+  const line =
+    others > 0 ? `Its tasks are done, but for ${others} that you dropped or reverted.` : 'All of its tasks are done.';
   await advance(croft, task, { event: { type: 'landed' }, say: [line] });
+}
+
+/** After the plan's file was renamed. */
+export async function adoptChildren(croft: Croft, plan: ObservedTask, earlier: string): Promise<void> {
+  const message = `Follow the plan ${slugOf(plan.project.key)}/${plan.name} to its new name`;
+  for (const { file } of listChildren(croft, { ...plan, name: earlier }))
+    if (file)
+      await changeTaskFile(croft, file.path, message, (source) => withKeys(file.path, source, { parent: plan.name }));
 }

@@ -51,8 +51,8 @@ export function draftPlan(proposals: Proposal[], setting: Setting): Map<string, 
       name = `${wanted}-${count}`;
     names.set(wanted, name);
   }
-  const { priority, host, model, permissionMode, tools, base, check } = setting.file;
-  const inherited = { priority, host, model, permissionMode, tools, base, check };
+  const { priority, host, engine, model, permissionMode, tools, base, check } = setting.file;
+  const inherited = { priority, host, engine, model, permissionMode, tools, base, check };
   return new Map(
     [...latest].map(([wanted, { text, after: given }]) => {
       const isRoot = !given.some((other) => names.has(other));

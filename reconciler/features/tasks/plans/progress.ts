@@ -1,15 +1,13 @@
 /** How far the tasks of an approved plan are. Pure. */
-import type { TaskStatus } from '../../../../schema/task-status.ts';
+import { hasEnded } from '../../../../schema/task-status.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import type { TaskStanding } from '../queue.ts';
-
-export const isSettled = (status: TaskStatus): boolean => status === 'done' || status === 'dropped';
 
 /** A task counts once its record has caught up with its file. */
 export function holdPlans(standings: TaskStanding[]): void {
   for (const plan of standings.filter(({ action }) => action === 'end-plan')) {
     const children = standings.filter((each) => each !== plan && each.task.file?.parent === plan.task.name);
-    const open = children.filter(({ status, task }) => !isSettled(status) || task.wish).map(({ task }) => task.name);
+    const open = children.filter(({ status, task }) => !hasEnded(status) || task.wish).map(({ task }) => task.name);
     if (open.length > 0)
       Object.assign(plan, {
         action: undefined,

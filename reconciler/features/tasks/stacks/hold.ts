@@ -1,4 +1,5 @@
 /** Which submitted tasks are restacked, and which approved ones wait for a parent. Pure. */
+import { verdictOf } from '../../../../schema/evidence.ts';
 import { batchKeyOf } from '../merge-queue/choose.ts';
 import { isWaiting } from '../next.ts';
 import type { TaskStanding } from '../queue.ts';
@@ -58,5 +59,20 @@ export function holdChildren(standings: TaskStanding[], find: FindParent, now: n
     const isSoon = awaited.every(({ name }) => landing.has(name));
     if (wanted !== 'land') standing.reason ??= reason;
     else if (isSoon || !planRestack(standing, find, moving, now)) Object.assign(standing, AT_REST, { reason });
+  }
+}
+
+/** `standings` has each task after those that it is after. */
+export function markBehind(standings: TaskStanding[], find: FindParent): void {
+  const wouldLand = new Set<string>();
+  for (const standing of standings.filter(({ status }) => status === 'review' || status === 'approved')) {
+    const { task, status } = standing;
+    const behind = parentsOf(task, find).flatMap((parent) =>
+      parent.status === 'done' || wouldLand.has(parent.name) ? [] : parent.name,
+    );
+    const { findings } = find(task).work ?? {};
+    if (status === 'review') standing.behind = behind;
+    if (behind.length === 0 && (status === 'approved' || (findings && verdictOf(findings) === 'ready')))
+      wouldLand.add(task.name);
   }
 }

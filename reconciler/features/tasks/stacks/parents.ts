@@ -56,15 +56,7 @@ export const isFinished = (parent: Parent): boolean =>
 export const baseNameOf = ({ project }: ObservedTask, { file }: Pick<Parent, 'file'>): string | undefined =>
   file?.base ?? project.worktree.base;
 
-/** An unknown name keeps a task from starting. Once it has started, only one whose work it holds still counts. */
-function counts({ record, wish }: ObservedTask, { name, status }: Parent): boolean {
-  return (
-    status !== undefined || !record || wish === 'queued' || (record.stack ?? []).some((layer) => layer.name === name)
-  );
-}
-
-export const parentsOf = (task: ObservedTask, find: FindParent): Parent[] =>
-  task.after.map(find).filter((parent) => counts(task, parent));
+export const parentsOf = (task: ObservedTask, find: FindParent): Parent[] => task.after.map(find);
 
 export function stackOf(task: ObservedTask, find: FindParent): Stack {
   const stack: Stack = { open: [], landed: [], awaited: [] };
@@ -109,7 +101,7 @@ export const isGivenUp = ({ status }: Parent): boolean =>
 function describeStatus(parent: Parent): string {
   const { status } = parent;
   if (isUnfinished(parent)) return 'is unfinished';
-  if (status === undefined) return 'is no task any more';
+  if (status === undefined) return 'is no task';
   if (isGivenUp(parent)) return `was ${status}`;
   return status === 'failed' ? 'has failed' : status === 'review' ? 'is in review' : `is ${status}`;
 }

@@ -11,7 +11,7 @@ import type { FoundFile } from '../files.ts';
 import { nextWait } from '../next.ts';
 import type { ObservedTask, RecordedTask } from '../observe.ts';
 import { isOpen, isUncleared, recordFile, unclaimedFile, workerOf } from '../record.ts';
-import { assignmentOf } from '../terms.ts';
+import { assignmentOf, engineOf } from '../terms.ts';
 import { describeTrashed } from './end.ts';
 import { saveLeftovers } from './save.ts';
 import { lacksStart, recordFrom, startTask } from './start.ts';
@@ -23,7 +23,7 @@ async function win(context: StepContext, task: ObservedTask, file: FoundFile): P
   const { croft, engine } = context;
   const { project, name, claim } = task;
   // A machine that could not do the work must not keep the others from it.
-  const hold = await engine.preflight(project);
+  const hold = await engine.preflight(project, engineOf(task));
   if (hold) throw new HoldError(hold);
   const record = task.record ?? (await recordFrom(engine, croft.machine, task, file));
   const terms = termsOfClaim(croft.machine, file, workerOf(record)?.chat ?? randomUUID());

@@ -1,5 +1,6 @@
 /** The phase `reviewing`: a second run reads the work. It never approves, and whatever goes wrong with it is a finding. */
 import { randomUUID } from 'node:crypto';
+import { CLAUDE } from '../../../../schema/engines.ts';
 import { explainError } from '../../../../schema/error.ts';
 import type { Finding } from '../../../../schema/evidence.ts';
 import { oneLine, plural } from '../../../../schema/words.ts';
@@ -57,6 +58,9 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
   const { phase } = record;
   const source = assignmentOf(task);
   if (phase.kind !== 'reviewing' || !phase.prompt || !isIsolated(source)) return;
+  const profile = reviewerProfileOf(task);
+  const hold = profile.engine === CLAUDE ? undefined : await engine.preflight(project, profile.engine);
+  if (hold) return submitWith(context, task, failureOf(`${hold.reason}. ${hold.hint}`));
   const checkout = reviewAssignment(project, name);
   try {
     const furnishing = { ...furnishingOf(croft, checkout, signal), lender: worktreeOf(croft, source) };
@@ -65,7 +69,7 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
     if (signal.aborted || error instanceof HoldError) throw error;
     return submitWith(context, task, failureOf(explainError(error)));
   }
-  await engine.open(reviewerIdOf(task), checkout, reviewerProfileOf(task), reviewerOf(record)?.chat ?? '');
+  await engine.open(reviewerIdOf(task), checkout, profile, reviewerOf(record)?.chat ?? '');
   await engine.prompt(reviewerIdOf(task), phase.prompt.tag, phase.prompt.text);
   await advance(croft, task, { event: { type: 'prompted' } });
 }

@@ -19,6 +19,7 @@ import { approve, withdraw } from './approve.ts';
 import { checkWork } from './check.ts';
 import { claimTask, letGo, releaseClaim } from './claim.ts';
 import { clearAway, pushWork, stopTask } from './end.ts';
+import { changeEngine } from './engine.ts';
 import { halt, meter } from './limits.ts';
 import { prepare } from './prepare.ts';
 import { dismissReviewer, endReview, startReviewer } from './reviewer.ts';
@@ -75,6 +76,7 @@ const ACTIONS: Record<OwnAction, Action> = {
   stop: { says: 'Stop %, as its file asks', act: stopTask },
   prepare: { says: 'Ready the directory of %, and tell its agent what to do', act: prepare, slow: true },
   open: { says: 'Give % its agent', act: openWorker, quiet: true },
+  'change-engine': { says: 'Hand % to another engine', act: changeEngine },
   park: { says: 'Let the agent of % give up its place', act: ({ engine }, { id }) => engine.park(id), quiet: true },
   meter: { says: 'Count the time and the cost of %', act: meter, quiet: true },
   halt: { says: 'Stop %: it has reached a limit', act: halt, slow: true },

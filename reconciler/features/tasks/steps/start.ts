@@ -18,6 +18,7 @@ import { findLandedChange } from '../merge-queue/history.ts';
 import { nextWait } from '../next.ts';
 import { causeOfStart, type ObservedTask } from '../observe.ts';
 import { NO_TRIES, type Phase } from '../phase.ts';
+import { adoptChildren } from '../plans/children.ts';
 import { PROMPTS } from '../prompts.ts';
 import {
   askedFile,
@@ -30,6 +31,7 @@ import {
   workerOf,
 } from '../record.ts';
 import { startingPoint } from '../stacks/start.ts';
+import { engineOf, otherEngineOf } from '../terms.ts';
 import { sightOf } from '../wish.ts';
 import { type Update, updated } from '../write.ts';
 import type { StepContext } from './step.ts';
@@ -50,9 +52,9 @@ function phaseIn(file: TaskFile, { head, verdict, pr }: OwnKeys): Phase {
   return { kind: status === 'done' ? status : 'dropped', submission, chores: [] };
 }
 
-function recordWith(file: TaskFile, keys: OwnKeys): TaskRecord {
+function recordWith(file: TaskFile, keys: OwnKeys, engine?: string): TaskRecord {
   const { branch, chat, machine, pr } = keys;
-  const runs = chat === undefined ? [] : [{ role: 'worker' as const, chat }];
+  const runs = chat === undefined ? [] : [{ role: 'worker' as const, chat, engine }];
   return {
     phase: phaseIn(file, keys),
     runs,
@@ -80,7 +82,7 @@ export async function recordFrom(
     (branch === undefined || isTaskBranch(branch)) &&
     /^[\da-f]*$/.test(head) &&
     (file.status !== 'queued' || (await engine.lastTurn(task.project, chat)) !== undefined);
-  return recordWith(file, isOwn ? file : {});
+  return recordWith(file, isOwn ? file : {}, otherEngineOf(task));
 }
 
 async function begin(croft: Croft, task: ObservedTask, record: TaskRecord, update: Update): Promise<void> {
@@ -121,11 +123,11 @@ export async function adoptTask({ croft, engine }: StepContext, task: ObservedTa
 }
 
 /** With the record of its old name, it is a task whose file went and came back. */
-export async function renameTask(
-  { croft }: StepContext,
-  { project: { key }, name, origin }: ObservedTask,
-): Promise<void> {
-  if (origin) await moveRecord(recordFile(croft, key, origin.name), recordFile(croft, key, name));
+export async function renameTask({ croft }: StepContext, task: ObservedTask): Promise<void> {
+  const { project, name, file, origin } = task;
+  if (!origin) return;
+  if (file?.split) await adoptChildren(croft, task, origin.name);
+  await moveRecord(recordFile(croft, project.key, origin.name), recordFile(croft, project.key, name));
 }
 
 /** `own` is the branch that it has worked on, if it is to go on there. */
@@ -158,7 +160,7 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const status = statusOf(record);
   if (await lacksStart(croft, task)) return;
   const isFree = task.isAsked || record.removed !== undefined;
-  if (status !== 'running' && !(await admitAndCount(croft, project, causeOfStart(!isFree)))) return;
+  if (status !== 'running' && !(await admitAndCount(croft, project, causeOfStart(!isFree, engineOf(task))))) return;
 
   const worker = workerOf(record);
   const turn = worker && (await engine.lastTurn(project, worker.chat));
@@ -169,6 +171,8 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const isReverted = record.phase.kind === 'reverted' && !file.split;
   const restore = isReverted ? await findLandedChange(croft, { ...task, record }) : undefined;
   const prompt = (restore ? PROMPTS.restored : turn ? PROMPTS.queuedAgain : PROMPTS.task)(file.prompt);
+  // A chat that has begun keeps its engine, until a step of its own hands the task over.
+  const own = turn ? { engine: worker.engine, handover: worker.handover } : { engine: otherEngineOf(task) };
   // What has landed is not gone on from, unless it was reverted.
   const earlier = hasLanded && {
     start: undefined,
@@ -181,14 +185,16 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   await begin(croft, task, record, {
     event: { type: 'queued', prompt: isBack ? undefined : prompt },
     runs: [
-      isBack ? { ...worker, role: 'worker', chat, turn: undefined } : { role: 'worker', chat, turn: turn?.id },
+      isBack ? { ...worker, role: 'worker', chat, turn: undefined } : { role: 'worker', chat, turn: turn?.id, ...own },
       ...record.runs.filter((run) => run !== worker),
     ],
     branch: await chooseBranch(croft, task, hasLanded ? undefined : record.branch),
     plan: file.split ? (record.plan ?? {}) : undefined,
     machine: croft.machine,
     ...earlier,
-    say: [`${record.entries.length > 0 ? 'Started again' : 'Started'} on ${croft.machine}.`],
+    say: [
+      `${record.entries.length > 0 ? 'Started again' : 'Started'} on ${croft.machine}.${file.status === 'approved' ? ' It will need a new approval.' : ''}`,
+    ],
   });
   askedFile(croft, project.key, name).remove();
   unclaimedFile(croft, project.key, name).remove();

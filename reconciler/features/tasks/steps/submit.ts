@@ -21,7 +21,7 @@ import type { StepContext } from './step.ts';
 
 /** Of all its runs. */
 export async function usageOf(croft: Croft, { project, record, run }: RecordedTask): Promise<Usage> {
-  const chats = record.runs.map(({ role, chat }) => (role === 'worker' ? (run?.chat ?? chat) : chat));
+  const chats = record.runs.map((each) => (each === workerOf(record) ? run?.chat : undefined) ?? each.chat);
   const all: Usage[] = [];
   for (const chat of chats) all.push(await usageOfChat(croft, project, chat));
   return sumUsage(all);
@@ -45,6 +45,13 @@ export function findingsOfRun(croft: Croft, task: RecordedTask): Finding[] {
   );
 }
 
+/** An engine other than Claude Code need not tell either figure. */
+function describeUsage(usage: Usage, engine: string | undefined): string {
+  const tokens = countTokens(usage);
+  const cost = formatUsd(usage.usd) || (engine !== undefined && 'cost unknown');
+  return `${[tokens === 0 && engine !== undefined ? 'Tokens unknown' : `${tokens.toLocaleString('en')} tokens`, cost].filter(Boolean).join(', ')}.`;
+}
+
 function describeCheck({ check }: Submission): string | undefined {
   return check && (check.failure === undefined ? 'The check passed.' : `So far, ${describeFailure(check)}.`);
 }
@@ -66,7 +73,7 @@ export async function submit({ croft, signal }: StepContext, task: RecordedTask,
     `${IN_REVIEW} ${verdictOf(findings)}.`,
     describeCheck(work),
     size?.files && `${describeSize(size)}.`,
-    `${[`${countTokens(usage).toLocaleString('en')} tokens`, formatUsd(usage.usd)].filter(Boolean).join(', ')}.`,
+    describeUsage(usage, workerOf(task.record)?.engine),
     size?.files && message && `It would land as "${splitMessage(message).subject}".`,
     remote && `Its branch is on ${remote}.`,
     task.project.tasks.review && task.record.branch === undefined && 'A task with no repository gets no reviewer.',

@@ -45,9 +45,12 @@ export function failTask(
 }
 
 /** A person's plain message is their remark on the round that it ended. */
-function withMessage({ phase, rounds }: TaskRecord, text: string): TaskRecord['rounds'] {
+function withMessage(record: TaskRecord, text: string): TaskRecord['rounds'] {
+  const { phase, rounds } = record;
+  // A turn that is only taken up again was begun by no new message.
+  const isNew = workerOf(record)?.turn !== undefined;
   const last = rounds?.at(-1);
-  const isMessage = phase.kind === 'working' && phase.tag === undefined && text.trim() !== '';
+  const isMessage = phase.kind === 'working' && phase.tag === undefined && isNew && text.trim() !== '';
   if (!last || !isMessage || last.remarks.some((remark) => text.includes(remark.text.split('\n', 1)[0] ?? '')))
     return rounds;
   return withRound(rounds, { ...last, remarks: [{ text: clip(text, MAX_REMARK) }] });
@@ -62,6 +65,9 @@ export async function endTurn({ croft }: StepContext, task: RecordedTask): Promi
     event: { type: 'turn-ended' },
     worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...readReply(turn, worker) },
     rounds: withMessage(task.record, turn.prompt),
+    say: turn.isAnew && [
+      `${worker.engine} could not resume its chat, and began anew from the task and its work so far.`,
+    ],
   });
 }
 

@@ -1,5 +1,9 @@
-/** Claude Code in tmux, as an engine. A run is an agent outside the roster, and its prompts go through the inbox. */
+/**
+ * A run is an agent outside the roster, and its prompts go through the inbox. Its pane holds Claude Code, or the holder of an
+ * engine that speaks the Agent Client Protocol.
+ */
 import { existsSync } from 'node:fs';
+import { CLAUDE } from '../../../schema/engines.ts';
 import { finishSchema } from '../../../schema/finish.ts';
 import { parseAgentId } from '../../../schema/names.ts';
 import { proposalSchema } from '../../../schema/plan.ts';
@@ -26,6 +30,7 @@ import {
   undelivered,
 } from '../agents/index.ts';
 import { chatFile } from '../chats/index.ts';
+import { acpHold } from '../runs/index.ts';
 import type { Engine, ObserveOptions, RunId, RunState, Turn } from './engine.ts';
 
 /** The transcript is written a moment after the agent goes idle. */
@@ -38,8 +43,12 @@ async function readTranscript(project: Project, chat: string): Promise<TurnOutco
   return existsSync(file) ? outcomes(file, stampOf([file]), () => readOutcome(file)) : undefined;
 }
 
-function turnOf(chat: string, { at, start, end, text, prompt, finish, denied }: TurnOutcome, lastWords?: string): Turn {
-  const turn = { id: `${chat} ${at ?? start}`, prompt, denied };
+function turnOf(
+  chat: string,
+  { at, start, end, text, prompt, finish, denied, isAnew }: TurnOutcome,
+  lastWords?: string,
+): Turn {
+  const turn = { id: `${chat} ${at ?? start}`, prompt, denied, isAnew };
   if (end === 'reply') return { ...turn, end, text: lastWords ?? text, finish: finishSchema.safeParse(finish).data };
   return { ...turn, end: end === 'interrupted' ? end : 'cut', text };
 }
@@ -67,15 +76,24 @@ async function observe(
 }
 
 /** In the reconciler, `sessions` holds the latest look at the agents. */
-export function claudeEngine(croft: Croft, sessions = new Sessions(croft)): Engine {
+export function tmuxEngine(croft: Croft, sessions = new Sessions(croft)): Engine {
   return {
-    async preflight(project) {
+    async preflight(project, engine = project.engine) {
+      if (engine !== CLAUDE) return acpHold(croft, project, engine);
       if (project.docker) return undefined;
       const reason = await croft.preflight.fault(withoutDeclinedKey(croft.claude(project)));
       return reason === undefined ? undefined : { code: 'claude', reason };
     },
-    open: (run, { project, worktree }, profile, chat) =>
-      appoint(croft, project, run, { ...profile, branch: worktree?.branch, base: worktree?.base }, chat),
+    open(run, { project, worktree }, { engine, recap, ...profile }, chat) {
+      const other = engine === undefined || engine === CLAUDE ? {} : { engine, recap };
+      return appoint(
+        croft,
+        project,
+        run,
+        { ...profile, ...other, branch: worktree?.branch, base: worktree?.base },
+        chat,
+      );
+    },
     prompt: (run, tag, text) => instruct(croft, run, tag, text),
     async send(run, message) {
       await sendMessage(croft, { to: run, message });
