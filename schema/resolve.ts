@@ -1,14 +1,16 @@
 /** A parsed project.yaml, the instance's settings and a few facts about the disk, to a Project. */
 import { withoutCredentials } from './credentials.ts';
+import { engineNames } from './engines.ts';
 import { inherit } from './inherit.ts';
 import { isSameMachine } from './machine-status.ts';
 import { ROOT_KEY } from './names.ts';
 import { holdOver, type Parsed, switchOff } from './parse.ts';
-import { formatPlace, isError, type Problem } from './problem.ts';
+import { formatPlace, isError, type Place, type Problem } from './problem.ts';
 import type { ProjectFile } from './project-file.ts';
 import type { Project } from './project.ts';
 import type { Verdict } from './salvage.ts';
 import type { Settings } from './settings.ts';
+import { didYouMean } from './spelling.ts';
 
 export interface Facts extends Pick<Project, 'key' | 'dir' | 'workingDir' | 'contentDir' | 'hasOverview' | 'orphaned'> {
   /** The name and start day of a project that gives none. */
@@ -51,6 +53,26 @@ function checkModels(project: Project, { value: own, locate }: Parsed<ProjectFil
   }
 }
 
+/** Only tasks need an engine, and they wait by themselves, so these are warnings. */
+function unknownEngines(
+  { engine, tasks }: Settings['defaults'],
+  { engines }: Settings,
+  locate: (path: string[]) => Place,
+): Problem[] {
+  const known = engineNames(engines);
+  const named = [
+    { name: engine, path: ['engine'] },
+    { name: typeof tasks?.review === 'object' ? tasks.review.engine : undefined, path: ['tasks', 'review', 'engine'] },
+  ];
+  return named.flatMap(({ name, path }): Problem[] => {
+    if (name === undefined || known.includes(name)) return [];
+    const hint = didYouMean(name, known) ?? `Use one of ${known.join(', ')}.`;
+    return [
+      { code: 'invalid_value', severity: 'warning', ...locate(path), message: `there is no engine "${name}"`, hint },
+    ];
+  });
+}
+
 /** `defaults.host` keeps things from running twice. A task's claim does that already, so listed machines take tasks too. */
 function otherTaskHostsOf(own: ProjectFile, { defaults, machines }: Settings): string[] {
   if (own.host !== undefined || defaults.host === undefined) return [];
@@ -88,6 +110,11 @@ export function resolveProject(parsed: Parsed<ProjectFile>, settings: Parsed<Set
     problems: [...(facts.key === ROOT_KEY ? settings.problems : []), ...facts.problems, ...parsed.problems],
   };
   checkModels(project, parsed);
+  project.problems.push(...unknownEngines(own, settings.value, parsed.locate));
+  if (facts.key === ROOT_KEY)
+    project.problems.push(
+      ...unknownEngines(settings.value.defaults, settings.value, (path) => settings.locate(['defaults', ...path])),
+    );
   const error = project.problems.find(isError) ?? settings.problems.find(isError);
   if (error) project.held = `${formatPlace(error)}: ${error.message}`;
   return project;

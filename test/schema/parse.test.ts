@@ -194,6 +194,7 @@ describe('croft.yaml', () => {
       autoCommit: true,
       syncMinutes: 0,
       machines: {},
+      engines: {},
       defaults: {},
     });
   });
