@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { CroftError, messageOf } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
+import type { Refusal } from '../engine/accounts.ts';
 import type { Start } from './plan.ts';
 
 const AUTH_REQUIRED = -32_000;
@@ -26,20 +27,31 @@ export interface Connection {
   ended: Promise<CroftError>;
   /** Gives the answer, or throws in Croft's words why there is none. */
   answerOf: <Answer>(request: Promise<Answer>, patienceMs?: number) => Promise<Answer>;
+  hasEnded: () => boolean;
   kill: () => void;
+}
+
+/** The engine is there and says no. That is mostly its account's or its API's fault, and may pass. */
+export class AnswerError extends CroftError {
+  readonly kind: Refusal['kind'];
+
+  constructor(kind: Refusal['kind'], message: string, hint?: string) {
+    super('unavailable', message, hint);
+    this.kind = kind;
+  }
 }
 
 function describeError({ name, advice }: Start, error: acp.RequestError): CroftError {
   if (error.code === AUTH_REQUIRED)
-    return new CroftError(
-      'unavailable',
+    return new AnswerError(
+      'login',
       `${name} is not logged in`,
       advice.login
         ? `Run "${advice.login}".`
         : `Log in, and list the file under engines.${name}.settings in croft.yaml.`,
     );
   const details = error.data === undefined ? '' : ` ${JSON.stringify(error.data)}`;
-  return new CroftError('unavailable', `${name} has answered with an error: ${oneLine(error.message + details, 600)}`);
+  return new AnswerError('outage', `${name} has answered with an error: ${oneLine(error.message + details, 600)}`);
 }
 
 export function connect(start: Start, listener: Listener): Connection {
@@ -91,5 +103,5 @@ export function connect(start: Start, listener: Listener): Connection {
     if (first instanceof CroftError) throw first;
     return first;
   }
-  return { agent, ended, answerOf, kill };
+  return { agent, ended, answerOf, hasEnded: () => (child.exitCode ?? child.signalCode) !== null, kill };
 }

@@ -65,7 +65,10 @@ export async function furnishHome(own: string, spec: EngineSpec, env: Command['e
     else await cp(sourceOf(file), join(own, file), { recursive: true, dereference: true });
   return {
     env: { HOME: own, ...Object.fromEntries(moved.map(([name, folder]) => [name, join(own, folder)])) },
-    write: [...folders.map((folder) => join(own, folder)), ...shared.map(sourceOf)],
+    write: [
+      ...[...folders, ...lent.filter((file) => dirname(file) === '.')].map((path) => join(own, path)),
+      ...shared.map(sourceOf),
+    ],
     lent: lent.map(sourceOf),
   };
 }

@@ -1,7 +1,6 @@
 /** Opens an engine's session: the earlier one where it can, and else a new one. */
 import * as acp from '@agentclientprotocol/sdk';
 import { CroftError } from '../../../schema/error.ts';
-import { namesOf } from '../../../schema/words.ts';
 import type { Connection } from './connection.ts';
 import type { Start } from './plan.ts';
 
@@ -34,7 +33,7 @@ async function chooseModel(
     );
   const offered = option.options.flatMap((each) => ('group' in each ? each.options : each)).map(({ value }) => value);
   if (!offered.includes(model))
-    throw new CroftError('invalid', `${name} has no model "${model}"`, `It offers ${namesOf(offered)}.`);
+    throw new CroftError('invalid', `${name} has no model "${model}"`, `It offers ${offered.join(', ')}.`);
   await answerOf(agent.request(SESSION.setConfigOption, { sessionId, configId: option.id, value: model }), patienceMs);
   return model;
 }

@@ -3,8 +3,9 @@ import * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
 import type { Tokens } from '../../../schema/usage.ts';
+import { oneLine } from '../../../schema/words.ts';
 import { type Call, callOf, isCroftsTool, mergeCall, outputOf } from './calls.ts';
-import type { Connection, Listener } from './connection.ts';
+import { AnswerError, type Connection, type Listener } from './connection.ts';
 import { readForm } from './questions.ts';
 import { judge, type Rights } from './rights.ts';
 
@@ -27,6 +28,8 @@ export interface TurnListener {
 export interface TurnEnd {
   end: 'reply' | 'error' | 'interrupted';
   text: string;
+  /** For an error that may pass. */
+  refusal?: AnswerError['kind'];
 }
 
 /** Neither is in the stable protocol, though agents send them. */
@@ -34,15 +37,24 @@ const count = z.number().catch(0);
 const withUsage = z.object({
   usage: z.object({ inputTokens: count, outputTokens: count, cachedReadTokens: count, cachedWriteTokens: count }),
 });
+/** Codex ends a turn that its API has refused as it ends any other, with the error as its last words. Only this tells. */
+const withCodexError = z.object({ codex: z.object({ threadStatus: z.object({ type: z.literal('systemError') }) }) });
 const withOutput = z.object({ terminal_output_delta: z.object({ data: z.string() }) });
+
+interface Followed {
+  update: acp.ToolCallUpdate;
+  printed: string;
+  told?: 'call' | 'result';
+}
 
 export class Turn implements Listener {
   readonly #to: TurnListener;
   readonly #rights: Rights;
   readonly #stop = new AbortController();
-  readonly #calls = new Map<string, { update: acp.ToolCallUpdate; printed: string; told?: 'call' | 'result' }>();
+  readonly #calls = new Map<string, Followed>();
   #message: { id?: string | null; text: string } = { text: '' };
   #lastWords = '';
+  #hasFailed = false;
   /** What the agent has yet to hear. The protocol carries no reason for a denial, and some agents end their turn at one. */
   #denial: { text: string; hasReason: boolean } | undefined;
 
@@ -93,6 +105,8 @@ export class Turn implements Listener {
   onUpdate(update: acp.SessionUpdate): void {
     if (update.sessionUpdate === 'tool_call' || update.sessionUpdate === 'tool_call_update') this.#follow(update);
     if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') this.#to.cost(update.cost.amount);
+    if (update.sessionUpdate === 'session_info_update' && withCodexError.safeParse(update._meta).success)
+      this.#hasFailed = true;
     if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text') return;
     if (update.messageId !== this.#message.id) this.#flush();
     this.#message = { id: update.messageId, text: this.#message.text + update.content.text };
@@ -134,7 +148,12 @@ export class Turn implements Listener {
       : { action: 'accept', content: form.fillIn(answer.answers) };
   }
 
+  /** Whether a command was running when the turn was stopped. An engine may leave that running. */
+  wasInCommand = false;
+
   stop(): void {
+    const isRunning = ({ update, told }: Followed): boolean => update.kind === 'execute' && told === 'call';
+    this.wasInCommand ||= [...this.#calls.values()].some(isRunning);
     this.#stop.abort();
   }
 
@@ -170,6 +189,8 @@ export class Turn implements Listener {
         return { end: 'error', text: `The engine has ended the turn, with the reason "${reason}".` };
       const last = this.#message.text.trim();
       this.#message = { text: '' };
+      if (this.#hasFailed)
+        throw new AnswerError('outage', `The engine has answered with an error: ${oneLine(last, 600)}`);
       return { end: 'reply', text: last || this.#lastWords || 'It has ended its turn without a word.' };
     } catch (error) {
       if (signal.aborted) return { end: 'interrupted', text: '' };

@@ -15,6 +15,10 @@ const BY_NAME = new Map<string | undefined, Refusal['kind']>([
   ['cloud_credential_error', 'login'],
 ]);
 
+/** A name that a hook would give to an error of this kind. */
+export const nameOfRefusal = (kind: Refusal['kind']): string | undefined =>
+  [...BY_NAME].find(([, each]) => each === kind)?.[0];
+
 function kindOfStatus(status: number): Refusal['kind'] | undefined {
   if (status === 401 || status === 403) return 'login';
   return status === 429 ? 'limit' : status >= 500 ? 'outage' : undefined;

@@ -7,10 +7,12 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
+import type { Refusal } from '../engine/accounts.ts';
 import { makeDir } from '../state/disk.ts';
 import { activityDir } from './activity.ts';
 import { faultFile, type Slot, slotFile, toolsListedFile, USUAL_PATH } from './hooks.ts';
 import { announceMod } from './mod.ts';
+import { nameOfRefusal } from './refusals.ts';
 import { DECLINED, requestHooks } from './requests.ts';
 import { parseLine } from './transcripts/records.ts';
 
@@ -77,6 +79,10 @@ export class Reporter {
     this.#write(slotFile(this.#of.signalsDir, slot), JSON.stringify({ session_id: this.#of.chat, ...fields }));
   }
 
+  get isAsking(): boolean {
+    return this.#asking > 0;
+  }
+
   ready(): void {
     announceMod(this.#of.signalsDir);
     this.#write(toolsListedFile(this.#of.signalsDir), '');
@@ -91,9 +97,13 @@ export class Reporter {
     this.#signal('prompt', { prompt });
   }
 
-  endTurn(end: 'reply' | 'error' | 'interrupted', text: string): void {
+  endTurn(end: 'reply' | 'error' | 'interrupted', text: string, refusal?: Refusal['kind']): void {
     this.#isInTurn = false;
-    if (end !== 'interrupted') this.#signal(end === 'reply' ? 'stop' : 'failure', { last_assistant_message: text });
+    if (end !== 'interrupted')
+      this.#signal(end === 'reply' ? 'stop' : 'failure', {
+        last_assistant_message: text,
+        error: refusal && nameOfRefusal(refusal),
+      });
     this.#status('idle');
   }
 

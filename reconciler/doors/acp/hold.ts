@@ -1,10 +1,11 @@
 /** Gives an engine the prompts that Croft or a person has for it, one at a time, and keeps what comes of each. */
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { explainError } from '../../../schema/error.ts';
 import { finishSchema } from '../../../schema/finish.ts';
 import { gistOf } from '../../../schema/request.ts';
 import { oneLine } from '../../../schema/words.ts';
-import { connect, type Connection, type Listener } from '../../adapters/acp/connection.ts';
+import { AnswerError, connect, type Connection, type Listener } from '../../adapters/acp/connection.ts';
 import type { Plan } from '../../adapters/acp/plan.ts';
 import { openSession } from '../../adapters/acp/session.ts';
 import { Turn, type TurnEnd, type TurnListener } from '../../adapters/acp/turn.ts';
@@ -52,89 +53,139 @@ async function recapOf({ recap, transcript }: Plan): Promise<string> {
   return [recap, summary && `Your last summary of the work:\n\n${summary}`].filter(Boolean).join('\n\n');
 }
 
-/** Resolves when the engine has ended, or could not start. */
-export async function hold(plan: Plan): Promise<void> {
-  const { start, transcript, signalsDir } = plan;
-  const { cwd } = start.command;
-  const reporter = new Reporter({ ...plan, cwd });
-  const readToolCalls = followToolCalls(plan.callsFile);
-  const typed: string[] = [];
-  let turn: Turn | undefined;
-  let underWay: Promise<void> | undefined;
-  const connection: Connection = connect(start, {
-    onUpdate: (update) => turn?.onUpdate(update),
-    onPermission: (request) => (turn ?? NOBODY_LISTENS).onPermission(request),
-    onQuestion: (request) => (turn ?? NOBODY_LISTENS).onQuestion(request),
-  });
-  const show = openScreen({
-    onLine: (text) => typed.push(text),
-    onEscape() {
-      const stopped = turn;
-      stopped?.stop();
-      setTimeout(() => stopped && stopped === turn && connection.kill(), STOP_MS);
-    },
-  });
+/** One process of the engine, with its session open. */
+interface Running {
+  connection: Connection;
+  sessionId: string;
+  chat: ChatWriter;
+  program: string;
+  /** Goes before its first prompt. */
+  lead?: { brief: string; isAnew: boolean };
+}
 
+async function startEngine(plan: Plan, listener: Listener): Promise<Running> {
+  const { start, transcript } = plan;
+  const connection = connect(start, listener);
   try {
     const end = await readChatEnd(transcript);
-    const session = await openSession(
-      connection,
-      start,
-      end.session?.engine === start.name ? end.session.session : undefined,
-    );
-    const isAnew = !session.isResumed && end.last !== undefined;
+    const earlier = end.session?.engine === start.name ? end.session.session : undefined;
+    const { id, isResumed, model = start.name, program = start.name } = await openSession(connection, start, earlier);
     const chat = new ChatWriter(transcript, end, {
       chat: plan.chat,
-      cwd,
+      cwd: start.command.cwd,
       engine: start.name,
-      model: session.model ?? start.name,
+      model,
     });
-    let brief = session.isResumed
-      ? undefined
-      : [plan.brief, isAnew && (await recapOf(plan))].filter(Boolean).join('\n\n');
-
-    async function takeTurn(prompt: string): Promise<void> {
-      turn = new Turn(listenerOf(chat, reporter, show), plan.rights);
-      chat.beginTurn(prompt);
-      reporter.beginTurn(prompt);
-      show(`\n> ${prompt}\n`);
-      const lead = brief === undefined ? '' : `<brief>\n${brief}\n</brief>\n\n`;
-      if (brief !== undefined) chat.beginSession(session.id, isAnew);
-      brief = undefined;
-      const { end, text } = await turn
-        .run(connection, session.id, lead + prompt)
-        .catch((error: unknown): TurnEnd => ({ end: 'error', text: explainError(error) }));
-      // Whatever the engine calls Croft's tools, the chat has them under the names that Croft looks for.
-      for (const { tool, input } of readToolCalls()) {
-        const id = randomUUID();
-        chat.called(id, callNameOf(tool), input);
-        chat.returned(id, 'Noted.', 'done');
-      }
-      chat.endTurn(end, text);
-      turn = undefined;
-      reporter.endTurn(end, text);
-      show(end === 'interrupted' ? 'Interrupted.' : text);
-    }
-
-    const watch = setInterval(() => {
-      const [line] = turn ? [] : typed.splice(0, 1);
-      if (line !== undefined) underWay = takeTurn(line);
-      if (turn) return;
-      takeErrand(signalsDir, (errand) => {
-        if (!('text' in errand)) return `${start.name} takes no command from Croft`;
-        underWay = takeTurn(errand.text);
-        return undefined;
-      });
-    }, POLL_MS);
-    reporter.ready();
-    show(`${session.program ?? start.name}. Type a message, or press Esc to stop a turn.`);
-    const fault = await connection.ended;
-    clearInterval(watch);
-    await underWay;
-    throw fault;
+    const isAnew = !isResumed && end.last !== undefined;
+    const brief = [plan.brief, isAnew && (await recapOf(plan))].filter(Boolean).join('\n\n');
+    return { connection, sessionId: id, chat, program, lead: isResumed ? undefined : { brief, isAnew } };
   } catch (error) {
-    reporter.fail(explainError(error));
-    show(explainError(error));
     connection.kill();
+    throw error;
   }
 }
+
+class Holder {
+  readonly #plan: Plan;
+  readonly #reporter: Reporter;
+  readonly #readToolCalls: ReturnType<typeof followToolCalls>;
+  readonly #typed: string[] = [];
+  readonly #show = openScreen({ onText: (text) => this.#onText(text), onEscape: () => this.#onEscape() });
+  #running: Running | undefined;
+  #turn: Turn | undefined;
+
+  constructor(plan: Plan) {
+    this.#plan = plan;
+    this.#reporter = new Reporter({ ...plan, cwd: plan.start.command.cwd });
+    this.#readToolCalls = followToolCalls(plan.callsFile);
+  }
+
+  #onText(text: string): void {
+    if (this.#reporter.isAsking)
+      return this.#show('That was not sent. First answer with "croft answer", or on the site.');
+    this.#typed.push(text);
+    if (this.#turn) this.#show('That is sent when this turn ends. It is lost if the agent is suspended first.');
+  }
+
+  #onEscape(): void {
+    const stopped = this.#turn;
+    stopped?.stop();
+    setTimeout(() => stopped && stopped === this.#turn && this.#running?.connection.kill(), STOP_MS);
+  }
+
+  async #start(): Promise<Running> {
+    this.#running = await startEngine(this.#plan, {
+      onUpdate: (update) => this.#turn?.onUpdate(update),
+      onPermission: (request) => (this.#turn ?? NOBODY_LISTENS).onPermission(request),
+      onQuestion: (request) => (this.#turn ?? NOBODY_LISTENS).onQuestion(request),
+    });
+    return this.#running;
+  }
+
+  #takePrompt({ program }: Running): string | undefined {
+    let prompt = this.#typed.shift();
+    if (prompt !== undefined) return prompt;
+    takeErrand(this.#plan.signalsDir, (errand) => {
+      if (!('text' in errand)) return `${program} takes no command from Croft`;
+      prompt = errand.text;
+      return undefined;
+    });
+    return prompt;
+  }
+
+  /** Says whether it had to end the process. */
+  async #takeTurn(running: Running, prompt: string): Promise<boolean> {
+    const { connection, sessionId, chat, lead } = running;
+    const turn = new Turn(listenerOf(chat, this.#reporter, this.#show), this.#plan.rights);
+    this.#turn = turn;
+    chat.beginTurn(prompt);
+    this.#reporter.beginTurn(prompt);
+    this.#show(`\n> ${prompt}\n`);
+    if (lead) chat.beginSession(sessionId, lead.isAnew);
+    running.lead = undefined;
+    const { end, text, refusal } = await turn
+      .run(connection, sessionId, lead ? `<brief>\n${lead.brief}\n</brief>\n\n${prompt}` : prompt)
+      .catch((error: unknown): TurnEnd => ({
+        end: 'error',
+        text: explainError(error),
+        refusal: error instanceof AnswerError ? error.kind : undefined,
+      }));
+    if (turn.wasInCommand) {
+      connection.kill();
+      await connection.ended;
+    }
+    // Whatever the engine calls Croft's tools, the chat has them under the names that Croft looks for.
+    for (const { tool, input } of this.#readToolCalls()) {
+      const id = randomUUID();
+      chat.called(id, callNameOf(tool), input);
+      chat.returned(id, 'Noted.', 'done');
+    }
+    chat.endTurn(end, text);
+    this.#turn = undefined;
+    this.#reporter.endTurn(end, text, refusal);
+    this.#show(end === 'interrupted' ? 'Interrupted.' : text);
+    return turn.wasInCommand;
+  }
+
+  async #serve(): Promise<never> {
+    let running = await this.#start();
+    this.#reporter.ready();
+    this.#show(`${running.program}. Type a message, or press Esc to stop a turn.`);
+    for (;;) {
+      await sleep(POLL_MS);
+      if (running.connection.hasEnded()) throw await running.connection.ended;
+      const prompt = this.#takePrompt(running);
+      if (prompt !== undefined && (await this.#takeTurn(running, prompt))) running = await this.#start();
+    }
+  }
+
+  async hold(): Promise<void> {
+    const reason = await this.#serve().catch(explainError);
+    this.#reporter.fail(reason);
+    this.#show(reason);
+    this.#running?.connection.kill();
+  }
+}
+
+/** Resolves when the engine has ended, or could not start. */
+export const hold = (plan: Plan): Promise<void> => new Holder(plan).hold();

@@ -12,6 +12,9 @@ const ACTIVITY_LAG_MS = 5000;
 const USUAL_START_MS = 1500;
 const LONGEST_START_MS = 45_000;
 
+export const backoffAfter = (failures: number, firstMs: number): number =>
+  Math.min(firstMs * 2 ** (failures - 1), MAX_BACKOFF_MS);
+
 /** `blocked`: on a start-up screen. `leaving`: its status file has gone, and the process is about to. */
 export type Phase = 'starting' | 'blocked' | TurnPhase | 'leaving';
 
@@ -131,7 +134,7 @@ export function messageWait(agent: ObservedAgent, { timings }: Pick<Fleet, 'timi
   if (isRefusal(hold)) return hold;
   // Any longer wait comes of a clock that was set back.
   const debounceMs = message.origin === 'recovery' ? (project?.recovery.debounceMs ?? 0) : 0;
-  const longest = message.obstacle ? timings.redeliverMs : debounceMs;
+  const longest = message.obstacle ? backoffAfter(message.cuts ?? 1, timings.redeliverMs) : debounceMs;
   if (message.notBefore > now && message.notBefore <= now + longest)
     return { reason: message.obstacle ?? 'about to be asked to go on', until: message.notBefore };
   if (hold?.code === 'paused') return { reason: 'a message waits for "croft resume"' };
@@ -154,7 +157,7 @@ export function startWait(agent: ObservedAgent, fleet: Fleet, now: number): Wait
     return (hold.code === 'paused' && messageWait(agent, fleet, now)) || hold;
   const moved = fleet.agents.find((other) => other.record.movedTo === agent.key && other.name === agent.name);
   if (moved) return { reason: `it is still at work as ${moved.id}, from before the move` };
-  const backoff = Math.min(fleet.timings.backoffMs * 2 ** ((record.failures ?? 1) - 1), MAX_BACKOFF_MS);
+  const backoff = backoffAfter(record.failures ?? 1, fleet.timings.backoffMs);
   if (record.failure && record.failure.at <= now && now < record.failure.at + backoff) {
     return { reason: record.failure.reason, until: record.failure.at + backoff };
   }

@@ -12,6 +12,7 @@ import { goOnText } from '../messages/arrival.ts';
 import { addRecoveryMessage } from '../messages/destination.ts';
 import { saveMessage } from '../messages/inbox.ts';
 import { runDir, updateRecord } from '../records.ts';
+import { backoffAfter } from '../rules.ts';
 import { terminalOf } from '../terminal.ts';
 import { closeTurn } from './finish.ts';
 import { stepOf } from './step.ts';
@@ -23,12 +24,17 @@ export async function putBackRefused(
   cutAt: number,
 ): Promise<void> {
   const { id, message, record, project = agent.movedTo } = agent;
-  if (project) await noteLimit(croft, project, refusal, agent.config?.model);
+  const isClaude = record.post?.engine === undefined;
+  if (project && isClaude) await noteLimit(croft, project, refusal, agent.config?.model);
   clearErrand(runDir(croft.stateDir, id));
   if (message && (message.state === 'delivered' || agent.pane?.label.batch)) {
     const cuts = (message.cuts ?? 0) + 1;
-    if (cuts < MAX_REFUSALS)
-      await saveMessage(croft.stateDir, { ...message, state: 'pending', attempts: 0, cutAt, cuts });
+    // No probe asks another engine, so its message is tried again, each time a little later.
+    const wait = isClaude
+      ? {}
+      : { obstacle: refusal.text, notBefore: croft.now() + backoffAfter(cuts, croft.timings.redeliverMs) };
+    if (cuts < MAX_REFUSALS || (!isClaude && refusal.kind === 'login'))
+      await saveMessage(croft.stateDir, { ...message, state: 'pending', attempts: 0, cutAt, cuts, ...wait });
     else await closeTurn(croft, { ...message, state: 'delivered' }, { error: refusal.text });
   } else if (message?.cutAt === undefined) {
     // The prompt was typed by a person.
