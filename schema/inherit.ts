@@ -30,6 +30,8 @@ const BUILT_IN = {
     maxUsd: undefined,
     land: 'squash',
     push: false,
+    draft: false,
+    issues: undefined,
     stack: true,
     rehearse: true,
     tests: DEFAULT_TESTS,

@@ -139,6 +139,15 @@ export const inheritableShape = {
     maxUsd: numeric(z.number().positive()).optional().describe('How much one task may cost before it is stopped.'),
     land: oneOf(LANDINGS).optional().describe('How approved work reaches the base.'),
     push: flag.optional().describe('Push the base after landing.'),
+    draft: flag.optional().describe('With "land: pr", open a draft as soon as a task is in review.'),
+    issues: section({
+      label: z.coerce.string().trim().optional().describe('Each open issue with this label becomes a task.'),
+      status: oneOf(['todo', 'queued'])
+        .optional()
+        .describe('queued starts those that people who may push have written and labelled.'),
+    })
+      .optional()
+      .describe("Make tasks of the repository's issues on GitHub."),
     stack: flag.optional().describe('Start a task from the work of those that it is after, once they are in review.'),
     rehearse: flag.optional().describe('While the machine is idle, check the tasks in review together.'),
     tests: listOf(text, { commas: true }).optional().describe('The test files, in the syntax of .gitignore.'),

@@ -41,6 +41,7 @@ export const PROBLEM_CODES = [
   'sweep_failed',
   'trigger_failed',
   'base_fails',
+  'github',
   'other',
 ] as const;
 

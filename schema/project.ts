@@ -70,6 +70,8 @@ export interface Project {
     maxUsd?: number;
     land: (typeof LANDINGS)[number];
     push: boolean;
+    draft: boolean;
+    issues?: { label?: string; status?: 'todo' | 'queued' };
     stack: boolean;
     rehearse: boolean;
     tests: string[];

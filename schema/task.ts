@@ -65,6 +65,8 @@ const frontShape = {
   priority: priority.optional(),
   split: flag.optional(),
   parent: taskName.optional().catch(undefined),
+  /** The address of the issue that it comes from. */
+  source: text.optional().catch(undefined),
   host: text.optional(),
   engine: engineName.optional(),
   model: argument.optional(),

@@ -38,6 +38,10 @@ export const DEFAULT_TIMINGS = {
   failureMs: 900_000,
   /** The least time between syncs. With less, one would be due again before the pass that follows it. */
   syncGapMs: 1000,
+  /** The same where the remote is on GitHub, times the number of machines. It asks for at most six pushes a minute. */
+  githubSyncMs: 10_000,
+  /** How often GitHub is asked about a project's pull requests, and about its issues. */
+  githubMs: 60_000,
   /** A machine sends its look at least this often, so that silence means something. */
   heartbeatMs: 10_000,
 };

@@ -52,6 +52,16 @@ export interface Plan {
   pids?: number[];
 }
 
+export function joinPlans(one: Plan, other: Plan): Plan {
+  const recheckAt = Math.min(one.recheckAt ?? Infinity, other.recheckAt ?? Infinity);
+  return {
+    steps: [...one.steps, ...other.steps],
+    problems: [...(one.problems ?? []), ...(other.problems ?? [])],
+    recheckAt: Number.isFinite(recheckAt) ? recheckAt : undefined,
+    isWaiting: one.isWaiting || other.isWaiting,
+  };
+}
+
 /** What the loop tells a controller about the pass that it is in. */
 export interface Pass {
   /** No pass will follow, as in `croft reconcile`, so nothing should be put off in order to gather more. */

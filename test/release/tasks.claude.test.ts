@@ -15,7 +15,7 @@ const UNTOUCHED = ['idea.md', 'landed.md', 'dropped.md', 'withdrawn.md', 'done/f
 
 const box = await sharedSandbox({ claude: true, init: false, env: { CROFT_TOKEN: TOKEN } });
 await layBacklog(box);
-const github = await serveGitHub(box, checkoutOf(box, 'lib'), afterAll);
+const github = await serveGitHub(box, checkoutOf(box, 'lib'), { onDone: afterAll });
 github.pulls.push(...readPinned(box, 'pulls.json'));
 
 const git = (slug: string, ...args: string[]) => box.gitIn(checkoutOf(box, slug), ...args);

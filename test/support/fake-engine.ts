@@ -15,6 +15,7 @@ interface Run {
   assignment: Assignment;
   chat: string;
   isParked: boolean;
+  model?: string;
   waiting: string[];
   turn?: { end: AbortController; ended: Promise<void>; since: number };
   request?: AgentRequest & { settle: (answer: Answer) => void };
@@ -38,7 +39,9 @@ const aborted = (signal: AbortSignal) =>
 
 export function fakeEngine(open: () => Croft, { act, isManual = false }: Options = {}) {
   const runs = new Map<string, Run>();
+  const kept = new Map<string, string[]>();
   const tags = new Set<string>();
+  const fromCroft = new Set<string>();
   const chats = new Map<string, string[]>();
   const prompts: string[] = [];
   let held: (() => void)[] = [];
@@ -124,12 +127,18 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
 
   const engine: Engine = {
     preflight: async () => undefined,
-    async open(id, assignment, _profile, chat) {
-      const run = Object.assign(runs.get(id) ?? { id, chat, waiting: [] }, { assignment, isParked: false });
+    async open(id, assignment, { model }, chat) {
+      const run = Object.assign(runs.get(id) ?? { id, chat, waiting: kept.get(id) ?? [] }, {
+        assignment,
+        model,
+        isParked: false,
+      });
+      kept.delete(id);
       runs.set(id, run);
       if (!isManual) begin(run);
     },
     async prompt(id, tag, text) {
+      fromCroft.add(text);
       if (!tags.has(tag)) send(id, text);
       tags.add(tag);
     },
@@ -137,7 +146,7 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
     async observe(id) {
       const run = runs.get(id);
       if (!run) return undefined;
-      const known = { state: run.isParked ? 'parked' : 'open', chat: run.chat } as const;
+      const known = { state: run.isParked ? 'parked' : 'open', chat: run.chat, model: run.model } as const;
       const before = prompts.length;
       const isBusy = () => run.turn !== undefined || run.waiting.length > 0;
       const turn = isBusy() ? 'busy' : await lastTurn(run.assignment.project, run.chat);
@@ -164,7 +173,13 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
     async park(id) {
       runs.get(id)!.isParked = true;
     },
+    async vacate(id) {
+      const waiting = runs.get(id)?.waiting.filter((text) => !fromCroft.has(text)) ?? [];
+      await engine.close(id);
+      kept.set(id, waiting);
+    },
     async close(id) {
+      kept.delete(id);
       runs.get(id)?.waiting.splice(0);
       await endTurn(id, 'crash');
       runs.delete(id);

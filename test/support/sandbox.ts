@@ -38,6 +38,7 @@ const SHORT_TIMINGS: Partial<Timings> = {
   backoffMs: 1000,
   redeliverMs: 1000,
   probeMs: 2000,
+  githubMs: 500,
   commitGraceMs: 500,
   snapshotQuietMs: 500,
   // Few tests look at generated pages, and most have ended by then. A page that is asked for is rendered at once.

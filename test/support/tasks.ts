@@ -148,7 +148,7 @@ export async function taskBox({ settings = 'sweepMinutes: 0', env, ...options }:
 
 /** Its tasks are done by the fake engine. Croft runs in the test's own process, and is not started yet. */
 export async function fakeTaskBox({ settings = 'sweepMinutes: 0', env, rehearses, ...options }: Options = {}) {
-  const timings = `settleMs=50,pollMs=100,retryMs=50,gatherMs=50,rehearseMs=${rehearses ? 100 : NEVER_MS}`;
+  const timings = `settleMs=50,pollMs=100,retryMs=50,gatherMs=50,githubMs=300,rehearseMs=${rehearses ? 100 : NEVER_MS}`;
   const box = await sandbox({ settings, env: { CROFT_TIMINGS: timings, ...env } });
   const engine = fakeEngine(box.open);
   const app = await withApp(

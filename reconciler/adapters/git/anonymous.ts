@@ -30,7 +30,8 @@ async function hostsBehind(name: string, env: Env): Promise<string[]> {
   return [...new Set([name, real.replace(/^(alt)?ssh\.(?=git(hub|lab)\.com$)/, '')])];
 }
 
-async function strangersUrls(url: string, env: Env): Promise<string[]> {
+/** Where a remote may be found on the web, the likeliest last. None for a path. */
+export async function webUrlsOf(url: string, env: Env): Promise<string[]> {
   if (WEB_URL.test(url)) return [withoutCredentials(url)];
   const [, long, short, path] = SSH_URL.exec(url) ?? [];
   const host = long ?? short;
@@ -58,7 +59,7 @@ async function ask(repo: Repo, url: string, signal?: AbortSignal): Promise<Acces
 
 /** `open` if any of these is. For an ssh URL, the same host and path are asked over https. */
 export async function askUrlsAsStranger(repo: Repo, pushUrls: string[], signal?: AbortSignal): Promise<Access> {
-  const urls = (await Promise.all(pushUrls.map((url) => strangersUrls(url, repo.env)))).flat();
+  const urls = (await Promise.all(pushUrls.map((url) => webUrlsOf(url, repo.env)))).flat();
   const answers = await Promise.all(urls.map((url) => ask(repo, url, signal)));
   if (answers.includes('open')) return 'open';
   return answers.length > 0 && answers.every((answer) => answer === 'silent') ? 'silent' : 'closed';

@@ -63,6 +63,12 @@ const KNOWN: Known[] = [
     hint: 'Check the address, the network and your access to the repository.',
   },
   {
+    fault: 'other',
+    pattern: /GH006|GH013|protected branch/,
+    lead: "the remote's rules refuse it",
+    hint: 'For a protected branch, set "tasks.land: pr". Where commits must be signed, turn on commit.gpgsign.',
+  },
+  {
     fault: 'rejected',
     pattern: /\((fetch first|non-fast-forward|stale info|incorrect old value provided|reference already exists)\)/,
     cause: 'the remote has commits that are not here',

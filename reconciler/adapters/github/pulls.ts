@@ -1,49 +1,100 @@
-/** Pull requests, through the person's own `gh`. */
-import { execa } from 'execa';
-import { CroftError } from '../../../schema/error.ts';
-import { oneLine } from '../../../schema/words.ts';
-import type { Repo } from '../git/run.ts';
-import { cleanEnv } from '../shell/environment.ts';
+/** Opening a pull request, and keeping it as Croft wants it. */
+import * as z from 'zod';
+import { fingerprint } from '../state/stamp.ts';
+import { ask, pageOf } from './api.ts';
+import { fullNameOf, type Repository } from './forge.ts';
 
-async function gh({ root, env }: Repo, args: string[], input = ''): Promise<string> {
-  const run = await execa('gh', ['pr', ...args], {
-    cwd: root,
-    env: { ...cleanEnv(env), GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1' },
-    extendEnv: false,
-    input,
-    reject: false,
-    timeout: 60_000,
-  });
-  if (run.code === 'ENOENT')
-    throw new CroftError('unavailable', 'gh was not found', 'Install the GitHub CLI, which "land: pr" needs.');
-  if (run.failed)
-    throw new CroftError(
-      'unavailable',
-      `gh pr ${args[0]} failed: ${oneLine(run.stderr || (run.shortMessage ?? ''), 300)}`,
-    );
-  return run.stdout.trim();
-}
-
-export interface Sides {
-  branch: string;
+export interface Wanted {
+  /** The repository in which it is to be, and the branch there that it asks to change. */
+  into: Repository;
   base: string;
+  /** Where its own branch is. */
+  from: Repository;
+  branch: string;
+  title: string;
+  body: string;
+  isDraft: boolean;
 }
 
-const flagsOf = ({ branch, base }: Sides): string[] => [`--head=${branch}`, `--base=${base}`];
+const pull = z.object({
+  id: z.string(),
+  url: z.string(),
+  body: z.string(),
+  isDraft: z.boolean(),
+  baseRefName: z.string(),
+  headRepository: z.object({ nameWithOwner: z.string() }).nullable(),
+});
+export type OpenPull = z.infer<typeof pull>;
 
-/** The address of the branch's open pull request. */
-export async function findPull(repo: Repo, sides: Sides): Promise<string | undefined> {
-  const urls = await gh(repo, ['list', ...flagsOf(sides), '--state=open', '--json=url', '--jq=.[].url']);
-  return urls.split('\n').at(-1) || undefined;
+const FIND = `query($owner: String!, $name: String!, $branch: String!) {
+  repository(owner: $owner, name: $name) {
+    id
+    pullRequests(headRefName: $branch, states: [OPEN], first: 100) {
+      nodes { id url body isDraft baseRefName headRepository { nameWithOwner } }
+    }
+  }
+}`;
+
+/** Other forks may have a branch of the same name. */
+export async function findPull(
+  into: Repository,
+  from: Repository,
+  branch: string,
+): Promise<{ repositoryId: string; open?: OpenPull }> {
+  const shape = z.object({ repository: z.object({ id: z.string(), pullRequests: pageOf(pull) }) });
+  const { repository } = await ask(into, FIND, { owner: into.owner, name: into.name, branch }, shape);
+  const isOwn = ({ headRepository }: OpenPull): boolean =>
+    headRepository?.nameWithOwner.toLowerCase() === fullNameOf(from).toLowerCase();
+  return { repositoryId: repository.id, open: repository.pullRequests.nodes.find(isOwn) };
 }
+
+const changed = z.object({ result: z.object({ pullRequest: z.object({ url: z.string() }) }) });
+
+type Mutation =
+  | 'createPullRequest'
+  | 'updatePullRequest'
+  | 'closePullRequest'
+  | 'markPullRequestReadyForReview'
+  | 'convertPullRequestToDraft';
 
 /** Gives its address. */
-export async function createPull(repo: Repo, pull: Sides & { title: string; body: string }): Promise<string> {
-  const output = await gh(repo, ['create', ...flagsOf(pull), `--title=${pull.title}`, '--body-file=-'], pull.body);
-  return output.split('\n').at(-1) ?? '';
+export async function changePull(into: Repository, mutation: Mutation, input: object): Promise<string> {
+  const type = `${mutation[0]?.toUpperCase()}${mutation.slice(1)}Input`;
+  const query = `mutation($input: ${type}!) { result: ${mutation}(input: $input) { pullRequest { url } } }`;
+  return (await ask(into, query, { input }, changed)).result.pullRequest.url;
 }
 
-export async function readPull(repo: Repo, url: string): Promise<'open' | 'merged' | 'closed'> {
-  const state = await gh(repo, ['view', '--json=state', '--jq=.state', '--', url]);
-  return state === 'MERGED' ? 'merged' : state === 'CLOSED' ? 'closed' : 'open';
+/** GitHub's editor saves other line ends. */
+export const bodyMarkOf = (body: string): string => fingerprint(body.replaceAll('\r', '').trim());
+
+export function createPull(
+  repositoryId: string,
+  { into, base, from, branch, title, body, isDraft }: Wanted,
+): Promise<string> {
+  const headRefName = into.remote === from.remote ? branch : `${from.owner}:${branch}`;
+  return changePull(into, 'createPullRequest', {
+    repositoryId,
+    baseRefName: base,
+    headRefName,
+    title,
+    body,
+    draft: isDraft,
+  });
+}
+
+/** A body that a person has edited stays. `writtenBody` is the mark of the one that Croft wrote last. */
+export async function updatePull(
+  open: OpenPull,
+  { into, base, body, isDraft }: Wanted,
+  writtenBody?: string,
+): Promise<string> {
+  const pullRequestId = open.id;
+  const mark = bodyMarkOf(open.body);
+  const changes = {
+    ...(open.baseRefName !== base && { baseRefName: base }),
+    ...(mark === writtenBody && mark !== bodyMarkOf(body) && { body }),
+  };
+  if (Object.keys(changes).length > 0) await changePull(into, 'updatePullRequest', { pullRequestId, ...changes });
+  if (open.isDraft && !isDraft) await changePull(into, 'markPullRequestReadyForReview', { pullRequestId });
+  return open.url;
 }

@@ -15,6 +15,8 @@ export function addTaskCommands(program: Command): void {
       (names, all?: string[]) => [...(all ?? []), ...names.split(',')],
     )
     .option('--host <machine>', 'run it only on that machine')
+    .option('--engine <name>', 'have that engine do it')
+    .option('--issue <number>', 'write it from that issue on GitHub; any text is added below')
     .option('--split', 'ask for a plan of smaller tasks, and no code')
     .option('--todo', 'only list it')
     .action(async (slug, words, options) => (await import('./tasks/write.ts')).taskCommand(slug, words, options));

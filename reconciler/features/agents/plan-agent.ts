@@ -3,6 +3,7 @@ import type { Step } from '../../loop/controller.ts';
 import { isConfined } from '../runs/index.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import { assignmentOf } from './process.ts';
+import { isVacant } from './records.ts';
 import {
   backgroundEndsAt,
   banOf,
@@ -100,6 +101,7 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
 function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {
   const ban = banOf(agent);
   const { pane, message, record, project, config } = agent;
+  if (project && isVacant(record) && !pane) return undefined;
   // The record of a project that has gone is kept, in case it comes back.
   const hasLeftovers = pane || message || record.wake || record.failure || record.movedTo || (project && !config);
   return ban && hasLeftovers && !fleet.repoHold ? { ...retire(agent, ban), settle: agent.key } : undefined;

@@ -6,13 +6,14 @@ import type { Croft } from '../../croft.ts';
 import { updateChatIndex } from '../chats/index.ts';
 import { type Fleet, hasProcess, type ObservedAgent } from './fleet.ts';
 import { addMessage, closeMessage, findTagged, listOpen, readOpen, readReceipt } from './messages/inbox.ts';
-import { type Post, readRecord, updateRecord } from './records.ts';
+import { type AgentRecord, isVacant, type Post, readRecord, updateRecord } from './records.ts';
 import { phaseOf } from './rules.ts';
 import { standingOf } from './status.ts';
 
 export interface Progress {
-  /** `parked`: its task needs nothing of it. `closed`: it has no post any more. */
-  state: 'open' | 'parked' | 'closed';
+  /** `parked`: its task needs nothing of it. `closed`: it has no post any more. `vacant`: only its messages are left. */
+  state: 'open' | 'parked' | 'closed' | 'vacant';
+  model?: string;
   /** `working`: it has a turn or a message. `changing`: its process is starting or ending, or cannot be read. */
   phase: 'working' | 'changing' | 'idle';
   isSuspended: boolean;
@@ -28,8 +29,10 @@ export interface Progress {
   reason?: string;
 }
 
-export function stateOfPost(post: Post | undefined): Progress['state'] {
-  return post === undefined ? 'closed' : post.restsSince === undefined ? 'open' : 'parked';
+export function stateOfPost(record: AgentRecord = {}): Pick<Progress, 'state' | 'model'> {
+  const { post } = record;
+  if (!post) return { state: isVacant(record) ? 'vacant' : 'closed' };
+  return { state: post.restsSince === undefined ? 'open' : 'parked', model: post.model };
 }
 
 function phaseOfRun(agent: ObservedAgent, fleet: Fleet, now: number): Progress['phase'] {
@@ -48,7 +51,7 @@ export function progressOf(fleet: Fleet, now: number): Map<string, Progress> {
     const { status, reason } = standingOf(agent, fleet, now);
     const phase = hasProcess(agent) ? phaseOf(agent, now) : undefined;
     return {
-      state: stateOfPost(agent.record.post),
+      ...stateOfPost(agent.record),
       phase: phaseOfRun(agent, fleet, now),
       isSuspended: agent.record.suspended === true,
       isAsking: status === 'waiting' && phase === 'asking',
@@ -70,7 +73,12 @@ export async function appoint(croft: Croft, project: Project, id: string, post: 
   const name = parseAgentId(id)?.agent ?? id;
   if (!readRecord(croft.stateDir, id).post)
     await updateChatIndex(project.dir, ({ current }) => void (current[name] = chat));
-  await updateRecord(croft.stateDir, id, { post });
+  // What failed with one model may work with another.
+  await updateRecord(croft.stateDir, id, (record) => ({
+    post,
+    keepsMessages: undefined,
+    ...(record.post?.model !== post.model && { failure: undefined, failures: undefined }),
+  }));
   croft.nudge(project.key);
 }
 
@@ -95,12 +103,16 @@ export function undelivered({ stateDir }: Croft, tag: string): string | undefine
 }
 
 /** Ends its turn and takes its post away. The reconciler then removes all that it has left but its chats. */
-export async function dismissAgent(croft: Croft, id: string): Promise<void> {
+export async function dismissAgent(
+  croft: Croft,
+  id: string,
+  { keepsMessages }: { keepsMessages?: true } = {},
+): Promise<void> {
   const { stateDir } = croft;
-  await updateRecord(stateDir, id, { post: undefined, suspended: true, wake: undefined });
+  await updateRecord(stateDir, id, { post: undefined, suspended: true, wake: undefined, keepsMessages });
   for (const address of listOpen(stateDir).filter(({ to }) => to === id)) {
     const message = readOpen(stateDir, address);
-    // Those of a person fail where they can see it.
+    // Those of a person are kept, or fail where they can see it.
     if (message && message.origin !== 'person')
       await closeMessage(stateDir, { ...message, isDismissed: true }, { error: 'Its task is over' });
   }

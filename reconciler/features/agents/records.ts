@@ -28,6 +28,8 @@ export type Post = z.infer<typeof postSchema>;
 
 const recordSchema = z.object({
   post: postSchema.optional(),
+  /** Its post is about to be filled again, so a person's messages wait. */
+  keepsMessages: z.boolean().optional(),
   /** A request to run, removed once it is met. `force` is an attach: it passes the cap and the login check. */
   wake: z.object({ at: z.number(), force: z.boolean().optional(), chat: z.string().optional() }).optional(),
   /** By message id: the chat that an open message was sent to, where another chat has been asked for since. */
@@ -74,6 +76,9 @@ const recordSchema = z.object({
 });
 
 export type AgentRecord = z.infer<typeof recordSchema>;
+
+/** All that its last post left has gone, but for the messages. */
+export const isVacant = (record: AgentRecord): boolean => Object.keys(record).join() === 'keepsMessages';
 
 const records = defineStore({
   path: 'agents/*.json',

@@ -98,7 +98,7 @@ export class Sessions {
     // Since that look a message may have come, or a step of its task have appointed or dismissed it.
     const { stateDir } = this.#croft;
     const phase = listOpen(stateDir).some(({ to }) => to === id) ? 'working' : known.phase;
-    return { ...known, phase, state: stateOfPost(salvageRecord(stateDir, id)?.post) };
+    return { ...known, phase, ...stateOfPost(salvageRecord(stateDir, id)) };
   }
 
   /** Every agent of one project in roster order, or of all projects. */

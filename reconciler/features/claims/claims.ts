@@ -122,9 +122,10 @@ async function pushClaim(
   remote: string,
   key: string,
   tip: string | undefined,
-  claim: TaskClaim,
+  ...added: [TaskClaim, ...TaskClaim[]]
 ): Promise<void> {
-  const claims = new Map(await claimsAt(croft, key, tip)).set(claim.task, claim);
+  const [claim] = added;
+  const claims = new Map([...(await claimsAt(croft, key, tip)), ...added.map((each) => [each.task, each] as const)]);
   const oid = await storeText(croft, [...claims.values()].map((each) => `${JSON.stringify(each)}\n`).join(''));
   const message = `${claim.machine === null ? 'Release' : 'Claim'} ${slugOf(key)}/${claim.task} on ${croft.machine} [skip ci]`;
   const commit = await commitTree(
@@ -145,6 +146,14 @@ async function pushClaim(
   await git(croft, args, { signal: croft.stopping, patience: 0.5 });
   // A clone of one branch does not follow the push by itself.
   if ((await resolveRef(croft, trackingOf(remote))) === tip) await fetchFrom(croft, remote);
+}
+
+/** Tries again while another machine's push comes first. */
+function untilWon<Result>(croft: Croft, attempt: (count: number) => Promise<Result>): Promise<Result> {
+  const options = { retries: MAX_RACES, minTimeout: 20, maxTimeout: 500, randomize: true };
+  return withLock(join(croft.stateDir, 'locks', 'claims'), () =>
+    pRetry(attempt, { ...options, shouldRetry: ({ error }) => isOutrun(error) }),
+  );
 }
 
 /**
@@ -169,13 +178,23 @@ export async function swapClaim(
     await pushClaim(croft, remote, key, tip, { task, machine, serial: (seen ?? 0) + 1, chat, round, text });
     return true;
   };
-  return withLock(join(croft.stateDir, 'locks', 'claims'), () =>
-    pRetry(attempt, {
-      retries: MAX_RACES,
-      minTimeout: 20,
-      maxTimeout: 500,
-      randomize: true,
-      shouldRetry: ({ error }) => isOutrun(error),
-    }),
-  );
+  return untilWon(croft, attempt);
+}
+
+/**
+ * Claims each of these issues, by its address, that no machine has claimed before. Gives those that are this machine's.
+ * Such a claim never ends, so an issue becomes a task only once.
+ */
+export async function claimIssues(croft: Croft, key: string, urls: string[]): Promise<string[]> {
+  const remote = await findRemote(croft);
+  if (remote === undefined || urls.length === 0) return urls;
+  return untilWon(croft, async () => {
+    await fetchFrom(croft, remote);
+    const tip = await resolveRef(croft, trackingOf(remote));
+    const claims = await claimsAt(croft, key, tip);
+    const terms = { machine: croft.machine, serial: 1, chat: '', round: 0, text: '' };
+    const [first, ...rest] = urls.filter((url) => !claims.has(url)).map((task) => ({ task, ...terms }));
+    if (first) await pushClaim(croft, remote, key, tip, first, ...rest);
+    return urls.filter((url) => isSameMachine((claims.get(url) ?? terms).machine, croft.machine));
+  });
 }

@@ -43,8 +43,13 @@ export interface Turn {
 }
 
 export interface RunState {
-  /** `closed`: it is ending, or has left something that the engine has yet to remove. */
-  state: 'open' | 'parked' | 'closed';
+  /**
+   * `closed`: it is ending, or has left something that the engine has yet to remove. `vacant`: it has been vacated, and only
+   * a person's messages are left.
+   */
+  state: 'open' | 'parked' | 'closed' | 'vacant';
+  /** The model of the profile that it was last opened with. */
+  model?: string;
   /** `working`: it has a turn or a prompt. `changing`: its process is starting or ending, or cannot be read. */
   phase: 'working' | 'changing' | 'idle';
   /** The chat that it has open. */
@@ -104,6 +109,8 @@ export interface Engine {
    * until it is opened again.
    */
   park: (run: RunId) => Promise<void>;
+  /** Ends the run as `close` does, but a person's messages wait until it is opened again, as with another engine. */
+  vacate: (run: RunId) => Promise<void>;
   /** Ends the run. Its chat stays. */
   close: (run: RunId) => Promise<void>;
 }

@@ -62,7 +62,7 @@ async function observe(
   const progress = await (isFresh ? new Sessions(croft) : sessions).progress(run);
   if (!progress) return undefined;
   const { state, phase, chat = known, isSuspended, isAsking, activeSince, reason, idleSince = 0, lastWords } = progress;
-  const observed: RunState = { state, phase, chat, isSuspended, isAsking, activeSince, reason };
+  const observed: RunState = { state, model: progress.model, phase, chat, isSuspended, isAsking, activeSince, reason };
   const project = croft.tree.get(parseAgentId(run)?.key ?? run);
   if (phase !== 'idle' || !project || chat === undefined) return observed;
   const outcome = await readTranscript(project, chat);
@@ -128,6 +128,7 @@ export function tmuxEngine(croft: Croft, sessions = new Sessions(croft)): Engine
     },
     cancel: (run) => interrupt(croft, findAgent(croft, run)),
     park: (run) => parkAgent(croft, run),
+    vacate: (run) => dismissAgent(croft, run, { keepsMessages: true }),
     close: (run) => dismissAgent(croft, run),
   };
 }

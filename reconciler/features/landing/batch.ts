@@ -24,6 +24,19 @@ export interface Work extends Item {
   candidate?: Candidate;
   /** The commit that Croft last pushed to the remote's copy of the branch. */
   pushed?: string;
+  pull?: PullTerms;
+}
+
+/** How a work is to stand as a pull request. */
+export interface PullTerms {
+  /** It has one already, so that a commit there which is not `pushed` is someone else's. */
+  isOpen: boolean;
+  isDraft: boolean;
+  body: string;
+  /** The mark of the body that Croft wrote last. */
+  writtenBody?: string;
+  /** The branch of its parent's pull request, which takes the place of the base. */
+  parent?: { branch: string; commit: string };
 }
 
 /** Works of one project, base and check, in the order in which they land. With `land: pr` it has only one. */
@@ -43,7 +56,8 @@ export interface Batch {
 export type Outcome =
   /** `commit` is absent where the base held the change already. */
   | { outcome: 'landed'; commit?: string; isPushed?: boolean }
-  | { outcome: 'proposed'; url: string; commit: string }
+  /** `onto` is the commit that its change was applied to. */
+  | { outcome: 'proposed'; url: string; commit: string; onto: string; writtenBody: string }
   /** `onto` is the base, with all of the batch that has landed. */
   | { outcome: 'conflict'; onto: string; files: string[]; messages: string[] }
   | { outcome: 'failed'; onto: string; result: CheckResult }

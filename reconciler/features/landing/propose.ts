@@ -1,15 +1,45 @@
-/** `land: pr`. The pull request holds the reviewed change on the remote's base, and no commit that is only here. */
+/**
+ * `land: pr`. The pull request holds the change on the remote's base, or on its parent's pull request, and no commit that is
+ * only here. Each round adds a commit to it, so that no push is forced.
+ */
 import { CroftError } from '../../../schema/error.ts';
-import { type Base, commitAsPerson, findByMessageLine } from '../../adapters/git/branches.ts';
+import { type Base, commitAsPerson, findByMessageLine, treeOf } from '../../adapters/git/branches.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
-import { createPull, findPull } from '../../adapters/github/pulls.ts';
+import { openForge } from '../../adapters/github/forge.ts';
+import { bodyMarkOf, changePull, createPull, findPull, updatePull } from '../../adapters/github/pulls.ts';
 import type { Croft } from '../../croft.ts';
-import type { Batch, Outcomes } from './batch.ts';
+import type { Batch, Outcomes, Work } from './batch.ts';
 import { baseFails, judgeOf, refusalsOf } from './judge.ts';
 import { splitMessage } from './message.ts';
-import { fetchTip, pushOwnBranch, requireRemote } from './remote.ts';
+import { fetchTip, pushOwnBranch } from './remote.ts';
 import { sift } from './sift.ts';
+
+/** What the remote's copy of the branch is. Before a pull request, Croft may have pushed checkpoints there for another machine. */
+async function readTip(
+  repo: Repo,
+  work: Work,
+  tip: string | undefined,
+): Promise<'none' | 'round' | 'checkpoints' | 'foreign'> {
+  if (tip === undefined) return 'none';
+  if (work.pull?.isOpen) return tip === work.pushed ? 'round' : 'foreign';
+  if (await isAncestor(repo, tip, work.change.head)) return 'checkpoints';
+  if (await findByMessageLine(repo, `${tip}^!`, work.trailer)) return 'round';
+  return tip === work.pushed ? 'checkpoints' : 'foreign';
+}
+
+/** Gives `tip` itself where that is all that is wanted, as after a crash. */
+async function addRound(
+  repo: Repo,
+  tip: string | undefined,
+  onto: string,
+  tree: string,
+  message: string,
+): Promise<string> {
+  if (tip === undefined) return commitAsPerson(repo, tree, [onto], message);
+  if (!(await isAncestor(repo, onto, tip))) return commitAsPerson(repo, tree, [tip, onto], message);
+  return (await treeOf(repo, tip)) === tree ? tip : commitAsPerson(repo, tree, [tip], message);
+}
 
 /** Undefined where the base has moved meanwhile. */
 export async function propose(
@@ -19,35 +49,47 @@ export async function propose(
   base: Base,
   isCurrent: () => Promise<boolean>,
 ): Promise<Outcomes | undefined> {
-  const [work] = batch.works;
-  const { name, branch, change, message } = work;
-  const remote = requireRemote(base, 'land');
-  const { upstream } = base;
-  if (upstream === undefined)
-    throw new CroftError('conflict', `${remote} has no branch ${base.name}`, 'Push it first.');
-  const sides = { branch, base: base.name };
-  const [open, tip] = await Promise.all([findPull(repo, sides), fetchTip(repo, remote, branch)]);
-  const proposed = async (commit: string): Promise<Outcomes> => {
-    const { subject: title, body } = splitMessage(message);
-    const url = open ?? (await createPull(repo, { ...sides, title, body }));
-    return new Map([[name, { outcome: 'proposed', commit, url }]]);
-  };
-  if (tip !== undefined && tip === work.candidate?.commit) return proposed(tip);
+  const {
+    works: [work],
+    signal,
+  } = batch;
+  const { name, branch, message } = work;
+  const { subject: title, body: plainBody } = splitMessage(message);
+  const { parent, isDraft = false, body = plainBody, writtenBody } = work.pull ?? {};
+  const { upstream, own } = await openForge(repo, base, signal);
+  const onto = parent?.commit ?? base.upstream;
+  if (onto === undefined)
+    throw new CroftError('conflict', `${upstream.remote} has no branch ${base.name}`, 'Push it first.');
+  // A pull request's base must be in its own repository, so in a fork a child's stays there until its parent is merged.
+  const into = parent ? own : upstream;
+  const { repositoryId, open } = await findPull(into, own, branch);
+  const tip = await fetchTip(repo, own.remote, branch);
+  const found = await readTip(repo, work, tip);
+  if (found === 'foreign')
+    throw new CroftError(
+      'conflict',
+      `${own.remote}/${branch} has commits that are not Croft's`,
+      work.pull?.isOpen ? undefined : 'Delete or rename that branch there.',
+    );
 
-  const sifted = await sift(repo, upstream, [work], judgeOf(croft, batch, upstream));
+  const sifted = await sift(repo, onto, [work], judgeOf(croft, batch, onto));
   if (!(await isCurrent())) return undefined;
-  if (sifted.baseFailure) throw baseFails(`${remote}/${base.name}`, sifted.baseFailure);
+  if (sifted.baseFailure) throw baseFails(parent?.branch ?? `${upstream.remote}/${base.name}`, sifted.baseFailure);
   const [joined] = sifted.joined;
-  if (!joined) return refusalsOf(sifted, upstream);
+  if (!joined) return refusalsOf(sifted, onto);
+  if (joined.isHeld && parent)
+    throw new CroftError('conflict', `${parent.branch} holds its work already, and has yet to be merged`);
   if (joined.isHeld) return new Map([[name, { outcome: 'landed' }]]);
 
-  // Croft may have pushed checkpoints there for another machine, or an earlier round of this work.
-  const isOwn = tip !== undefined && (tip === work.pushed || (await isAncestor(repo, tip, change.head)));
-  const addsRound =
-    tip !== undefined && (isOwn ? open : await findByMessageLine(repo, `${tip}^!`, work.trailer)) !== undefined;
-  const parents = !addsRound ? [upstream] : (await isAncestor(repo, upstream, tip)) ? [tip] : [tip, upstream];
-  const commit = await commitAsPerson(repo, joined.tree, parents, message);
+  const commit = await addRound(repo, found === 'round' ? tip : undefined, onto, joined.tree, message);
   await batch.onReady?.(new Map([[name, { commit }]]));
-  await pushOwnBranch(repo, remote, branch, commit, { own: isOwn ? tip : undefined, signal: batch.signal });
-  return proposed(commit);
+  // First, so that work which nobody has approved is never in a pull request that can be merged.
+  if (open && isDraft && !open.isDraft) await changePull(into, 'convertPullRequestToDraft', { pullRequestId: open.id });
+  if (commit !== tip)
+    await pushOwnBranch(repo, own.remote, branch, commit, { own: found === 'checkpoints' ? tip : undefined, signal });
+  const wanted = { into, base: parent?.branch ?? base.name, from: own, branch, title, body, isDraft };
+  const url = await (open ? updatePull(open, wanted, writtenBody) : createPull(repositoryId, wanted));
+  const inFork = into.remote === own.remote || !work.pull?.isOpen ? undefined : (await findPull(own, own, branch)).open;
+  if (inFork) await changePull(own, 'closePullRequest', { pullRequestId: inFork.id });
+  return new Map([[name, { outcome: 'proposed', commit, url, onto, writtenBody: bodyMarkOf(body) }]]);
 }

@@ -11,15 +11,15 @@ import type { Croft } from '../../croft.ts';
 import { prepareAssignment } from '../runs/index.ts';
 import { type Isolated, topOf, worktreeOf } from '../worktrees/index.ts';
 
-export function requireRemote({ name, remote }: Base, key: 'land' | 'push'): string {
+function requireRemote({ name, remote }: Base): string {
   if (remote !== undefined) return remote;
-  throw new CroftError('conflict', `${name} has no remote`, `Add one, or change tasks.${key}.`);
+  throw new CroftError('conflict', `${name} has no remote`, 'Add one, or change tasks.push.');
 }
 
 /** Throws unless a push of the base would only add to the remote's. */
 export async function requirePushable(repo: Repo, base: Base): Promise<void> {
   const { name, tip, upstream } = base;
-  const there = `${requireRemote(base, 'push')}/${name}`;
+  const there = `${requireRemote(base)}/${name}`;
   if (upstream === undefined || upstream === tip) return;
   const removed = await findRemoved(repo, base, tip);
   if (removed !== undefined)
@@ -34,7 +34,7 @@ export async function requirePushable(repo: Repo, base: Base): Promise<void> {
 
 /** `commit` contains the remote's base. It goes through only if that has not moved since the fetch, not even backwards. */
 export async function pushBase(repo: Repo, base: Base, commit: string, signal: AbortSignal): Promise<void> {
-  const remote = requireRemote(base, 'push');
+  const remote = requireRemote(base);
   await replaceBranch(repo, remote, base.name, base.upstream ?? '', commit, { signal }).catch((error: unknown) => {
     throw isOutrun(error) ? new CroftError('conflict', `${remote}/${base.name} has moved meanwhile`) : error;
   });

@@ -11,7 +11,7 @@ const MAX_TEXT = 500;
 export interface News {
   event: 'waiting' | 'failed' | 'finished' | 'review';
   key: string;
-  /** An agent id, or `<slug>/trigger:<name>`. */
+  /** An agent id, `<slug>/trigger:<name>`, or the slug for news of a whole project. */
   agent: string;
   text: string;
   /** The path of the page that shows it. */

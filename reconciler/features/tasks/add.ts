@@ -3,8 +3,10 @@ import { statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import * as z from 'zod';
+import { engineName } from '../../../schema/engines.ts';
 import { CroftError } from '../../../schema/error.ts';
-import { fault, flag, listOf, oneOf, section, text } from '../../../schema/fields.ts';
+import { fault, flag, listOf, numeric, oneOf, section, text } from '../../../schema/fields.ts';
 import { parseInput } from '../../../schema/issues.ts';
 import { isSlug, MAX_SLUG_LENGTH, slugify, slugOf } from '../../../schema/names.ts';
 import { makeSlug } from '../../../schema/project-input.ts';
@@ -22,19 +24,32 @@ import { anchorFolder } from '../moves/index.ts';
 import { projectHold, refuseIf } from '../runs/index.ts';
 import { requireTask } from './detail.ts';
 import { findTaskFile, MAX_TASKS, requireTaskFolder, resolveAfter } from './files.ts';
+import { requestOfIssue } from './github/issues.ts';
 import { describeTask, type Task } from './list.ts';
 import { askedFile, listRecorded } from './record.ts';
 
 const NAME_WORDS = 6;
 
 const taskRequest = section({
-  text: text.min(1),
+  text: text.min(1).optional(),
+  issue: z
+    .preprocess(
+      (value) => (typeof value === 'string' ? value.replace(/^#/, '') : value),
+      numeric(
+        z
+          .int()
+          .positive()
+          .max(2 ** 31 - 1),
+      ),
+    )
+    .optional(),
   name: text
     .max(MAX_SLUG_LENGTH)
     .refine(isSlug, fault('is not a slug', 'Use lower-case letters and digits, joined by single hyphens.'))
     .optional(),
   after: listOf(text, { commas: true }).default([]),
   host: text.min(1).optional(),
+  engine: engineName.optional(),
   split: flag.optional(),
   status: oneOf(['queued', 'todo']).default('queued'),
 });
@@ -59,8 +74,11 @@ export async function addTask(
   request: unknown,
   rights: Rights = {},
 ): Promise<Task> {
-  const { text: prompt, status, host, split, ...given } = parseInput(taskRequest, request);
+  const { status, host, split, issue, ...given } = parseInput(taskRequest, request);
   const project = croft.tree.require(key);
+  const fromIssue = issue === undefined ? undefined : await requestOfIssue(croft, project, issue);
+  const prompt = [fromIssue?.text, given.text].filter(Boolean).join('\n\n');
+  if (prompt === '') throw new CroftError('invalid', 'The task has no text');
   const dir = tasksDir(project);
   if (dir === undefined)
     throw new CroftError('conflict', `${slugOf(key)} can have no tasks: its folder "tasks" is a project or a checkout`);
@@ -96,10 +114,10 @@ export async function addTask(
     const chosen = await chooseName(
       new Set([...paths.keys(), ...(given.name === undefined ? recorded : [])]),
       given.name,
-      prompt,
+      issue === undefined ? prompt : `issue ${issue}`,
     );
     const file = join(dir, `${chosen}.md`);
-    const source = `---\n${stringify({ status, split: split || undefined, after: after.length > 0 ? after : undefined, host, ...rights })}---\n${prompt}\n`;
+    const source = `---\n${stringify({ status, source: fromIssue?.source, split: split || undefined, after: after.length > 0 ? after : undefined, host, engine: given.engine, ...rights })}---\n${prompt}\n`;
     if (status === 'queued') await markAsked(croft, key, chosen, parseTask(file, source));
     await mkdir(dir, { recursive: true });
     const change = await changeFile(croft.stateDir, file, (before) => before ?? source);

@@ -2,10 +2,12 @@ import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import { type Controllers, type Plan, projectController } from '../../loop/controller.ts';
+import { type Controllers, joinPlans, type Plan, projectController } from '../../loop/controller.ts';
 import type { Engine } from '../engines/index.ts';
 import { projectHold } from '../runs/index.ts';
 import { readTaskFolder } from './files.ts';
+import { issuesController } from './github/issues.ts';
+import { planWatch } from './github/watch.ts';
 import type { TaskBoard } from './list.ts';
 import { chooseBatch, gathersUntil } from './merge-queue/choose.ts';
 import { type Lineup, lineupOf } from './merge-queue/lineup.ts';
@@ -93,13 +95,19 @@ export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
       workload.note(croft, project.key, standings, lineup?.terms);
       return survey && { survey, idleSince: workload.idleSince };
     },
-    plan({ key }, observed, now, { rehearseMs }) {
+    plan({ key }, observed, now, { rehearseMs, githubMs }) {
       if (!observed) return { steps: [] };
       const from = observed.idleSince === undefined ? undefined : observed.idleSince + rehearseMs;
-      return planTasks(engine, observed.survey, { from, isWanted: ({ terms }) => workload.wants(key, terms) }, now);
+      const own = planTasks(
+        engine,
+        observed.survey,
+        { from, isWanted: ({ terms }) => workload.wants(key, terms) },
+        now,
+      );
+      return joinPlans(own, planWatch(observed.survey.backlog, now, githubMs));
     },
   });
-  return { project: [tasks], root: [] };
+  return { project: [tasks, issuesController], root: [] };
 }
 
 /** What is wrong with a project's task files, from the disk alone. */

@@ -50,6 +50,8 @@ export interface Task {
   /** The one machine that is to run it, if one is named. */
   host: string | null;
   pr: string | null;
+  /** The address of the issue that it comes from. */
+  source: string | null;
   after: string[];
   /** It is in review, and these of its parents are neither ready, approved nor done. */
   behind: string[];
@@ -103,6 +105,7 @@ export function describeTask({ task, status, reason, isBlocked, behind = [] }: T
     machine,
     host: host === undefined || isSameMachine(host, 'any') ? null : host,
     pr,
+    source: file?.source ?? null,
     after: namesAfter(task),
     behind,
     split: record && !hasEnded(status) ? record.plan !== undefined : file?.split === true,

@@ -3,11 +3,12 @@ import { slugOf } from '../../../schema/names.ts';
 import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
 import { asksForRevert } from '../../../schema/task.ts';
 import type { Croft } from '../../croft.ts';
+import type { RunState } from '../engines/index.ts';
 import { projectHold } from '../runs/index.ts';
 import type { ObservedTask, RecordedTask } from './observe.ts';
 import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
-import { isOpen, isUncleared, statusOf, type TaskWait, workerOf } from './record.ts';
-import { engineOf, otherEngineOf } from './terms.ts';
+import { isOpen, isUncleared, openPullOf, statusOf, type TaskWait, workerOf } from './record.ts';
+import { engineOf, otherEngineOf, reviewerProfileOf } from './terms.ts';
 import { isOutdated, isSuccessor, type Wish } from './wish.ts';
 
 export type ActionKind =
@@ -28,6 +29,7 @@ export type ActionKind =
   | 'stop'
   | 'prepare'
   | 'open'
+  | 'vacate'
   | 'change-engine'
   | 'park'
   | 'meter'
@@ -39,6 +41,7 @@ export type ActionKind =
   | 'recheck'
   | 'check'
   | 'start-reviewer'
+  | 'reopen-reviewer'
   | 'end-review'
   | 'dismiss-reviewer'
   | 'write-plan'
@@ -49,7 +52,9 @@ export type ActionKind =
   | 'follow-revert'
   | 'note-undoing'
   | 'land'
+  | 'publish'
   | 'follow-pull'
+  | 'close-issue'
   | 'note-merge'
   | 'close'
   | 'clear'
@@ -118,9 +123,12 @@ export function waitsForPerson({ run, record, reviewer }: ObservedTask): boolean
   return run?.isAsking === true || turn?.end === 'interrupted' || (turn?.end === 'cut' && run?.isSuspended === true);
 }
 
+const isSound = ({ file, problems }: ObservedTask): boolean => file?.readable === true && problems.length === 0;
+
 function whileWorking(task: RecordedTask, now: number): Next {
   const { run, record, meterAt } = task;
   if (run?.state !== 'open') return { action: 'open' };
+  if (isSound(task) && run.model !== task.file?.model) return { action: 'open', settles: true };
   const limit = record.spent?.reached;
   if (limit !== undefined)
     return run.phase === 'idle' || run.activeSince !== undefined
@@ -146,6 +154,7 @@ function whileReviewing(task: RecordedTask, { prompt }: PhaseOf<'reviewing'>, no
   if (task.run?.state === 'open') return { action: 'park', reason };
   if (prompt) return { action: 'start-reviewer', reason };
   if (!run || run.phase === 'idle') return { action: 'end-review', reason };
+  if (isSound(task) && run.model !== reviewerProfileOf(task).model) return { action: 'reopen-reviewer', reason };
   const deadline = run.activeSince === undefined ? undefined : run.activeSince + task.project.tasks.maxMinutes * 60_000;
   if (deadline !== undefined && now >= deadline) return { action: 'end-review', reason };
   return { reason: run.reason === undefined ? reason : `${reason}: ${run.reason}`, until: run.until ?? deadline };
@@ -161,15 +170,28 @@ function whileSubmitted(task: RecordedTask, otherwise: Next): Next {
   return run?.state === 'parked' ? otherwise : { action: 'open' };
 }
 
+const hasPullNews = ({ pullStamp, record }: RecordedTask): boolean =>
+  pullStamp !== undefined && pullStamp !== record.pull?.stamp;
+
+function whileProposed(task: RecordedTask, action: ActionKind): Next {
+  const { record, pullFailure } = task;
+  const where = record.pull?.standing === 'queued' ? 'in the merge queue' : 'open';
+  const reason = `its pull request is ${where}: ${openPullOf(record)}${pullFailure === undefined ? '' : `. But ${pullFailure}`}`;
+  return hasPullNews(task) ? { action, reason } : { reason };
+}
+
 /** Whether its stack is out of date is a question for the queue. */
-function whileInReview({ rehearsed, after, record }: RecordedTask): Next {
+function whileInReview(task: RecordedTask): Next {
+  const { rehearsed, after, record } = task;
+  if (hasPullNews(task)) return { action: 'follow-pull' };
   if (rehearsed) return { action: 'note-rehearsal' };
   return !record.plan && (after.length > 0 || record.stack) ? { action: 'restack' } : {};
 }
 
 function afterEnd({ run, revertedBy }: RecordedTask, chores: Chore[]): Next {
   if (chores.length === 0) return revertedBy === undefined ? {} : { action: 'note-undoing' };
-  if (!chores.includes('clear')) return { action: 'push', reason: 'it is being pushed' };
+  if (chores[0] === 'push') return { action: 'push', reason: 'it is being pushed' };
+  if (chores[0] === 'close-issue') return { action: 'close-issue', reason: 'its issue is being closed' };
   return { ...afterClose(run, 'clear'), reason: 'its agent and worktree are being cleared away' };
 }
 
@@ -177,11 +199,18 @@ function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
   return run ? (run.state === 'closed' ? {} : { action: 'close' }) : { action };
 }
 
+const ON_HANDOVER: Record<RunState['state'], ActionKind | undefined> = {
+  open: 'vacate',
+  parked: 'vacate',
+  closed: undefined,
+  vacant: 'change-engine',
+};
+
 /** In the other phases no agent is at work, or is about to be. */
 function hasOtherEngine(task: RecordedTask): boolean {
-  const { file, problems, record } = task;
+  const { record } = task;
   const worker = workerOf(record);
-  if (!worker || !file?.readable || problems.length > 0 || worker.engine === otherEngineOf(task)) return false;
+  if (!worker || !isSound(task) || worker.engine === otherEngineOf(task)) return false;
   return ['preparing', 'working', 'review', 'failed'].includes(record.phase.kind);
 }
 
@@ -195,7 +224,7 @@ function forPhase(task: RecordedTask, now: number): Next {
     };
   if (hasOtherEngine(task))
     return {
-      ...afterClose(task.run, 'change-engine'),
+      action: ON_HANDOVER[task.run?.state ?? 'vacant'],
       settles: true,
       reason: `it is being handed to ${engineOf(task)}`,
     };
@@ -216,13 +245,13 @@ function forPhase(task: RecordedTask, now: number): Next {
     case 'landing':
       return whileSubmitted(task, { action: 'land', reason: 'it is being landed' });
     case 'proposed':
-      return whileSubmitted(task, { action: 'follow-pull', reason: `its pull request is open: ${task.record.pr}` });
+      return whileSubmitted(task, whileProposed(task, 'follow-pull'));
     case 'delegated':
       return whileSubmitted(task, { action: 'end-plan' });
     case 'reverting':
       return phase.pr === undefined
         ? { action: 'land', reason: 'it is being reverted' }
-        : { action: 'follow-revert', reason: `its pull request is open: ${phase.pr}` };
+        : whileProposed(task, 'follow-revert');
     case 'done':
     case 'dropped':
     case 'reverted':

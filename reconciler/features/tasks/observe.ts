@@ -28,6 +28,8 @@ import {
   isOpen,
   isUncleared,
   listRecorded,
+  openPullOf,
+  type PullWatch,
   readTaskRecord,
   type Rehearsal,
   rehearsalFile,
@@ -35,6 +37,7 @@ import {
   type TaskRecord,
   type TaskWait,
   unclaimedFile,
+  watchFile,
   workerOf,
 } from './record.ts';
 import { engineOf, reviewerIdOf } from './terms.ts';
@@ -77,6 +80,9 @@ export interface ObservedTask {
   rehearsed?: Finding[];
   /** The commit of a `git revert` that has undone its landing or its revert, and is not noted yet. */
   revertedBy?: string;
+  /** How its pull request stood when GitHub was last asked, and why it could not be asked since. */
+  pullStamp?: string;
+  pullFailure?: string;
 }
 
 export type RecordedTask = ObservedTask & { record: TaskRecord };
@@ -95,6 +101,7 @@ export interface Backlog {
   /** Tasks would share one folder. */
   hasNoRepo?: boolean;
   rehearsal?: Rehearsal;
+  watch?: PullWatch;
   /** Pause holds a rehearsal too. */
   isPaused?: boolean;
 }
@@ -193,6 +200,7 @@ interface Shared {
   folder: TaskFolder;
   claims?: Claims;
   rehearsal?: Rehearsal;
+  watch?: PullWatch;
   /** By base. */
   histories: Map<string, Promise<History | undefined>>;
 }
@@ -203,6 +211,7 @@ async function readShared(croft: Croft, project: Project, folder = readTaskFolde
     folder,
     claims: await readClaims(croft, key),
     rehearsal: rehearsalFile(croft, key).read(),
+    watch: watchFile(croft, key).read(),
     histories: new Map(),
   };
 }
@@ -238,6 +247,8 @@ export async function observeTask(
   if (!isRecorded(task)) return task;
   await observeWork(croft, engine, task, given === undefined);
   task.rehearsed = observeRehearsal(task, shared.rehearsal);
+  task.pullStamp = shared.watch?.stamps[openPullOf(task.record) ?? ''];
+  task.pullFailure = shared.watch?.failure?.message;
   task.revertedBy = await observeUndoing(croft, task, shared);
   return task;
 }
@@ -264,6 +275,7 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
     backlog.tasks.push(...(await Promise.all(some)));
   }
   backlog.rehearsal = shared.rehearsal;
+  backlog.watch = shared.watch;
   backlog.isPaused = isPaused(croft);
   backlog.repoHold = await repoHold(croft.root, croft.env);
   const engines = new Set(backlog.tasks.filter(({ wish }) => wish === 'queued').map(engineOf));

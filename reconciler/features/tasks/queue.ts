@@ -8,6 +8,7 @@ import { plural } from '../../../schema/words.ts';
 import { type Hold, projectHold } from '../runs/index.ts';
 import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
+import { planPublishing } from './github/target.ts';
 import { isWaiting, type Next, nextFor, statusOfTask, waitsForPerson } from './next.ts';
 import type { Backlog, ObservedTask } from './observe.ts';
 import { holdPlans } from './plans/progress.ts';
@@ -144,6 +145,7 @@ export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
   const find = finderOf(standings);
   admitQueued(standings, admitMessaged(standings), backlog, find, now);
   holdChildren(standings, find, now);
+  if (backlog.repoHold === undefined && !projectHold(backlog.project)) planPublishing(standings, find, now);
   checkSubmitted(standings, find);
   markBehind(standings, find);
   holdPlans(standings);

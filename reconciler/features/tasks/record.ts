@@ -62,6 +62,25 @@ const spentSchema = z.object({
   reached: word,
 });
 
+/** What Croft has done about a task's pull request. */
+const pullSchema = z.object({
+  /** The task's head that was last put there, or that is not to be. */
+  head: word,
+  /** The commit that its change was applied to, and the parent's branch if that is its base. */
+  onto: word,
+  parent: word,
+  writtenBody: word,
+  /** How it stood when it was last read. */
+  stamp: word,
+  /** What has been passed on or shown: the id of a comment, or a word and the commit that failed or conflicted. */
+  heard: z.array(z.string()).optional(),
+  /** How often it has set the agent to work since the last approval. */
+  sentBack: z.number().optional(),
+  /** Why it waits there, where that is more than being open. */
+  standing: z.enum(['queued', 'merged-into-parent']).optional(),
+});
+export type Pull = z.infer<typeof pullSchema>;
+
 /** What the task asks for, such as its check and its model, is not here: the file owns that. */
 export const taskRecordSchema = z.object({
   phase: phaseSchema,
@@ -91,6 +110,7 @@ export const taskRecordSchema = z.object({
   pushed: word,
   /** Its pull request, which stays open while the agent works on. */
   pr: word,
+  pull: pullSchema.optional(),
   /** Only after a migration, until it has been noted in the worktree: the files as a check had left them there. */
   checkedTree: word,
 
@@ -117,6 +137,11 @@ export const isUncleared = ({ phase }: TaskRecord): boolean => choresOf(phase).i
 /** Any later one is a worker that another engine has replaced. */
 export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ role }) => role === 'worker');
 export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
+
+/** The address of the pull request that it waits for: its own, or that of its revert. */
+export function openPullOf(record: TaskRecord): string | undefined {
+  return record.phase.kind === 'reverting' ? record.phase.pr : isOpen(record) ? record.pr : undefined;
+}
 
 /** The keys that Croft writes in the task's file. */
 export function keysOf(record: TaskRecord): OwnKeys {
@@ -176,6 +201,23 @@ const rehearsals = defineStore({
   onDamage: 'rebuild',
 });
 export const rehearsalFile = (croft: Croft, key: string): StoreFile<Rehearsal> => rehearsals.at(dirOf(croft, key));
+
+/** When GitHub was last asked, and why that failed. */
+const askedShape = {
+  at: z.number(),
+  failure: z.object({ message: z.string(), hint: word, until: z.number().optional() }).optional(),
+};
+
+const watchSchema = z.object({ ...askedShape, stamps: z.record(z.string(), z.string()) });
+export type PullWatch = z.infer<typeof watchSchema>;
+const watches = defineStore({ path: 'github/pulls.json', version: 1, schema: watchSchema, onDamage: 'rebuild' });
+export const watchFile = (croft: Croft, key: string): StoreFile<PullWatch> => watches.at(dirOf(croft, key));
+
+/** `since` holds for `query`. `made` are the addresses of the issues that have become tasks, here or elsewhere. */
+const intakeSchema = z.object({ ...askedShape, query: word, since: word, made: z.array(z.string()) });
+export type Intake = z.infer<typeof intakeSchema>;
+const intakes = defineStore({ path: 'github/issues.json', version: 1, schema: intakeSchema, onDamage: 'rebuild' });
+export const intakeFile = (croft: Croft, key: string): StoreFile<Intake> => intakes.at(dirOf(croft, key));
 
 const finished = new LRUCache<string, { stamp: string; record: TaskRecord }>({ max: 2 * MAX_TASKS });
 

@@ -42,12 +42,12 @@ export type TaskEvent =
   | { type: 'candidate-made'; candidate: Candidate }
   /** The same change has been put on other work, or a rehearsal has changed its findings. */
   | { type: 'updated'; submission: Submission }
-  /** It conflicts with the base or with the work that it is after, or fails together with that. */
-  | { type: 'sent-back'; prompt: Prompt; rebase: Rebase }
+  /** It conflicts with the base or with the work that it is after, fails together with that, or has word from its pull request. */
+  | { type: 'sent-back'; prompt: Prompt; rebase?: Rebase }
   | { type: 'proposed'; url: string }
   /** A plan is approved. */
   | { type: 'delegated' }
-  | { type: 'landed'; landed?: Landed; needsPush?: boolean }
+  | { type: 'landed'; landed?: Landed; needsPush?: boolean; hasIssue?: boolean }
   | { type: 'revert-asked'; undone: Change }
   | { type: 'reverted'; revert: Landed; needsPush?: boolean }
   /** Its revert cannot land, or has been reverted in its turn. */
@@ -109,7 +109,7 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
     case 'messaged':
       return { kind: 'working', tries: NO_TRIES };
     case 'edited':
-      return mayMove || kind === 'failed' ? { kind: 'checking', tries: NO_TRIES } : undefined;
+      return kind !== 'delegated' ? { kind: 'checking', tries: NO_TRIES } : undefined;
     case 'updated':
       return mayMove ? { ...phase, submission: event.submission } : undefined;
     case 'delegated':
@@ -125,7 +125,7 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
     case 'candidate-made':
       return kind === 'landing' ? { ...phase, candidate: event.candidate } : undefined;
     case 'sent-back':
-      if (!mayMove) return undefined;
+      if (!mayMove && kind !== 'proposed') return undefined;
       return { kind: 'preparing', prompt: event.prompt, rebase: event.rebase, tries: NO_TRIES };
     case 'failed':
       return kind === 'landing' ? { kind: 'failed', submission, reason: event.reason } : undefined;
@@ -136,7 +136,11 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
         kind: 'done',
         submission,
         landed: event.landed,
-        chores: event.needsPush ? ['clear', 'push'] : ['clear'],
+        chores: [
+          'clear',
+          ...(event.needsPush ? ['push' as const] : []),
+          ...(event.hasIssue ? ['close-issue' as const] : []),
+        ],
       };
     default:
       return undefined;

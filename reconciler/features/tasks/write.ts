@@ -188,9 +188,11 @@ export function waitAndRetry(croft: Croft, task: ObservedTask, reason: string, n
 /** The same after an error. Its hint says what a person can do about it, and they are told once. */
 export async function waitAfter(croft: Croft, tasks: RecordedTask[], error: unknown): Promise<void> {
   const reason = explainError(error);
-  const needsPerson = ({ record }: RecordedTask): boolean =>
-    (statusOf(record) === 'approved' || record.phase.kind === 'reverting') && hintOf(error) !== undefined;
-  for (const task of tasks) await waitAndRetry(croft, task, reason, needsPerson(task));
   const [first] = tasks;
+  const needsPerson = ({ record }: RecordedTask): boolean =>
+    (['approved', 'reverted'].includes(statusOf(record)) ||
+      (record.phase.kind === 'review' && first?.project.tasks.draft === true)) &&
+    hintOf(error) !== undefined;
+  for (const task of tasks) await waitAndRetry(croft, task, reason, needsPerson(task));
   if (first && needsPerson(first) && !first.record.wait?.needsPerson) tell(croft, first, 'waiting', reason);
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { tmuxEngine } from '../../../reconciler/features/engines/index.ts';
 import { answerRequest } from '../../../reconciler/features/requests/index.ts';
@@ -93,4 +94,59 @@ it('has Codex plan without a change, and tells it why a command was denied', asy
   await answerRequest(engine, request.id, { decision: 'deny', message: 'Not that name.' });
   expect((await box.arrives('one', 'review')).findings).toContainEqual(expect.objectContaining({ code: 'refused' }));
   expect([box.prompts().at(-1), await box.changed('one')]).toEqual([expect.stringContaining('Not that name.'), []]);
+});
+
+it('takes no error of its API for an answer of Codex, waits out a refused login, and hands waiting messages to the next engine', async () => {
+  const box = await taskBox({ yaml: 'engine: codex\ntasks: { check: "true" }', isConfined: true });
+  installEngines(box);
+  const { options } = box.claude.mock;
+  const work = options.respond!;
+  options.respond = (asked) => (asked.toolResult ? { kind: 'error', status: 429 } : work(asked));
+  await box.up();
+  box.queue('a', '@@run echo half > a', 'model: gpt-nope');
+  await box.waits('a', /codex has no model "gpt-nope"/);
+  box.write('app/tasks/a.md', box.source('a').replace('model: gpt-nope\n', ''));
+  expect(await box.waits('a', /answered with an error.*429/)).toMatchObject({ status: 'running' });
+
+  options.outage = 401;
+  await box.waits('a', /codex is not logged in.*codex login/);
+  const message = await box.send('app-task_a', '@@run echo whole > a');
+  box.write('app/tasks/a.md', box.source('a').replace('status: running', 'status: running\nengine: claude'));
+  await box.says('a', 'It goes on with claude');
+  Object.assign(options, { outage: undefined, respond: work });
+  expect((await box.answer(message)).error).toBeUndefined();
+  await box.arrives('a', 'review');
+  expect(box.read('app/.work/task-a/a')).toBe('whole\n');
+});
+
+it('ends the command of a Codex that is stopped, and takes a paste in its pane as one message', async () => {
+  const box = await taskBox({ yaml: 'engine: codex', isConfined: true });
+  installEngines(box);
+  await box.up();
+  box.queue('a', '@@run exec flock held tail -f /dev/null');
+  const isHeld = async () =>
+    (await execa('flock', ['-n', join(box.root, 'app/.work/task-a/held'), 'true'], { reject: false })).exitCode === 1;
+  await until(
+    async () => (await box.screen('app-task_a')).includes('· ') && box.exists('app/.work/task-a/held') && isHeld(),
+  );
+  await tmuxEngine(box.open()).cancel('app-task_a');
+  await box.waits('a', /its turn was interrupted/);
+  await until(async () => !(await isHeld()));
+
+  await box.tmux(
+    'set-buffer',
+    'Do two things:\n@@run touch one two',
+    ';',
+    'paste-buffer',
+    '-p',
+    '-t',
+    '=app-task_a:',
+    ';',
+    'send-keys',
+    '-t',
+    '=app-task_a:',
+    'Enter',
+  );
+  await box.arrives('a', 'review');
+  expect(box.prompts().at(-1)).toContain('Do two things:\n@@run touch one two');
 });

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { tmuxEngine } from '../../../reconciler/features/engines/index.ts';
 import { answerRequest } from '../../../reconciler/features/requests/index.ts';
 import { packageDir } from '../../../reconciler/package.ts';
-import { until } from '../../support/sandbox.ts';
+import { sandbox, until } from '../../support/sandbox.ts';
 import { taskBox } from '../../support/tasks.ts';
 
 const read = (file: string) => readFileSync(join(packageDir, file), 'utf8');
@@ -51,7 +51,7 @@ it('has an agent of the manual ask, do a task, and go on from its work although 
 
 it('says why an engine is no use, in the task and in doctor, and loses nothing by it', async () => {
   const box = await boxWithMine();
-  const env = { CROFT_TIMINGS: 'settleMs=100,pollMs=200,backoffMs=50,engineMs=5000' };
+  const env = { CROFT_TIMINGS: 'settleMs=100,pollMs=200,backoffMs=50,redeliverMs=20,engineMs=5000' };
   await box.up([], env);
   box.queue('typo', 'Do it.', 'engine: mien');
   await box.waits('typo', /there is no engine "mien"/);
@@ -77,4 +77,12 @@ it('says why an engine is no use, in the task and in doctor, and loses nothing b
   box.mark('a', 'queued');
   await box.arrives('a', 'review');
   expect(await box.changed('a')).toEqual(['a']);
+});
+
+it('has "croft check" name an engine that does not exist, wherever it is named', async () => {
+  const box = await sandbox({ settings: 'defaults:\n  engine: codx' });
+  box.write('app/project.yaml', 'name: App\ntasks:\n  review: { engine: open-code }\n');
+  const { all } = await box.run(['check']);
+  expect(all).toMatch(/croft\.yaml:2.*no engine "codx"[^]*codex/);
+  expect(all).toMatch(/app\/project\.yaml:3.*no engine "open-code"[^]*opencode/);
 });

@@ -130,7 +130,7 @@ it('opens one pull request with the real gh, and is done once that is merged', a
       headRefName: 'croft/task/a',
       baseRefName: 'main',
       title: 'Do a',
-      body: 'I have **done** it.\n\nCroft-Task: app/a',
+      body: expect.stringMatching(/^I have \*\*done\*\* it\.[^]*`no-check`[^]*# Do a\n[^]*\nCroft-Task: app\/a$/),
     },
   ]);
   await box.waits('a', /its pull request is open/);

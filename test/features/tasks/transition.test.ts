@@ -91,7 +91,7 @@ const TABLE = {
     failed: 'failed',
     proposed: 'proposed',
   },
-  proposed: { ...SUBMITTED, withdrawn: 'review' },
+  proposed: { ...SUBMITTED, withdrawn: 'review', edited: 'checking', 'sent-back': 'preparing' },
   delegated: { ...SUBMITTED, withdrawn: 'review' },
   done: { queued: 'preparing', 'chore-done': 'done', 'revert-asked': 'reverting', reverted: 'reverted' },
   reverting: {

@@ -17,6 +17,8 @@ interface TaskOptions extends ReportOptions {
   name?: string;
   after?: string[];
   host?: string;
+  engine?: string;
+  issue?: string;
   split?: boolean;
   todo?: boolean;
 }
@@ -24,12 +26,13 @@ interface TaskOptions extends ReportOptions {
 export async function taskCommand(
   first: string,
   rest: string[],
-  { name, after, host, split, todo, ...options }: TaskOptions,
+  { name, after, host, engine, issue, split, todo, ...options }: TaskOptions,
 ): Promise<void> {
   const croft = await openToWrite(options);
   requirePerson(croft, 'queue a task');
-  const [slug, given] = splitSlug(first, rest.length === 0 ? undefined : rest.join(' '));
-  if (slug === undefined && isSlug(given) && croft.tree.read(keyOf(given)))
+  const words = rest.length === 0 ? undefined : rest.join(' ');
+  const [slug, given] = issue === undefined ? splitSlug(first, words) : [first, words];
+  if (slug === undefined && given !== undefined && isSlug(given) && croft.tree.read(keyOf(given)))
     throw new CroftError('invalid', 'The task has no text', `Use: croft task ${given} "<text>"`);
   const key = await impliedKey(croft, slug);
   const text = given === '-' ? await readAll(process.stdin) : given;
@@ -38,6 +41,8 @@ export async function taskCommand(
     name,
     after,
     host,
+    engine,
+    issue,
     split,
     status: todo ? 'todo' : 'queued',
   });

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { hasCode, messageOf } from '../../../../schema/error.ts';
 import { agentId } from '../../../../schema/names.ts';
 import { readSignals } from '../../../adapters/claude/index.ts';
@@ -10,7 +11,7 @@ import { releaseRosterWorktree } from '../../worktrees/index.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { failMessagesTo, readdress } from '../messages/inbox.ts';
 import { activityOf } from '../process.ts';
-import { type AgentRecord, readRecord, removeRecord, runDir, updateRecord } from '../records.ts';
+import { type AgentRecord, readRecord, removeRecord, replaceRecord, runDir, updateRecord } from '../records.ts';
 import { recordChat } from './chats.ts';
 import { stepOf } from './step.ts';
 
@@ -77,6 +78,10 @@ export function retire(agent: ObservedAgent, because: string): Step {
     if (!record.post && readRecord(croft.stateDir, id).post) return;
     if (pane) await removeSession(croft.tmux, pane);
     if (record.movedTo !== undefined) return passToHeir(croft, agent, record.movedTo);
+    if (project && record.keepsMessages && agent.message) {
+      await rm(runDir(croft.stateDir, id), { recursive: true, force: true });
+      return replaceRecord(croft.stateDir, id, { keepsMessages: true });
+    }
     await failMessagesTo(croft.stateDir, id, `${id} cannot take messages: ${because}`);
     if (project && !config) {
       await releaseRosterWorktree(croft, project, agent.name).catch((error) =>

@@ -5,8 +5,10 @@ import { CroftError } from '../../../../schema/error.ts';
 import { ROOT_KEY } from '../../../../schema/names.ts';
 import { problemIn } from '../../../../schema/problem.ts';
 import type { Timings } from '../../../../schema/timings.ts';
+import { readConfig, valueOf } from '../../../adapters/git/config.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import { gitPath } from '../../../adapters/git/paths.ts';
+import { pushRemote } from '../../../adapters/git/remote.ts';
 import { defineLine, defineStore } from '../../../adapters/state/store.ts';
 import { SETTINGS_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
@@ -80,15 +82,17 @@ interface SyncState {
   isShared: boolean;
   wish?: string;
   held: boolean;
+  /** The least time between two syncs, where the remote asks for more than usual. */
+  gapMs?: number;
   last?: LastSync;
 }
 
-function dueAt({ minutes, isShared, wish, last }: SyncState, now: number, timings: Timings): number {
+function dueAt({ minutes, isShared, wish, gapMs = 0, last }: SyncState, now: number, timings: Timings): number {
   if (last === undefined || last.at > now) return now;
   const waits = [minutes * 60_000 || Infinity];
   if (isShared && last.failures) waits.push(Math.min(timings.retryMs * 1.5 ** last.failures, LONGEST_RETRY_MS));
   if (isShared && wish !== last.wish) waits.push(0);
-  return last.at + Math.max(timings.syncGapMs, Math.min(...waits));
+  return last.at + Math.max(timings.syncGapMs, gapMs, Math.min(...waits));
 }
 
 function planSync(state: SyncState, now: number, timings: Timings): Plan {
@@ -118,6 +122,13 @@ function planSync(state: SyncState, now: number, timings: Timings): Plan {
   };
 }
 
+async function gapOf(croft: Croft): Promise<number> {
+  const config = await readConfig(croft);
+  const url = valueOf(config, `remote.${pushRemote(config)}.url`) ?? '';
+  const machines = Math.max(1, Object.keys(croft.tree.settings.machines).length);
+  return /^(\w+:\/\/)?[^/:]*github[^/:]*[/:]/i.test(url) ? croft.timings.githubSyncMs * machines : 0;
+}
+
 export const syncController = rootController({
   name: 'sync',
   observe: async (croft): Promise<SyncState> => {
@@ -128,7 +139,7 @@ export const syncController = rootController({
     const isShared = hasMachines(croft) || wish !== last?.wish;
     if (minutes === 0 && !isShared) return { minutes, isShared, held: false };
     const held = isPaused(croft) || (await repoHold(croft.root, croft.env)) !== undefined;
-    return { minutes, isShared, held, wish, last };
+    return { minutes, isShared, held, gapMs: await gapOf(croft), wish, last };
   },
   plan: planSync,
   watch: (croft) => [gitPath(croft.root), lastSyncDir(croft)],

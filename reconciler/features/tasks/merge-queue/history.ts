@@ -53,7 +53,7 @@ export function findUndoing({ reverts, byTrailer }: History, task: RecordedTask)
 
 /** What the task has brought to the base: its commit there, or else its own change. Undefined if git has neither. */
 export async function findLandedChange(croft: Croft, task: RecordedTask): Promise<Change | undefined> {
-  const { phase, start, pr } = task.record;
+  const { phase, start } = task.record;
   const assignment = assignmentOf(task);
   if (!isIsolated(assignment)) return undefined;
   const repo = requireRepo(croft, task.project);
@@ -61,7 +61,8 @@ export async function findLandedChange(croft: Croft, task: RecordedTask): Promis
   const { head } = submissionOf(phase);
   const landed = 'landed' in phase ? phase.landed : undefined;
   const own = start !== undefined && head !== undefined && (await hasCommit(repo, head)) ? { start, head } : undefined;
-  if (own && landed?.commit === undefined && pr === undefined) return own;
+  // A pull request may have landed as several commits.
+  if (own && landed?.commit === undefined) return own;
   const isThere = landed?.commit !== undefined && (await isAncestor(repo, landed.commit, tip).catch(() => false));
   const commit = isThere ? landed.commit : await findByMessageLine(repo, tip, trailerPattern(task.name));
   return commit === undefined ? own : { start: await git(repo, ['rev-parse', `${commit}^`]), head: commit };

@@ -6,6 +6,7 @@ import type { Croft } from '../../../croft.ts';
 import { checkKey } from '../../checks/index.ts';
 import { type Candidate, land, type Work } from '../../landing/index.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
+import { asPull } from '../github/terms.ts';
 import { readStandings } from '../list.ts';
 import type { ObservedTask, RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
@@ -44,18 +45,19 @@ async function requireUnchanged(
   if (!tasks.every(isStill)) throw new CroftError('conflict', 'it changed while it was being landed');
 }
 
-async function workOf(croft: Croft, task: RecordedTask, batch: RecordedTask[]): Promise<Work | undefined> {
+/** Undefined where it has been sent elsewhere instead. */
+export async function workOf(croft: Croft, task: RecordedTask, batch: RecordedTask[]): Promise<Work | undefined> {
   const { project, name, record } = task;
   const { phase, branch, pushed } = record;
   const assignment = assignmentOf(task);
   const { head, message, check } = submissionOf(phase);
   if (isIsolated(assignment) && phase.kind === 'reverting') return revertOf(croft, task, assignment, phase);
-  if (!isIsolated(assignment) || phase.kind !== 'landing' || branch === undefined || head === undefined)
+  if (!isIsolated(assignment) || branch === undefined || head === undefined)
     return withdraw(croft, task, turnDown('Not landed: it has no commit.')).then(() => undefined);
   const repo = requireRepo(croft, project);
   await requireParentsStand(croft, task, assignment);
   const given = givenMessage(croft, task);
-  return {
+  const work: Work = {
     name,
     after: task.after.flatMap((other) => (batch.some((each) => each.name === other.name) ? other.name : [])),
     assignment,
@@ -65,9 +67,10 @@ async function workOf(croft: Croft, task: RecordedTask, batch: RecordedTask[]): 
     trailer: trailerOf(task),
     hasPassedHooks: given === undefined && message !== undefined,
     passed: check?.failure === undefined ? check?.key : undefined,
-    candidate: phase.candidate,
+    candidate: phase.kind === 'landing' ? phase.candidate : undefined,
     pushed,
   };
+  return project.tasks.land === 'pr' ? asPull(croft, task, work) : work;
 }
 
 /** The base, with what the parents of these tasks have landed on other machines. */
@@ -109,7 +112,9 @@ export async function landBatch(context: StepContext, tasks: RecordedTask[]): Pr
   });
   for (const task of tasks) {
     const landing = landings.get(task.name);
+    const work = works.find(({ name }) => name === task.name);
     if (landing?.outcome === 'waits') await waitAfter(croft, [task], landing.error);
-    else if (landing) await (isRevert(task) ? concludeRevert : conclude)(croft, task, landing);
+    else if (landing && work)
+      await (isRevert(task) ? concludeRevert(croft, task, landing) : conclude(croft, task, landing, work));
   }
 }

@@ -1,19 +1,19 @@
 /** What the merge queue has made of a task: it is done, has a pull request, or goes back to its agent. */
 import { namesOf } from '../../../../schema/words.ts';
-import { readPull } from '../../../adapters/github/pulls.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeFailure } from '../../checks/index.ts';
-import type { Settled } from '../../landing/index.ts';
+import type { Settled, Work } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
-import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
+import { hasIssue } from '../github/issues.ts';
+import { noteProposed } from '../github/terms.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Landed } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { withdraw } from '../steps/approve.ts';
-import { lastLinesOf, type StepContext } from '../steps/step.ts';
+import { lastLinesOf } from '../steps/step.ts';
 import { failTask } from '../steps/turn.ts';
-import { assignmentOf, givenMessage } from '../terms.ts';
-import { advance, turnDown, waitAndRetry } from '../write.ts';
+import { givenMessage } from '../terms.ts';
+import { advance, turnDown } from '../write.ts';
 
 export function needsPush(croft: Croft, { project }: RecordedTask, { commit }: Landed, isPushed = false): boolean {
   return !isPushed && (hasMachines(croft) || (commit !== undefined && project.tasks.push));
@@ -33,44 +33,44 @@ export function noteLanded(
   isPushed = false,
 ): Promise<void> {
   return advance(croft, task, {
-    event: { type: 'landed', landed, needsPush: needsPush(croft, task, landed, isPushed) },
+    event: { type: 'landed', landed, needsPush: needsPush(croft, task, landed, isPushed), hasIssue: hasIssue(task) },
     turnedDown: undefined,
     say: [line],
   });
 }
 
-function sendBack(croft: Croft, task: RecordedTask, landing: Extract<Settled, { onto: string }>): Promise<void> {
-  const { onto } = landing;
-  const { name } = landing.base;
+type Refusal = Extract<Settled, { outcome: 'conflict' | 'failed' }>;
+
+const targetOf = (landing: Refusal, { pull }: Work): string => pull?.parent?.branch ?? landing.base.name;
+
+/** As a clause. */
+export function describeRefusal(task: RecordedTask, landing: Refusal, work: Work): string {
+  const name = targetOf(landing, work);
+  if (landing.outcome === 'conflict') return `it conflicts with ${name} in ${namesOf(landing.files)}`;
+  return `${landing.onto === task.record.start ? '' : `together with ${name}, `}${describeFailure(landing.result)}`;
+}
+
+function sendBack(croft: Croft, task: RecordedTask, landing: Refusal, work: Work): Promise<void> {
+  const name = targetOf(landing, work);
   const output = landing.outcome === 'failed' ? landing.result.output : '';
-  const cause =
-    landing.outcome === 'conflict'
-      ? `it conflicts with ${name} in ${namesOf(landing.files)}`
-      : `${onto === task.record.start ? '' : `together with ${name}, `}${describeFailure(landing.result)}`;
-  const lead = `Your work was approved, but could not land: ${cause}`;
+  const cause = describeRefusal(task, landing, work);
+  const isApproved = task.record.phase.kind !== 'review';
+  const lead = `${isApproved ? 'Your work was approved, but could not land' : 'Your work is not ready'}: ${cause}`;
   const prompt =
     landing.outcome === 'conflict'
       ? PROMPTS.conflict(lead, name, landing.files, landing.messages)
       : PROMPTS.failsWithBase(lead, name, output);
   return advance(croft, task, {
-    event: { type: 'sent-back', prompt, rebase: { onto, name } },
-    turnedDown: `Not landed: ${cause}. It went back to its agent.`,
-    say: [`Not landed: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
+    event: { type: 'sent-back', prompt, rebase: { onto: landing.onto, name } },
+    ...(isApproved && { turnedDown: `Not landed: ${cause}. It went back to its agent.` }),
+    say: [`Not ${isApproved ? 'landed' : 'pushed'}: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
   });
 }
 
-export function conclude(croft: Croft, task: RecordedTask, landing: Settled): Promise<void> {
+export function conclude(croft: Croft, task: RecordedTask, landing: Settled, work: Work): Promise<void> {
   const { name } = landing.base;
   const { phase } = task.record;
-  if (landing.outcome === 'proposed') {
-    const { url, commit } = landing;
-    return advance(croft, task, {
-      event: { type: 'proposed', url },
-      pr: url,
-      pushed: commit,
-      say: [`Proposed: ${url}`],
-    });
-  }
+  if (landing.outcome === 'proposed') return noteProposed(croft, task, work, landing);
   if (landing.outcome === 'landed') {
     const { commit, isPushed } = landing;
     const line = commit
@@ -92,26 +92,5 @@ export function conclude(croft: Croft, task: RecordedTask, landing: Settled): Pr
       return failTask(croft, task, `it cannot land, since ${cause}${advice}`, result.output);
     }
   }
-  return sendBack(croft, task, landing);
-}
-
-/** Gives the base's name once the pull request is merged, and "closed" if it never will be. */
-export async function awaitPull(croft: Croft, task: RecordedTask, url: string): Promise<Landed | 'closed' | undefined> {
-  const assignment = assignmentOf(task);
-  const state = await readPull(requireRepo(croft, task.project), url);
-  if (state === 'open') return waitAndRetry(croft, task, `its pull request is open: ${url}`).then(() => undefined);
-  if (state === 'closed' || !isIsolated(assignment)) return 'closed';
-  return { base: (await baseOf(croft, assignment, { fetch: true })).name };
-}
-
-export async function followPull({ croft }: StepContext, task: RecordedTask): Promise<void> {
-  const { pr: url = '' } = task.record;
-  const end = await awaitPull(croft, task, url);
-  if (end === 'closed')
-    await advance(croft, task, {
-      event: { type: 'withdrawn' },
-      pr: undefined,
-      ...turnDown(`Its pull request was closed without a merge: ${url}`),
-    });
-  else if (end) await noteLanded(croft, task, 'Its pull request was merged.', end);
+  return sendBack(croft, task, landing, work);
 }

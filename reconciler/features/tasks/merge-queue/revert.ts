@@ -4,19 +4,22 @@ import { REVERT_ASKED, REVERTED } from '../../../../schema/task.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import { type Change, reverseOf } from '../../../adapters/git/change.ts';
 import { readMessages } from '../../../adapters/git/log.ts';
+import { readPullState } from '../../../adapters/github/feedback.ts';
+import { hubOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeFailure, forgetFailures } from '../../checks/index.ts';
 import { type Settled, splitMessage, type Work } from '../../landing/index.ts';
 import { addChangelogLine } from '../../notes/index.ts';
 import { type Isolated, requireRepo } from '../../worktrees/index.ts';
+import { fetchBaseName } from '../github/follow.ts';
 import type { RecordedTask } from '../observe.ts';
 import { type Landed, type PhaseOf } from '../phase.ts';
 import { statusOf } from '../record.ts';
 import { lastLinesOf, type StepContext } from '../steps/step.ts';
 import { titleOf } from '../terms.ts';
-import { advance, tell, turnDown } from '../write.ts';
+import { advance, amend, tell, turnDown } from '../write.ts';
 import { findLandedChange } from './history.ts';
-import { awaitPull, describeCommit, needsPush } from './outcome.ts';
+import { describeCommit, needsPush } from './outcome.ts';
 
 /** Gives the change to undo, or why there is none. */
 async function findUndone(croft: Croft, task: RecordedTask): Promise<Change | string> {
@@ -108,12 +111,15 @@ export function concludeRevert(croft: Croft, task: RecordedTask, landing: Settle
   }
 }
 
-export async function followRevertPull({ croft }: StepContext, task: RecordedTask): Promise<void> {
+export async function followRevertPull({ croft, signal }: StepContext, task: RecordedTask): Promise<void> {
   const { phase } = task.record;
   if (phase.kind !== 'reverting' || phase.pr === undefined) return;
-  const end = await awaitPull(croft, task, phase.pr);
-  if (end === 'closed') await keepLanded(croft, task, `its pull request was closed without a merge: ${phase.pr}`);
-  else if (end) await noteReverted(croft, task, `on ${end.base}, by its pull request`, end);
+  const { state } = await readPullState(hubOf(phase.pr, croft, signal), phase.pr);
+  if (state === 'OPEN')
+    return amend(croft, task, ({ pull }) => ({ pull: { ...pull, stamp: task.pullStamp }, wait: undefined }));
+  if (state === 'CLOSED') return keepLanded(croft, task, `its pull request was closed without a merge: ${phase.pr}`);
+  const base = await fetchBaseName(croft, task);
+  await noteReverted(croft, task, `on ${base}, by its pull request`, { base });
 }
 
 /** A person has run `git revert` on its commit, or on its revert. */

@@ -4,6 +4,8 @@ import type { TaskStanding } from '../queue.ts';
 
 /** A step that only tries again does not count, or one blocked landing would keep all rehearsals off. */
 function needsMachine({ action, task: { record, run, reviewer, unclaimed } }: TaskStanding): boolean {
+  // Reading a pull request takes no processor.
+  if (action === 'follow-pull') return false;
   const isRetry = (record?.wait ?? unclaimed) !== undefined;
   return (action !== undefined && !isRetry) || (run?.activeSince ?? reviewer?.run?.activeSince) !== undefined;
 }

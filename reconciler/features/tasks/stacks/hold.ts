@@ -1,5 +1,6 @@
 /** Which submitted tasks are restacked, and which approved ones wait for a parent. Pure. */
 import { verdictOf } from '../../../../schema/evidence.ts';
+import { findBaseParent } from '../github/target.ts';
 import { batchKeyOf } from '../merge-queue/choose.ts';
 import { isWaiting } from '../next.ts';
 import type { TaskStanding } from '../queue.ts';
@@ -49,7 +50,7 @@ export function holdChildren(standings: TaskStanding[], find: FindParent, now: n
     if (task.record?.phase.kind !== 'landing' || standing.status !== 'approved') continue;
     const key = batchKeyOf(task);
     const awaited = parentsOf(task, find).filter(({ name, status }) => status !== 'done' && landing.get(name) !== key);
-    if (awaited.length === 0) {
+    if (awaited.length === 0 || (task.project.tasks.land === 'pr' && findBaseParent(task, find, false))) {
       if (wanted === 'land') landing.set(task.name, key);
       continue;
     }

@@ -16,6 +16,10 @@ export interface Parent extends Dependency {
   after: Dependency[];
   /** What it has put before a person. `start` is known only on its own machine. */
   work?: Pick<Submission, 'findings' | 'check'> & { head: string; start?: string; branch: string };
+  /** Where its pull request is, if that holds this work. Known only on its own machine. */
+  proposed?: { branch: string; commit: string };
+  /** That pull request is approved. */
+  isProposed?: boolean;
 }
 
 export type FindParent = (dependency: Dependency) => Parent;
@@ -36,7 +40,19 @@ export function parentOf(task: ObservedTask, status: TaskStatus): Parent {
   const { branch } = record ?? file ?? {};
   const work =
     head === undefined || branch === undefined ? undefined : { head, start: record?.start, branch, findings, check };
-  return { name, file, after, work, status: status === 'done' && revertedBy !== undefined ? 'reverted' : status };
+  const { pr, pushed: commit, pull } = record ?? {};
+  const proposed =
+    pr !== undefined && commit && work && pull?.head === work.head ? { branch: work.branch, commit } : undefined;
+  const isProposed = record?.phase.kind === 'proposed';
+  return {
+    name,
+    file,
+    after,
+    work,
+    proposed,
+    isProposed,
+    status: status === 'done' && revertedBy !== undefined ? 'reverted' : status,
+  };
 }
 
 /** For one that was moved to a subfolder, or that does not exist. */

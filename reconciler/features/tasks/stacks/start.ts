@@ -1,4 +1,5 @@
 /** The commit that a task starts from: the base, with the work of the tasks that it is after. */
+import type { Project } from '../../../../schema/project.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import { type Base, fetchBranch, findBase, hasCommit } from '../../../adapters/git/branches.ts';
 import { findStart } from '../../../adapters/git/change.ts';
@@ -17,6 +18,7 @@ import { amend } from '../write.ts';
 import {
   baseNameOf,
   describeParents,
+  type FindParent,
   layersOf,
   type Parent,
   parentInFile,
@@ -26,13 +28,15 @@ import {
 } from './parents.ts';
 
 /** As the files and records are at this moment. */
-export function readStack(croft: Croft, task: ObservedTask): Stack {
-  const folder = readTaskFolder(task.project);
-  return stackOf(task, (dependency) => {
-    const other = glanceAt(croft, task.project, dependency.name, folder);
+export function findOnDisk(croft: Croft, project: Project): FindParent {
+  const folder = readTaskFolder(project);
+  return (dependency) => {
+    const other = glanceAt(croft, project, dependency.name, folder);
     return (other.file ?? other.record) ? parentOf(other, statusOfTask(other, undefined)) : parentInFile(dependency);
-  });
+  };
 }
+
+export const readStack = (croft: Croft, task: ObservedTask): Stack => stackOf(task, findOnDisk(croft, task.project));
 
 /** A finished task's own change. That of another machine comes through its pushed branch. */
 export async function itemOf(repo: Repo, base: Base, { name, file, work }: Parent): Promise<Item> {

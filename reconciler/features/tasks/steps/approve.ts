@@ -49,7 +49,13 @@ export async function approve({ croft }: StepContext, task: RecordedTask): Promi
       ...turnDown('Not approved: its worktree has been edited since the check. It is checked again.'),
     });
   await forgetFailures(croft);
-  return advance(croft, task, { event: { type: 'approved' }, turnedDown: undefined, say: [APPROVED] });
+  const { pull } = task.record;
+  return advance(croft, task, {
+    event: { type: 'approved' },
+    pull: pull && { ...pull, sentBack: 0 },
+    turnedDown: undefined,
+    say: [APPROVED],
+  });
 }
 
 export function withdraw(croft: Croft, task: RecordedTask, update: Update): Promise<void> {

@@ -21,6 +21,7 @@ import {
   switchTo,
   worktreeOf,
 } from '../../worktrees/index.ts';
+import { takeInAdditions } from '../github/others.ts';
 import { isMessaged } from '../next.ts';
 import { isRecorded, observeTask, type RecordedTask } from '../observe.ts';
 import type { Prompt, Submission } from '../phase.ts';
@@ -73,7 +74,7 @@ async function commitTurn(
   if (!(await returnToBranch(worktree, branch))) return { fault: `the worktree is no longer on its branch, ${branch}` };
   const fault = await findUncommittable(worktree);
   if (fault !== undefined) return { fault };
-  const change = await commitWork(croft, task, assignment);
+  const change = await takeInAdditions(croft, task, assignment, await commitWork(croft, task, assignment));
   const marked = await findMarkers(worktree, change);
   return marked.length > 0 ? { fault: `conflict markers are left in ${namesOf(marked)}` } : change;
 }

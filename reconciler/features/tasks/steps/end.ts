@@ -4,7 +4,9 @@ import { CroftError, messageOf } from '../../../../schema/error.ts';
 import { agentOfTask } from '../../../../schema/names.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import { type Base, branchTip, deleteBranch, deleteRemoteBranch } from '../../../adapters/git/branches.ts';
+import { readConfig } from '../../../adapters/git/config.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
+import { branchRemoteOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { updateChatIndex } from '../../chats/index.ts';
 import { trimCheckouts } from '../../checks/index.ts';
@@ -22,6 +24,8 @@ import {
   releaseWorktree,
   requireRepo,
 } from '../../worktrees/index.ts';
+import { closeIssueOf } from '../github/issues.ts';
+import { bearsPulls } from '../github/terms.ts';
 import type { RecordedTask } from '../observe.ts';
 import { type Chore, type Landed, submissionOf } from '../phase.ts';
 import { isOpen, listRecorded, logFile, messageFile, readTaskRecord } from '../record.ts';
@@ -76,8 +80,14 @@ async function clearWorktree(croft: Croft, task: RecordedTask, assignment: Isola
   if (kept !== undefined) return [`Its worktree stays: ${kept}.`];
   const base = await baseOf(croft, assignment).catch(() => undefined);
   const isGone = base ? await removeBranch(croft, task, assignment, base) : !(await branchTip(repo, branch));
-  if (base?.remote !== undefined && pushed !== undefined && (isGone || landedOf(task)))
-    await deleteRemoteBranch(repo, base.remote, branch, pushed);
+  const remote = task.record.pr === undefined ? base?.remote : base && branchRemoteOf(await readConfig(repo), base);
+  if (
+    remote !== undefined &&
+    pushed !== undefined &&
+    (isGone || landedOf(task)) &&
+    !bearsPulls(croft, task.project.key, branch)
+  )
+    await deleteRemoteBranch(repo, remote, branch, pushed);
   return [
     ...(isGone ? [] : [`The branch ${branch} stays, with ${landedOf(task) ? 'whatever has not landed' : 'its work'}.`]),
     ...(trashed ? [describeTrashed(trashed)] : []),
@@ -122,4 +132,8 @@ export async function pushWork({ croft }: StepContext, task: RecordedTask): Prom
     throw new CroftError('unavailable', `it has landed, but is not pushed: ${messageOf(error)}`);
   });
   await finishChore(croft, task, 'push', `Pushed ${landed.base}.`);
+}
+
+export async function closeSource({ croft }: StepContext, task: RecordedTask): Promise<void> {
+  await finishChore(croft, task, 'close-issue', await closeIssueOf(croft, task));
 }

@@ -7,7 +7,7 @@ import { engineOf, otherEngineOf } from '../terms.ts';
 import { advance } from '../write.ts';
 import type { StepContext } from './step.ts';
 
-/** Its earlier run has been closed by now. That stays in the record, for its chat and its cost. */
+/** Its earlier run has been vacated by now. That stays in the record, for its chat and its cost. */
 export async function changeEngine({ croft, engine }: StepContext, task: RecordedTask): Promise<void> {
   const { project, file, record } = task;
   const earlier = workerOf(record);

@@ -9,6 +9,7 @@ import { describeFailure, resultOfSetup } from '../../checks/index.ts';
 import { furnishingOf, HoldError, prepareAssignment, SetupError } from '../../runs/index.ts';
 import { furnish, isIsolated, type Isolated, rebaseWork, requireRepo, worktreeOf } from '../../worktrees/index.ts';
 import { ParentError } from '../after.ts';
+import { takeInAdditions } from '../github/others.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Rebase } from '../phase.ts';
 import { noteStart, startingPoint } from '../stacks/start.ts';
@@ -77,6 +78,8 @@ export async function prepare(context: StepContext, task: RecordedTask): Promise
     return failTask(croft, task, describeFailure(check), check.output, { check });
   }
   if (phase.rebase && isIsolated(assignment)) await rebase(context, task, assignment, phase.rebase);
+  else if (task.record.pr !== undefined && isIsolated(assignment))
+    await takeInAdditions(croft, task, assignment, await saveWork(croft, task, assignment));
   await openWorker(context, task);
   await engine.prompt(task.id, phase.prompt.tag, phase.prompt.text);
   await advance(croft, task, { event: { type: 'prompted' } });

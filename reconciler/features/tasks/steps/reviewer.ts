@@ -52,6 +52,11 @@ const failureOf = (cause: string): Finding[] => [
   { code: 'reviewer', message: `The reviewer failed: ${oneLine(cause)}` },
 ];
 
+export function openReviewer({ engine }: StepContext, task: RecordedTask): Promise<void> {
+  const checkout = reviewAssignment(task.project, task.name);
+  return engine.open(reviewerIdOf(task), checkout, reviewerProfileOf(task), reviewerOf(task.record)?.chat ?? '');
+}
+
 export async function startReviewer(context: StepContext, task: RecordedTask): Promise<void> {
   const { croft, engine, signal } = context;
   const { project, name, record } = task;
@@ -69,7 +74,7 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
     if (signal.aborted || error instanceof HoldError) throw error;
     return submitWith(context, task, failureOf(explainError(error)));
   }
-  await engine.open(reviewerIdOf(task), checkout, profile, reviewerOf(record)?.chat ?? '');
+  await openReviewer(context, task);
   await engine.prompt(reviewerIdOf(task), phase.prompt.tag, phase.prompt.text);
   await advance(croft, task, { event: { type: 'prompted' } });
 }

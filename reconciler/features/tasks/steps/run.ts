@@ -1,9 +1,12 @@
 /** Each action as a step. A step looks afresh before it acts, since its plan may be a moment old. */
+import { isDeepStrictEqual } from 'node:util';
 import { slugOf } from '../../../../schema/names.ts';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import type { Step } from '../../../loop/controller.ts';
 import type { Engine } from '../../engines/index.ts';
-import { followPull, noteLanded } from '../merge-queue/outcome.ts';
+import { followPull } from '../github/follow.ts';
+import { publish } from '../github/publish.ts';
+import { noteLanded } from '../merge-queue/outcome.ts';
 import { noteRehearsal } from '../merge-queue/rehearse.ts';
 import { askRevert, followRevertPull, noteUndoing } from '../merge-queue/revert.ts';
 import { arrive } from '../moving.ts';
@@ -18,11 +21,11 @@ import { advance, amend, writeFileOf } from '../write.ts';
 import { approve, withdraw } from './approve.ts';
 import { checkWork } from './check.ts';
 import { claimTask, letGo, releaseClaim } from './claim.ts';
-import { clearAway, pushWork, stopTask } from './end.ts';
+import { clearAway, closeSource, pushWork, stopTask } from './end.ts';
 import { changeEngine } from './engine.ts';
 import { halt, meter } from './limits.ts';
 import { prepare } from './prepare.ts';
-import { dismissReviewer, endReview, startReviewer } from './reviewer.ts';
+import { dismissReviewer, endReview, openReviewer, startReviewer } from './reviewer.ts';
 import { noteCheckedTree } from './save.ts';
 import { runSlow } from './slow.ts';
 import { adoptTask, renameTask, startTask } from './start.ts';
@@ -76,6 +79,7 @@ const ACTIONS: Record<OwnAction, Action> = {
   stop: { says: 'Stop %, as its file asks', act: stopTask },
   prepare: { says: 'Ready the directory of %, and tell its agent what to do', act: prepare, slow: true },
   open: { says: 'Give % its agent', act: openWorker, quiet: true },
+  vacate: { says: 'End the agent of %, for another engine', act: ({ engine }, { id }) => engine.vacate(id) },
   'change-engine': { says: 'Hand % to another engine', act: changeEngine },
   park: { says: 'Let the agent of % give up its place', act: ({ engine }, { id }) => engine.park(id), quiet: true },
   meter: { says: 'Count the time and the cost of %', act: meter, quiet: true },
@@ -94,6 +98,7 @@ const ACTIONS: Record<OwnAction, Action> = {
   },
   check: { says: 'Commit and check the work of %', act: checkWork, slow: true },
   'start-reviewer': { says: 'Have a reviewer read the work of %', act: startReviewer, slow: true },
+  'reopen-reviewer': { says: 'Give the reviewer of % another model', act: openReviewer },
   'end-review': { says: 'Note what the reviewer of % has said', act: endReview, slow: true },
   'dismiss-reviewer': { says: 'Let the reviewer of % go', act: dismissReviewer, slow: true, quiet: true },
   'write-plan': { says: 'Write down the tasks that % proposes', act: writePlan },
@@ -103,7 +108,9 @@ const ACTIONS: Record<OwnAction, Action> = {
   revert: { says: 'Note that % is to be reverted', act: askRevert },
   'follow-revert': { says: 'Ask about the pull request that reverts %', act: followRevertPull, slow: true },
   'note-undoing': { says: 'Note a "git revert" that concerns %', act: noteUndoing },
-  'follow-pull': { says: 'Ask about the pull request of %', act: followPull, slow: true },
+  publish: { says: 'Bring the pull request of % up to date', act: publish, slow: true },
+  'follow-pull': { says: 'Read what is new on the pull request of %', act: followPull, slow: true },
+  'close-issue': { says: 'Close the issue of %', act: closeSource, slow: true },
   'note-merge': {
     says: 'Note that % was merged by hand',
     act: ({ croft }, task) =>
@@ -114,8 +121,12 @@ const ACTIONS: Record<OwnAction, Action> = {
   push: { says: 'Push what % has landed', act: pushWork, slow: true },
 };
 
-/** The queue may put one action in the place of another. */
-const IN_PLACE_OF: Partial<Record<ActionKind, ActionKind>> = { claim: 'start', restack: 'land' };
+/** The queue may put one action in the place of another, or of none. */
+const IN_PLACE_OF: Partial<Record<ActionKind, (ActionKind | undefined)[]>> = {
+  claim: ['start'],
+  restack: ['land'],
+  publish: ['restack', undefined],
+};
 
 export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: OwnAction): Step {
   const {
@@ -137,7 +148,8 @@ export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: O
       const fresh = project && ((await observeTask(croft, engine, project, name)) as RecordedTask);
       if (!fresh || (settles && fresh.savedAt !== task.savedAt)) return;
       const { action } = nextFor(fresh, await repoHold(croft.root, croft.env), croft.now());
-      if (action === undefined || (action !== kind && action !== IN_PLACE_OF[kind])) return;
+      if (action !== kind && !IN_PLACE_OF[kind]?.includes(action)) return;
+      if (kind === 'publish' && !isDeepStrictEqual(fresh.record, task.record)) return;
       if (kind === 'start' && fresh.claimState !== task.claimState) return;
       const work = (signal: AbortSignal): unknown => act({ croft, engine, signal }, fresh);
       await (slow ? runSlow(croft, [fresh], work) : work(croft.stopping));

@@ -180,6 +180,7 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
     restore,
     pushed: undefined,
     pr: undefined,
+    pull: undefined,
     turnedDown: undefined,
   };
   await begin(croft, task, record, {
