@@ -141,7 +141,10 @@ export const inheritableShape = {
     push: flag.optional().describe('Push the base after landing.'),
     draft: flag.optional().describe('With "land: pr", open a draft as soon as a task is in review.'),
     issues: section({
-      label: z.coerce.string().trim().optional().describe('Each open issue with this label becomes a task.'),
+      label: z
+        .preprocess((value) => (typeof value === 'number' ? String(value) : value), text)
+        .optional()
+        .describe('Each open issue with this label becomes a task.'),
       status: oneOf(['todo', 'queued'])
         .optional()
         .describe('queued starts those that people who may push have written and labelled.'),

@@ -73,6 +73,25 @@ function unknownEngines(
   });
 }
 
+/** Keys that do nothing without another. */
+function idleKeys({ tasks }: Project, { value: own, locate }: Parsed<ProjectFile>): Problem[] {
+  const warn = (key: string, message: string, hint: string): Problem => ({
+    code: 'invalid_value',
+    severity: 'warning',
+    ...locate(['tasks', key]),
+    message,
+    hint,
+  });
+  return [
+    own.tasks?.draft &&
+      tasks.land !== 'pr' &&
+      warn('draft', 'tasks.draft does nothing without pull requests', 'Set "land: pr" beside it.'),
+    own.tasks?.issues?.status &&
+      !tasks.issues?.label &&
+      warn('issues', 'tasks.issues names no label, so no issue becomes a task', 'Add one, as in "label: croft".'),
+  ].flatMap((problem) => problem || []);
+}
+
 /** `defaults.host` keeps things from running twice. A task's claim does that already, so listed machines take tasks too. */
 function otherTaskHostsOf(own: ProjectFile, { defaults, machines }: Settings): string[] {
   if (own.host !== undefined || defaults.host === undefined) return [];
@@ -110,7 +129,7 @@ export function resolveProject(parsed: Parsed<ProjectFile>, settings: Parsed<Set
     problems: [...(facts.key === ROOT_KEY ? settings.problems : []), ...facts.problems, ...parsed.problems],
   };
   checkModels(project, parsed);
-  project.problems.push(...unknownEngines(own, settings.value, parsed.locate));
+  project.problems.push(...idleKeys(project, parsed), ...unknownEngines(own, settings.value, parsed.locate));
   if (facts.key === ROOT_KEY)
     project.problems.push(
       ...unknownEngines(settings.value.defaults, settings.value, (path) => settings.locate(['defaults', ...path])),

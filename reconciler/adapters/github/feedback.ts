@@ -6,6 +6,8 @@ import { actor, allPages, ask, get, GitHubError, type Hub, PAGE_INFO, pageOf } f
 const LOG_LENGTH = 6000;
 
 const state = z.object({
+  id: z.string(),
+  isDraft: z.boolean(),
   state: z.enum(['OPEN', 'MERGED', 'CLOSED']),
   isInMergeQueue: z.boolean(),
   mergeable: z.string(),
@@ -32,7 +34,12 @@ async function askPull<Shape extends z.ZodType>(
 }
 
 export function readPullState(hub: Hub, url: string): Promise<PullState> {
-  return askPull(hub, url, 'state isInMergeQueue mergeable baseRefName headRefOid repository { nameWithOwner }', state);
+  return askPull(
+    hub,
+    url,
+    'id state isDraft isInMergeQueue mergeable baseRefName headRefOid repository { nameWithOwner }',
+    state,
+  );
 }
 
 export interface Comment {

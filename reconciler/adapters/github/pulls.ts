@@ -1,7 +1,7 @@
 /** Opening a pull request, and keeping it as Croft wants it. */
 import * as z from 'zod';
 import { fingerprint } from '../state/stamp.ts';
-import { ask, pageOf } from './api.ts';
+import { ask, type Hub, pageOf } from './api.ts';
 import { fullNameOf, type Repository } from './forge.ts';
 
 export interface Wanted {
@@ -58,10 +58,10 @@ type Mutation =
   | 'convertPullRequestToDraft';
 
 /** Gives its address. */
-export async function changePull(into: Repository, mutation: Mutation, input: object): Promise<string> {
+export async function changePull(hub: Hub, mutation: Mutation, input: object): Promise<string> {
   const type = `${mutation[0]?.toUpperCase()}${mutation.slice(1)}Input`;
   const query = `mutation($input: ${type}!) { result: ${mutation}(input: $input) { pullRequest { url } } }`;
-  return (await ask(into, query, { input }, changed)).result.pullRequest.url;
+  return (await ask(hub, query, { input }, changed)).result.pullRequest.url;
 }
 
 /** GitHub's editor saves other line ends. */
@@ -85,13 +85,14 @@ export function createPull(
 /** A body that a person has edited stays. `writtenBody` is the mark of the one that Croft wrote last. */
 export async function updatePull(
   open: OpenPull,
-  { into, base, body, isDraft }: Wanted,
-  writtenBody?: string,
+  { into, base, title, body, isDraft }: Wanted,
+  { writtenBody, isRetitled }: { writtenBody?: string; isRetitled?: boolean },
 ): Promise<string> {
   const pullRequestId = open.id;
   const mark = bodyMarkOf(open.body);
   const changes = {
     ...(open.baseRefName !== base && { baseRefName: base }),
+    ...(isRetitled && { title }),
     ...(mark === writtenBody && mark !== bodyMarkOf(body) && { body }),
   };
   if (Object.keys(changes).length > 0) await changePull(into, 'updatePullRequest', { pullRequestId, ...changes });

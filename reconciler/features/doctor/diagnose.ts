@@ -5,6 +5,7 @@ import { hasMachines, listPeers } from '../machines/index.ts';
 import { checkClaude, checkLinks, checkLogin, checkTrust } from './claude.ts';
 import { checkEngine, listEngines } from './engines.ts';
 import { error, type Finding } from './finding.ts';
+import { checkGitHub, usesGitHub } from './github.ts';
 import { checkGit, checkNode, checkTmux, checkWatches } from './machine.ts';
 import { checkPeer, checkSharing } from './peers.ts';
 import { checkSandbox } from './sandbox.ts';
@@ -57,7 +58,10 @@ export async function diagnose(croft: Croft): Promise<Check[]> {
       run(croft, name, () => checkEngine(croft, project, name)),
     ),
   );
+  const forges: Check[] = [];
+  for (const project of hasRoot ? croft.tree.all().filter(usesGitHub) : [])
+    forges.push(...(await run(croft, 'github', () => checkGitHub(croft, project))));
   const peers = listPeers(croft);
   const others = await Promise.all(peers.map((peer) => run(croft, peer.name, () => checkPeer(croft, peer))));
-  return [...programs, ...rest, ...engines.flat(), ...others.flat()];
+  return [...programs, ...rest, ...engines.flat(), ...forges, ...others.flat()];
 }

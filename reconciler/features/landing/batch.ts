@@ -31,6 +31,12 @@ export interface Work extends Item {
 export interface PullTerms {
   /** It has one already, so that a commit there which is not `pushed` is someone else's. */
   isOpen: boolean;
+  /** The same, or one that has been closed. */
+  wasOpen: boolean;
+  /** A person has given the message, so it replaces the title. */
+  hasOwnMessage: boolean;
+  /** A commit of a parent's that the branch may hold, and that has not landed. */
+  unlanded?: string;
   isDraft: boolean;
   body: string;
   /** The mark of the body that Croft wrote last. */

@@ -3,7 +3,14 @@
  * only here. Each round adds a commit to it, so that no push is forced.
  */
 import { CroftError } from '../../../schema/error.ts';
-import { type Base, commitAsPerson, findByMessageLine, treeOf } from '../../adapters/git/branches.ts';
+import {
+  type Base,
+  commitAsPerson,
+  deleteRemoteBranch,
+  findByMessageLine,
+  treeOf,
+} from '../../adapters/git/branches.ts';
+import { readMessages } from '../../adapters/git/log.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import { openForge } from '../../adapters/github/forge.ts';
@@ -24,6 +31,7 @@ async function readTip(
   if (tip === undefined) return 'none';
   if (work.pull?.isOpen) return tip === work.pushed ? 'round' : 'foreign';
   if (await isAncestor(repo, tip, work.change.head)) return 'checkpoints';
+  if (work.pull?.wasOpen && tip === work.pushed) return 'round';
   if (await findByMessageLine(repo, `${tip}^!`, work.trailer)) return 'round';
   return tip === work.pushed ? 'checkpoints' : 'foreign';
 }
@@ -34,11 +42,19 @@ async function addRound(
   tip: string | undefined,
   onto: string,
   tree: string,
-  message: string,
+  { message, pull }: Work,
 ): Promise<string> {
   if (tip === undefined) return commitAsPerson(repo, tree, [onto], message);
   if (!(await isAncestor(repo, onto, tip))) return commitAsPerson(repo, tree, [tip, onto], message);
-  return (await treeOf(repo, tip)) === tree ? tip : commitAsPerson(repo, tree, [tip], message);
+  const lacksMessage = pull?.hasOwnMessage && (await readMessages(repo, `${tip}^!`))[0] !== message.trim();
+  return (await treeOf(repo, tip)) === tree && !lacksMessage ? tip : commitAsPerson(repo, tree, [tip], message);
+}
+
+/** A merge of such a branch would put a dropped parent's work into the base's history. */
+async function holdsDroppedWork(repo: Repo, { pull }: Work, tip: string | undefined, onto: string): Promise<boolean> {
+  const { unlanded } = pull ?? {};
+  if (unlanded === undefined || tip === undefined) return false;
+  return (await isAncestor(repo, unlanded, tip)) && !(await isAncestor(repo, unlanded, onto));
 }
 
 /** Undefined where the base has moved meanwhile. */
@@ -62,7 +78,7 @@ export async function propose(
     throw new CroftError('conflict', `${upstream.remote} has no branch ${base.name}`, 'Push it first.');
   // A pull request's base must be in its own repository, so in a fork a child's stays there until its parent is merged.
   const into = parent ? own : upstream;
-  const { repositoryId, open } = await findPull(into, own, branch);
+  const { repositoryId, open: earlier } = await findPull(into, own, branch);
   const tip = await fetchTip(repo, own.remote, branch);
   const found = await readTip(repo, work, tip);
   if (found === 'foreign')
@@ -81,14 +97,20 @@ export async function propose(
     throw new CroftError('conflict', `${parent.branch} holds its work already, and has yet to be merged`);
   if (joined.isHeld) return new Map([[name, { outcome: 'landed' }]]);
 
-  const commit = await addRound(repo, found === 'round' ? tip : undefined, onto, joined.tree, message);
+  const startsAnew = await holdsDroppedWork(repo, work, tip, onto);
+  const commit = await addRound(repo, found === 'round' && !startsAnew ? tip : undefined, onto, joined.tree, work);
   await batch.onReady?.(new Map([[name, { commit }]]));
+  if (earlier && startsAnew) await changePull(into, 'closePullRequest', { pullRequestId: earlier.id });
+  if (tip !== undefined && startsAnew) await deleteRemoteBranch(repo, own.remote, branch, tip);
+  const open = startsAnew ? undefined : earlier;
   // First, so that work which nobody has approved is never in a pull request that can be merged.
   if (open && isDraft && !open.isDraft) await changePull(into, 'convertPullRequestToDraft', { pullRequestId: open.id });
   if (commit !== tip)
     await pushOwnBranch(repo, own.remote, branch, commit, { own: found === 'checkpoints' ? tip : undefined, signal });
   const wanted = { into, base: parent?.branch ?? base.name, from: own, branch, title, body, isDraft };
-  const url = await (open ? updatePull(open, wanted, writtenBody) : createPull(repositoryId, wanted));
+  const url = await (open
+    ? updatePull(open, wanted, { writtenBody, isRetitled: work.pull?.hasOwnMessage })
+    : createPull(repositoryId, wanted));
   const inFork = into.remote === own.remote || !work.pull?.isOpen ? undefined : (await findPull(own, own, branch)).open;
   if (inFork) await changePull(own, 'closePullRequest', { pullRequestId: inFork.id });
   return new Map([[name, { outcome: 'proposed', commit, url, onto, writtenBody: bodyMarkOf(body) }]]);

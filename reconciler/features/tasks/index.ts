@@ -37,3 +37,4 @@ export type { Remark, Round } from './rounds.ts';
 export { describeTrashed } from './steps/end.ts';
 export { engineOf } from './terms.ts';
 export { tryTask } from './try.ts';
+export { openUpstream } from './github/issues.ts';

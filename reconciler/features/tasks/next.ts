@@ -55,6 +55,7 @@ export type ActionKind =
   | 'publish'
   | 'follow-pull'
   | 'close-issue'
+  | 'retract'
   | 'note-merge'
   | 'close'
   | 'clear'
@@ -183,6 +184,7 @@ function whileProposed(task: RecordedTask, action: ActionKind): Next {
 /** Whether its stack is out of date is a question for the queue. */
 function whileInReview(task: RecordedTask): Next {
   const { rehearsed, after, record } = task;
+  if (record.pull?.unwanted) return { action: 'retract' };
   if (hasPullNews(task)) return { action: 'follow-pull' };
   if (rehearsed) return { action: 'note-rehearsal' };
   return !record.plan && (after.length > 0 || record.stack) ? { action: 'restack' } : {};
@@ -191,6 +193,7 @@ function whileInReview(task: RecordedTask): Next {
 function afterEnd({ run, revertedBy }: RecordedTask, chores: Chore[]): Next {
   if (chores.length === 0) return revertedBy === undefined ? {} : { action: 'note-undoing' };
   if (chores[0] === 'push') return { action: 'push', reason: 'it is being pushed' };
+  if (chores[0] === 'retract') return { action: 'retract', reason: 'its pull request is being withdrawn' };
   if (chores[0] === 'close-issue') return { action: 'close-issue', reason: 'its issue is being closed' };
   return { ...afterClose(run, 'clear'), reason: 'its agent and worktree are being cleared away' };
 }
@@ -241,7 +244,7 @@ function forPhase(task: RecordedTask, now: number): Next {
     case 'review':
       return whileSubmitted(task, whileInReview(task));
     case 'failed':
-      return whileSubmitted(task, {});
+      return whileSubmitted(task, hasPullNews(task) ? { action: 'follow-pull' } : {});
     case 'landing':
       return whileSubmitted(task, { action: 'land', reason: 'it is being landed' });
     case 'proposed':

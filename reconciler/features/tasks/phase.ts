@@ -41,7 +41,7 @@ const submission = z.object({
 export type Submission = z.infer<typeof submission>;
 
 /** What remains to be done for a task that is over. */
-const chores = z.array(z.enum(['clear', 'push', 'close-issue']));
+const chores = z.array(z.enum(['clear', 'push', 'close-issue', 'retract']));
 export type Chore = z.infer<typeof chores>[number];
 
 /** The base's name, and the commit on it if Croft made one. */

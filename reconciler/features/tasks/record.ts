@@ -76,6 +76,8 @@ const pullSchema = z.object({
   heard: z.array(z.string()).optional(),
   /** How often it has set the agent to work since the last approval. */
   sentBack: z.number().optional(),
+  /** A pull request that can still be merged, although nobody wants that any more. */
+  unwanted: z.object({ url: z.string(), becomes: z.enum(['closed', 'draft']) }).optional(),
   /** Why it waits there, where that is more than being open. */
   standing: z.enum(['queued', 'merged-into-parent']).optional(),
 });
@@ -139,6 +141,9 @@ export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ 
 export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
 
 /** The address of the pull request that it waits for: its own, or that of its revert. */
+/** It has a pull request, or had one that was closed. */
+export const hasProposed = ({ pr, pull }: TaskRecord): boolean => (pr ?? pull?.onto) !== undefined;
+
 export function openPullOf(record: TaskRecord): string | undefined {
   return record.phase.kind === 'reverting' ? record.phase.pr : isOpen(record) ? record.pr : undefined;
 }

@@ -47,12 +47,12 @@ export type TaskEvent =
   | { type: 'proposed'; url: string }
   /** A plan is approved. */
   | { type: 'delegated' }
-  | { type: 'landed'; landed?: Landed; needsPush?: boolean; hasIssue?: boolean }
+  | { type: 'landed'; landed?: Landed; needsPush?: boolean; hasIssue?: boolean; hasPull?: boolean }
   | { type: 'revert-asked'; undone: Change }
   | { type: 'reverted'; revert: Landed; needsPush?: boolean }
   /** Its revert cannot land, or has been reverted in its turn. */
-  | { type: 'not-reverted' }
-  | { type: 'stopped'; as: 'done' | 'dropped' }
+  | { type: 'not-reverted'; hasPull?: boolean }
+  | { type: 'stopped'; as: 'done' | 'dropped'; hasPull?: boolean }
   | { type: 'chore-done'; chore: Chore };
 
 type Running = Extract<Phase, { tries: Tries }>;
@@ -139,6 +139,7 @@ function whileSubmitted(phase: Submitted, event: TaskEvent): Phase | undefined {
         chores: [
           'clear',
           ...(event.needsPush ? ['push' as const] : []),
+          ...(event.hasPull ? ['retract' as const] : []),
           ...(event.hasIssue ? ['close-issue' as const] : []),
         ],
       };
@@ -160,7 +161,9 @@ function afterLanding(phase: PhaseOf<'done' | 'reverting' | 'reverted'>, event: 
       if (kind === 'reverted') return undefined;
       return { kind: 'reverted', submission, landed, revert: event.revert, chores: event.needsPush ? ['push'] : [] };
     case 'not-reverted':
-      return kind === 'done' ? undefined : { kind: 'done', submission, landed, chores: [] };
+      return kind === 'done'
+        ? undefined
+        : { kind: 'done', submission, landed, chores: event.hasPull ? ['retract'] : [] };
     default:
       return undefined;
   }
@@ -177,6 +180,11 @@ export function transition(phase: Phase, event: TaskEvent): Phase | undefined {
   if (phase.kind === 'dropped') return undefined;
   if (phase.kind === 'done' || phase.kind === 'reverting' || phase.kind === 'reverted')
     return afterLanding(phase, event);
-  if (event.type === 'stopped') return { kind: event.as, submission: submissionOf(phase), chores: ['clear'] };
+  if (event.type === 'stopped')
+    return {
+      kind: event.as,
+      submission: submissionOf(phase),
+      chores: event.hasPull ? ['clear', 'retract'] : ['clear'],
+    };
   return 'tries' in phase ? whileRunning(phase, event) : whileSubmitted(phase, event);
 }

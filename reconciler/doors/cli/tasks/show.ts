@@ -59,6 +59,7 @@ export function printTask(task: TaskDetail): void {
   const facts = [status, verdict && paint(VERDICT_COLOURS[verdict], verdict), head && plainLine(head).slice(0, 7)];
   print([...facts, size?.files && describeSize(size), formatUsd(usd)].filter(Boolean).join(' · '));
   for (const line of [turned_down, reason]) if (line) print(paint('yellow', plainLine(line)));
+  if (task.pr !== null && !reason?.includes(task.pr)) print(plainLine(`Pull request: ${task.pr}`));
   printSection('Findings', describeFindings(task));
   printSection('Task', [plain(task.text)]);
   printSection('Summary', [task.summary && plain(task.summary)]);

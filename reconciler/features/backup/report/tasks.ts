@@ -23,7 +23,7 @@ import { tasksDir } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Gap } from './gap.ts';
 
-export interface OpenTask extends Pick<TaskFile, 'branch' | 'head' | 'machine'> {
+export interface OpenTask extends Pick<TaskFile, 'branch' | 'head' | 'machine' | 'pr' | 'status'> {
   project: Project;
   name: string;
   /** The repository that has its branch, and the worktree in which that is checked out. */
@@ -41,8 +41,8 @@ function readBegunTasks(project: Project): OpenTask[] {
     // Most files of a long backlog have not begun or are done, and parsing them all would slow every status.
     const { yaml } = splitTask(source);
     if (!/branch|machine/i.test(yaml) || /^status: done\r?$/m.test(yaml)) return [];
-    const { status, branch, head, machine } = parseTask(file, source);
-    return isAtRest(status) ? [] : [{ project, name: taskNameOf(file), branch, head, machine }];
+    const { status, branch, head, machine, pr } = parseTask(file, source);
+    return isAtRest(status) ? [] : [{ project, name: taskNameOf(file), status, branch, head, machine, pr }];
   });
 }
 
@@ -72,13 +72,20 @@ async function branchGaps(task: OpenTask, repo: Repo, branch: string): Promise<G
     countLocalCommits(repo, [...tips, '--not', '--remotes']),
     task.worktree === undefined ? [] : unsavedWork(task.worktree, repo.env, { workingDir: repo.root, mayAsk: false }),
   ]);
-  const work = [...(commits > 0 ? [`${plural(commits, 'unpushed commit')} on ${branch}`] : []), ...uncommitted];
+  // A pull request has the work in commits of its own, and takes no push of the branch.
+  const isPublished = task.pr !== undefined && task.status === 'approved';
+  const work = [
+    ...(commits > 0 && !isPublished ? [`${plural(commits, 'unpushed commit')} on ${branch}`] : []),
+    ...uncommitted,
+  ];
   if (work.length === 0) return [];
   const remote = pushRemote(await readConfig(repo));
   const saving =
-    remote === undefined
-      ? `Give ${repo.root} a remote, and push ${branch} to it.`
-      : `Run "git push ${remote} ${branch}" in ${repo.root}.`;
+    task.pr !== undefined
+      ? 'Its pull request gets the latest of it when you approve.'
+      : remote === undefined
+        ? `Give ${repo.root} a remote, and push ${branch} to it.`
+        : `Run "git push ${remote} ${branch}" in ${repo.root}.`;
   const first = uncommitted.length > 0 ? `Let its turn end, or commit in ${task.worktree}. ` : '';
   return [gapOf(task, work.join(', '), first + saving)];
 }

@@ -1,17 +1,18 @@
 /** What has happened on a task's pull request: a merge ends the task, and what asks for work goes back to its agent, once. */
 import { namesOf, plural } from '../../../../schema/words.ts';
+import { isAncestor } from '../../../adapters/git/refs.ts';
 import type { Hub } from '../../../adapters/github/api.ts';
 import { type PullState, readComments, readFailures, readPullState } from '../../../adapters/github/feedback.ts';
 import { hubOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { mask } from '../../secrets/index.ts';
-import { baseOf, isIsolated } from '../../worktrees/index.ts';
+import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
 import { noteLanded } from '../merge-queue/outcome.ts';
 import type { RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import type { Pull } from '../record.ts';
-import { readStack } from '../stacks/start.ts';
+import { noteStart, readStack } from '../stacks/start.ts';
 import type { StepContext } from '../steps/step.ts';
 import { assignmentOf } from '../terms.ts';
 import { advance, amend, tell, turnDown, waitAndRetry } from '../write.ts';
@@ -43,8 +44,22 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
   const line = hasAll
     ? `Its pull request was merged into ${baseRefName}, and not into ${base}.`
     : 'Its pull request was merged without its latest work, which needs a new one.';
+  const { head } = submissionOf(phase);
+  const merged = hasAll ? undefined : pull?.head;
+  // What was merged is no longer a part of its change.
+  const isShorter =
+    merged !== undefined &&
+    head !== undefined &&
+    baseRefName === base &&
+    (await isAncestor(requireRepo(croft, task.project), merged, head));
+  if (isShorter) await noteStart(croft, task, merged);
   await advance(croft, task, {
-    event: phase.kind === 'proposed' ? { type: 'withdrawn' } : undefined,
+    event:
+      isShorter && phase.kind !== 'failed'
+        ? { type: 'edited' }
+        : phase.kind === 'proposed'
+          ? { type: 'withdrawn' }
+          : undefined,
     pr: undefined,
     pull: undefined,
     ...turnDown(line),
@@ -53,11 +68,11 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
 
 /** No new draft is opened until the work has changed. */
 function noteClosed(croft: Croft, task: RecordedTask): Promise<void> {
-  const { phase, pr } = task.record;
+  const { phase, pr, pull } = task.record;
   return advance(croft, task, {
     event: phase.kind === 'proposed' ? { type: 'withdrawn' } : undefined,
     pr: undefined,
-    pull: { head: submissionOf(phase).head },
+    pull: { ...pull, head: submissionOf(phase).head, standing: undefined },
     ...turnDown(`Its pull request was closed without a merge: ${pr}`),
   });
 }
@@ -126,6 +141,8 @@ export async function followPull({ croft, signal }: StepContext, task: RecordedT
     ...pull,
     stamp: task.pullStamp,
   };
+  // What asks for work is read again once the task has new work to push.
+  if (phase.kind === 'failed') return amend(croft, task, () => ({ pull: known, wait: undefined }));
   // A branch in the merge queue takes no push.
   if (state.isInMergeQueue)
     return amend(croft, task, () => ({ pull: { ...known, standing: 'queued' }, wait: undefined }));

@@ -36,7 +36,7 @@ import { intakeFile, listRecorded } from '../record.ts';
 import { noteFailure, planPoll } from './poll.ts';
 import { textOfIssue } from './text.ts';
 
-async function openUpstream(croft: Croft, project: Project): Promise<Repository> {
+export async function openUpstream(croft: Croft, project: Project): Promise<Repository> {
   const repo = requireRepo(croft, project);
   return (await openForge(repo, await findBase(repo, project.worktree.base), croft.stopping)).upstream;
 }
@@ -161,8 +161,10 @@ export async function requestOfIssue(
   const name = listSources(croft, project).get(issue.url);
   if (name !== undefined)
     throw new CroftError('exists', `Issue ${number} is the task ${slugOf(project.key)}/${name} already`);
+  if (issue.state !== 'OPEN') throw new CroftError('conflict', `Issue ${number} is closed`, 'Reopen it first.');
   // Offline from the workspace's remote, the person's wish still counts.
   await claimIssues(croft, project.key, [issue.url]).catch(() => {});
+  await intakeFile(croft, project.key).update((last) => ({ at: 0, ...last, made: [...(last?.made ?? []), issue.url] }));
   return { text: await mask(croft, project, textOfIssue(issue)), source: issue.url };
 }
 

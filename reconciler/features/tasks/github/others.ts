@@ -10,6 +10,7 @@ import type { Croft } from '../../../croft.ts';
 import { fetchTip } from '../../landing/index.ts';
 import { baseOf, type Isolated, requireRepo, switchTo, worktreeOf } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observe.ts';
+import { hasProposed } from '../record.ts';
 import { noteStart } from '../stacks/start.ts';
 import { advance, amend } from '../write.ts';
 
@@ -34,8 +35,8 @@ export async function findAdditions(
   assignment: Isolated,
   change: Change,
 ): Promise<Additions | undefined> {
-  const { pr, pushed, pull, branch = '' } = record;
-  if (pr === undefined || pushed === undefined) return undefined;
+  const { pushed, pull, branch = '' } = record;
+  if (!hasProposed(record) || pushed === undefined) return undefined;
   const repo = requireRepo(croft, project);
   const base = await baseOf(croft, assignment, { fetch: true });
   const remote = branchRemoteOf(await readConfig(repo), base);

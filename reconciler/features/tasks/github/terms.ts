@@ -7,15 +7,29 @@ import type { Croft } from '../../../croft.ts';
 import type { Settled, Work } from '../../landing/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { requireRepo } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import { readTaskFolder } from '../files.ts';
+import { glanceAt, type RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
-import { isOpen, listRecorded, readTaskRecord } from '../record.ts';
+import { hasProposed, isOpen, listRecorded, readTaskRecord } from '../record.ts';
 import { findOnDisk } from '../stacks/start.ts';
+import { givenMessage } from '../terms.ts';
 import { advance } from '../write.ts';
 import { hasIssue } from './issues.ts';
 import { findAdditions, noteAdditions } from './others.ts';
 import { findBaseParent } from './target.ts';
 import { bodyOfPull } from './text.ts';
+
+/** The commit of a parent's that its pull request was last based on, unless that parent has landed. */
+function findUnlanded(croft: Croft, { project, record: { pull } }: RecordedTask): string | undefined {
+  if (pull?.parent === undefined) return undefined;
+  const folder = readTaskFolder(project);
+  const hasLanded = [...folder.paths.keys()]
+    .map((name) => glanceAt(croft, project, name, folder))
+    .some(
+      ({ record, file }) => (record ?? file)?.branch === pull.parent && (record?.phase.kind ?? file?.status) === 'done',
+    );
+  return hasLanded ? undefined : pull.onto;
+}
 
 /** Undefined where others have changed its work there, which is then checked and reviewed again. */
 export async function asPull(croft: Croft, task: RecordedTask, work: Work): Promise<Work | undefined> {
@@ -35,7 +49,15 @@ export async function asPull(croft: Croft, task: RecordedTask, work: Work): Prom
   const parent = findBaseParent(task, findOnDisk(croft, project), isDraft);
   if (parent === undefined) throw new CroftError('conflict', 'a task that it is after has changed meanwhile');
   const body = await mask(croft, project, bodyOfPull(task, work.message, hasIssue(task) ? file?.source : undefined));
-  const terms = { isOpen: record.pr !== undefined, isDraft, body, writtenBody: record.pull?.writtenBody };
+  const terms = {
+    isOpen: record.pr !== undefined,
+    wasOpen: hasProposed(record),
+    isDraft,
+    body,
+    writtenBody: record.pull?.writtenBody,
+    hasOwnMessage: givenMessage(croft, task) !== undefined,
+    unlanded: findUnlanded(croft, task),
+  };
   return {
     ...work,
     pushed: additions?.tip ?? work.pushed,

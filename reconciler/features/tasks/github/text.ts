@@ -16,10 +16,20 @@ const MAX_COMMENT = 4000;
 /** GitHub takes a body of 65,536 characters. */
 const MAX_TASK_IN_BODY = 30_000;
 
+/** Code is matched too, because a comment within it is shown. One that is not closed hides the rest only as a block. */
+const CODE_OR_COMMENT = /^ {0,3}(`{3,}|~{3,})[^]*?^ {0,3}\1|(`+)[^`\n]+\2|<!--[^]*?-->|^ {0,3}<!--[^]*/gm;
+
 /** Without what GitHub does not show, since whoever trusted the text has not read that. */
 function quote(text: string, length: number): string {
-  const shown = visible(text.replace(/\r\n?/g, '\n').replace(/<!--[^]*?(-->|$)/g, '')).trim();
-  return clip(shown, length).replace(/^/gm, '> ');
+  const shown = visible(
+    text
+      .replace(/\r\n?/g, '\n')
+      .replace(CODE_OR_COMMENT, (found) => (found.trimStart().startsWith('<!--') ? '' : found)),
+  ).trim();
+  return (
+    clip(shown, length).replace(/^/gm, '> ') +
+    (shown.length > length ? '\n\nThe rest is too long, and is left out.' : '')
+  );
 }
 
 const nameOf = (author: string | undefined): string => author ?? 'a deleted account';

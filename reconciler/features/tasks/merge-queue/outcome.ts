@@ -5,6 +5,7 @@ import { describeFailure } from '../../checks/index.ts';
 import type { Settled, Work } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { hasIssue } from '../github/issues.ts';
+import { askToRetract } from '../github/retract.ts';
 import { noteProposed } from '../github/terms.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Landed } from '../phase.ts';
@@ -32,8 +33,17 @@ export function noteLanded(
   landed: Landed,
   isPushed = false,
 ): Promise<void> {
+  // Where Croft has made the commit itself, no pull request was merged.
+  const retraction = landed.commit === undefined ? {} : askToRetract(task, 'closed');
   return advance(croft, task, {
-    event: { type: 'landed', landed, needsPush: needsPush(croft, task, landed, isPushed), hasIssue: hasIssue(task) },
+    event: {
+      type: 'landed',
+      landed,
+      needsPush: needsPush(croft, task, landed, isPushed),
+      hasIssue: hasIssue(task),
+      hasPull: retraction.pull !== undefined,
+    },
+    ...retraction,
     turnedDown: undefined,
     say: [line],
   });

@@ -1,15 +1,13 @@
 /** The order in which tasks start, are rehearsed and land. Pure. */
+import { byName } from '../../../../schema/order.ts';
 import type { ObservedTask } from '../observe.ts';
-
-/** Making one takes longer than sorting with it. */
-let collator: Intl.Collator | undefined;
 
 /** Lower priority first, then those with none, each by name. */
 function byTurn(a: ObservedTask, b: ObservedTask): number {
   const first = a.file?.priority ?? Infinity;
   const second = b.file?.priority ?? Infinity;
   if (first !== second) return first - second;
-  return (collator ??= new Intl.Collator('en', { numeric: true })).compare(a.name, b.name);
+  return byName(a.name, b.name);
 }
 
 export const namesAfter = ({ after, file }: ObservedTask): string[] =>

@@ -5,6 +5,7 @@ import { isRepo } from '../../../adapters/git/repos.ts';
 import type { Croft } from '../../../croft.ts';
 import { forgetFailures } from '../../checks/index.ts';
 import { isIsolated, readWork, worktreeOf } from '../../worktrees/index.ts';
+import { askToRetract } from '../github/retract.ts';
 import type { RecordedTask } from '../observe.ts';
 import { submissionOf } from '../phase.ts';
 import { approvePlan } from '../plans/children.ts';
@@ -52,7 +53,7 @@ export async function approve({ croft }: StepContext, task: RecordedTask): Promi
   const { pull } = task.record;
   return advance(croft, task, {
     event: { type: 'approved' },
-    pull: pull && { ...pull, sentBack: 0 },
+    pull: pull && { ...pull, sentBack: 0, unwanted: undefined },
     turnedDown: undefined,
     say: [APPROVED],
   });
@@ -60,5 +61,5 @@ export async function approve({ croft }: StepContext, task: RecordedTask): Promi
 
 export function withdraw(croft: Croft, task: RecordedTask, update: Update): Promise<void> {
   messageFile(croft, task.project.key, task.name).remove();
-  return advance(croft, task, { event: { type: 'withdrawn' }, ...update });
+  return advance(croft, task, { event: { type: 'withdrawn' }, ...askToRetract(task, 'draft'), ...update });
 }

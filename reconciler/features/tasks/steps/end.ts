@@ -25,6 +25,7 @@ import {
   requireRepo,
 } from '../../worktrees/index.ts';
 import { closeIssueOf } from '../github/issues.ts';
+import { askToRetract } from '../github/retract.ts';
 import { bearsPulls } from '../github/terms.ts';
 import type { RecordedTask } from '../observe.ts';
 import { type Chore, type Landed, submissionOf } from '../phase.ts';
@@ -38,17 +39,27 @@ import type { StepContext } from './step.ts';
 /** At a person's wish. */
 export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { wish } = task;
+  const isForGood = wish === 'dropped' || wish === 'done' || task.record.phase.kind === 'reverting';
+  const retraction = askToRetract(task, isForGood ? 'closed' : 'draft');
+  const hasPull = retraction.pull !== undefined;
   if (task.record.phase.kind === 'reverting')
     return advance(croft, task, {
-      event: { type: 'not-reverted' },
+      event: { type: 'not-reverted', hasPull },
+      ...retraction,
       keepsStatus: true,
       say: ['Its revert was called off.'],
     });
-  const event = { type: 'stopped', as: wish === 'done' ? wish : 'dropped' } as const;
-  if (wish === 'removed') return advance(croft, task, { event, removed: 'live', unwritten: undefined });
+  const event = { type: 'stopped', as: wish === 'done' ? wish : 'dropped', hasPull } as const;
+  if (wish === 'removed') return advance(croft, task, { event, ...retraction, removed: 'live', unwritten: undefined });
   const line =
     wish === 'todo' ? 'Stopped.' : wish === 'done' ? 'Marked as done by hand. Croft has landed nothing.' : 'Dropped.';
-  return advance(croft, task, { event, turnedDown: undefined, keepsStatus: wish === 'todo', say: [line] });
+  return advance(croft, task, {
+    event,
+    ...retraction,
+    turnedDown: undefined,
+    keepsStatus: wish === 'todo',
+    say: [line],
+  });
 }
 
 const landedOf = ({ record: { phase } }: RecordedTask): Landed | undefined =>

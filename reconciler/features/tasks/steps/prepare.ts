@@ -12,6 +12,7 @@ import { ParentError } from '../after.ts';
 import { takeInAdditions } from '../github/others.ts';
 import type { RecordedTask } from '../observe.ts';
 import type { Rebase } from '../phase.ts';
+import { hasProposed } from '../record.ts';
 import { noteStart, startingPoint } from '../stacks/start.ts';
 import { assignmentOf } from '../terms.ts';
 import { advance } from '../write.ts';
@@ -78,7 +79,7 @@ export async function prepare(context: StepContext, task: RecordedTask): Promise
     return failTask(croft, task, describeFailure(check), check.output, { check });
   }
   if (phase.rebase && isIsolated(assignment)) await rebase(context, task, assignment, phase.rebase);
-  else if (task.record.pr !== undefined && isIsolated(assignment))
+  else if (hasProposed(task.record) && isIsolated(assignment))
     await takeInAdditions(croft, task, assignment, await saveWork(croft, task, assignment));
   await openWorker(context, task);
   await engine.prompt(task.id, phase.prompt.tag, phase.prompt.text);

@@ -6,6 +6,7 @@ import type { Step } from '../../../loop/controller.ts';
 import type { Engine } from '../../engines/index.ts';
 import { followPull } from '../github/follow.ts';
 import { publish } from '../github/publish.ts';
+import { retract } from '../github/retract.ts';
 import { noteLanded } from '../merge-queue/outcome.ts';
 import { noteRehearsal } from '../merge-queue/rehearse.ts';
 import { askRevert, followRevertPull, noteUndoing } from '../merge-queue/revert.ts';
@@ -110,6 +111,7 @@ const ACTIONS: Record<OwnAction, Action> = {
   'note-undoing': { says: 'Note a "git revert" that concerns %', act: noteUndoing },
   publish: { says: 'Bring the pull request of % up to date', act: publish, slow: true },
   'follow-pull': { says: 'Read what is new on the pull request of %', act: followPull, slow: true },
+  retract: { says: 'Withdraw the pull request of %', act: retract, slow: true },
   'close-issue': { says: 'Close the issue of %', act: closeSource, slow: true },
   'note-merge': {
     says: 'Note that % was merged by hand',
