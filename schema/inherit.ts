@@ -94,8 +94,9 @@ export function originsOf(own: Inheritable, defaults: Inheritable): Record<strin
   const at = (layer: unknown, path: string[]): unknown =>
     path.reduce((value, key) => (isMap(value) ? value[key] : undefined), layer);
   const paths = Object.keys(inheritableShape).flatMap((key) => {
-    const builtIn = at(BUILT_IN, [key]);
-    return isMap(builtIn) ? Object.keys(builtIn).map((subkey) => [key, subkey]) : [[key]];
+    const parts = key === 'env' ? { ...defaults.env, ...own.env } : at(BUILT_IN, [key]);
+    const names = isMap(parts) ? Object.keys(parts) : [];
+    return names.length > 0 ? names.map((name) => [key, name]) : [[key]];
   });
   const originOf = (path: string[]): Origin => {
     if (at(own, path) !== undefined) return 'project';

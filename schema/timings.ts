@@ -18,6 +18,8 @@ export const DEFAULT_TIMINGS = {
   gatherMs: 500,
   /** The least time between periodic rescans. */
   rescanMs: 20_000,
+  /** How often the files' times are compared, for an edit that the watcher has missed. */
+  missedMs: 45_000,
   /** How long an action has to commit the file that it wrote, before the reconciler does. */
   commitGraceMs: 1000,
   /** How long a chat must have been still before it is snapshotted. */

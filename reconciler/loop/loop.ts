@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { hasCode, messageOf } from '../../schema/error.ts';
 import { keyOf, ROOT_KEY } from '../../schema/names.ts';
@@ -8,11 +9,14 @@ import { nudgeDir } from '../adapters/state/nudge.ts';
 import { SETTINGS_FILE } from '../adapters/tree/layout.ts';
 import type { Croft } from '../croft.ts';
 import type { Controllers } from './controller.ts';
+import { hasChangedSince } from './missed.ts';
 import { Passes } from './passes.ts';
 import { watchDir, watchTree } from './watcher.ts';
 
 /** The kernel drops events without a word when its queue overflows, so this many in a row call for new watches. */
 const BURST_EVENTS = 200;
+/** Some file systems round a file's time down by this much. */
+const FILE_TIME_SLACK_MS = 2000;
 
 /** A rescan costs time for each project, so a large root rescans less often and idles as cheaply as a small one. */
 function rescanDelay({ timings, tree }: Croft, blind: boolean): number {
@@ -37,6 +41,7 @@ export class Loop {
   readonly #dirs = new Map<string, FSWatcher>();
   #tree: FSWatcher | undefined;
   #rescanTimer: NodeJS.Timeout | undefined;
+  #missedTimer: NodeJS.Timeout | undefined;
   #burstTimer: NodeJS.Timeout | undefined;
   #burst = 0;
   /** The tree's watches may have lost a folder, and are to be set again when the burst ends. */
@@ -62,6 +67,20 @@ export class Loop {
     for (const dir of dirs) if (isInside(stateDir, dir)) mkdirSync(dir, { recursive: true });
     this.#passes.lookAtRoot();
     void this.#watchAll();
+    this.#lookForMissed(Date.now());
+  }
+
+  #lookForMissed(since: number): void {
+    const { root, tree, timings } = this.#croft;
+    this.#missedTimer = setTimeout(() => {
+      this.#lookForMissed(Date.now());
+      try {
+        const changed = tree.candidates().filter((key) => hasChangedSince(join(root, key), since - FILE_TIME_SLACK_MS));
+        if (changed.length > 0) this.#passes.rescan(() => changed);
+      } catch (error) {
+        this.#croft.log(`could not list ${root}: ${messageOf(error)}`);
+      }
+    }, timings.missedMs);
   }
 
   async #watchAll(): Promise<void> {
@@ -176,6 +195,7 @@ export class Loop {
 
   async stop(): Promise<void> {
     clearTimeout(this.#burstTimer);
+    clearTimeout(this.#missedTimer);
     await Promise.all([this.#tree?.close(), this.#unwatchDirs()]);
     clearTimeout(this.#rescanTimer);
     await this.#passes.close();

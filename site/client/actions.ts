@@ -31,6 +31,7 @@ const ACTIONS: Record<string, (subject: Subject) => Promise<unknown> | void> = {
   delete: (of) => {
     one<HTMLInputElement>('[name="confirm"]', ask('delete', of)).pattern = of('project');
   },
+  undelete: (of) => request('POST', `/api/trash/${of('project')}/undelete`, { id: of('entry') }).then(refresh),
   'back-up': async () => {
     toast('Backing up…');
     // The page shows what failed, and goes on showing it.
@@ -79,15 +80,15 @@ export function enableActions(): void {
   onActions(ACTIONS);
   onSubmit('#rename form', async ({ name }, form) => {
     await request('PUT', apiPath(inherited(form, 'project')), { name });
-    finish(form);
+    form.closest('dialog')?.close();
+    void refresh();
   });
   onSubmit('#delete form', async (fields, form) => {
     await request('DELETE', `${apiPath(inherited(form, 'project'))}?${new URLSearchParams(fields).toString()}`);
-    finish(form);
+    form.closest('dialog')?.close();
+    await refresh();
+    const trash = document.querySelector<HTMLDetailsElement>('#trash');
+    trash?.toggleAttribute('open', true);
+    trash?.querySelector('button')?.focus();
   });
-}
-
-function finish(form: HTMLFormElement): void {
-  form.closest('dialog')?.close();
-  void refresh();
 }

@@ -10,6 +10,8 @@ interface Span {
   end: number;
 }
 
+const MAX_FIND = 490;
+
 const whole = (element: Element): Span => ({ element, start: 0, end: element.textContent.length });
 
 /** The line itself, and then its block, whose lines may be fewer than the source's. */
@@ -51,11 +53,15 @@ function toRange({ element, start, end }: Span): Range {
 
 /** A highlight changes no element, so it cannot get in a live update's way. */
 function mark(): Range | undefined {
-  const [query, places] = [
-    parseQuery(new URLSearchParams(location.search).get('find')?.slice(0, 500) ?? ''),
-    findPlaces(),
+  const asked = new URLSearchParams(location.search).get('find')?.slice(0, MAX_FIND) ?? '';
+  const places = findPlaces();
+  // The words as a phrase come first, and then the longest, since a short one is all over the page.
+  const queries = [
+    parseQuery(`"${asked.replace(/["“”„«»]/g, '')}"`),
+    parseQuery(asked).sort((a, b) => b.source.length - a.source.length),
   ];
-  const words = places.map((place) => findWords(query, place)).find((found) => found.length > 0);
+  const tries = places.flatMap((place) => queries.map((query) => findWords(query, place)));
+  const words = tries.find((found) => found.length > 0);
   const ranges = (words ?? (location.hash.startsWith('#L') ? places.slice(0, 1) : [])).map(toRange);
   if ('highlights' in CSS) CSS.highlights.set('found', new Highlight(...ranges));
   return ranges[0];

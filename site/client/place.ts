@@ -21,12 +21,18 @@ function blockInView(): Element | undefined {
 
 const topOf = (element: Element): number => element.getBoundingClientRect().top;
 
+const requestUnderBar = (): Element | undefined =>
+  all('.request').find((card) => !card.hidden && topOf(card) < one('.topbar').getBoundingClientRect().bottom);
+
 /** A browser's own anchoring follows an element, and a morph can move the words from one element to the next. */
 export function keepingPlace(change: () => void): void {
   const isInRequest = document.activeElement?.closest('.request');
   if (isAtEndOfChat() && !isInRequest) {
+    const hasReadOn = requestUnderBar() !== undefined;
     change();
-    return scrollTo(0, document.documentElement.scrollHeight);
+    scrollTo(0, document.documentElement.scrollHeight);
+    // Of a long request, the end with Allow is not what to read first.
+    return hasReadOn ? undefined : requestUnderBar()?.scrollIntoView();
   }
   const block = scrollY === 0 ? undefined : blockInView();
   if (!block) return change();

@@ -3,7 +3,7 @@ import { requestPath } from '../../schema/addresses.ts';
 import { needsPerson, type Session } from '../../schema/session.ts';
 import { parsePage, request } from './api.ts';
 import { all, on, one, toast } from './dom.ts';
-import { isAtEndOfChat, keepingPlace } from './place.ts';
+import { keepingPlace } from './place.ts';
 import { onMessage } from './socket.ts';
 import { onSubmit } from './work.ts';
 
@@ -27,10 +27,7 @@ async function loadCard(slot: HTMLElement, id: string): Promise<void> {
       .catch(() => undefined)
   )?.querySelector('.request');
   if (!card) return;
-  const isFollowing = isAtEndOfChat();
   keepingPlace(() => slot.replaceChildren(card));
-  // Of a long one, the end with Allow is not what to read first.
-  if (isFollowing && card.getBoundingClientRect().top < 0) card.scrollIntoView();
   holdApprovals();
 }
 
@@ -50,10 +47,12 @@ export function paintRequests(list: HTMLElement, requests: NonNullable<Session['
   list.hidden = requests.length === 0;
 }
 
-function readAnswers(form: HTMLFormElement): Record<string, string> {
-  const answers = all('[data-question]', form).map((set): [string, string] => {
-    const given = all<HTMLInputElement>('input:checked, textarea', set).map(({ value }) => value.trim());
-    return [JSON.parse(set.dataset.question ?? '') as string, given.filter(Boolean).join(', ')];
+function readAnswers(form: HTMLFormElement): Record<string, string | string[]> {
+  const answers = all('[data-question]', form).map((set): [string, string | string[]] => {
+    const given = all<HTMLInputElement>('input:checked, textarea', set)
+      .map(({ value }) => value.trim())
+      .filter(Boolean);
+    return [JSON.parse(set.dataset.question ?? '') as string, given.length > 1 ? given : (given[0] ?? '')];
   });
   const open = answers.find(([, answer]) => answer === '');
   if (open) throw new Error(`This has no answer yet: ${open[0]}`);

@@ -1,5 +1,6 @@
 import type { BoardRow } from '../../reconciler/doors/pages/board.ts';
 import { ROOT_KEY } from '../../schema/names.ts';
+import { byName } from '../../schema/order.ts';
 
 export interface Group {
   title: string;
@@ -26,7 +27,7 @@ export function groupProjects(rows: BoardRow[]): Group[] {
   };
   const groups = new Map<string, { title: string; members: BoardRow[] }>();
   for (const row of rows.toSorted(
-    (a, b) => Number(a.lastActive < b.lastActive) - Number(a.lastActive > b.lastActive),
+    (a, b) => Number(a.lastActive < b.lastActive) - Number(a.lastActive > b.lastActive) || byName(a.name, b.name),
   )) {
     const [rank, title] = placeOf(row);
     const id = `${rank} ${title.toLowerCase()}`;
@@ -35,6 +36,6 @@ export function groupProjects(rows: BoardRow[]): Group[] {
     groups.set(id, group);
   }
   return [...groups]
-    .sort(([a], [b]) => a.localeCompare(b))
+    .sort(([a], [b]) => byName(a, b))
     .map(([, { title, members }]) => ({ title, size: members.length, chunks: inChunks(members) }));
 }

@@ -121,13 +121,16 @@ function rewriteAddresses(tokens: Token[], options: MarkdownOptions): void {
   }
 }
 
+/** The first line of `#L150` or `#L150-L160`. */
+const LINE = /^L\d+(?=$|-L?\d+$)/;
+
 function rewriteLink(token: Token, options: MarkdownOptions): void {
   const href = String(token.attrGet('href') ?? '');
   if (isWebAddress(href)) return token.attrSet('rel', 'noreferrer');
   const [path = '', fragment] = href.split('#');
   const target = path === '' && options.anchors !== false ? '' : resolveFile(path, 'link', options);
   if (target === undefined) [token.tag, token.attrs] = ['span', null];
-  else token.attrSet('href', fragment ? `${target}#${ANCHOR}${fragment}` : target);
+  else token.attrSet('href', fragment ? `${target}#${LINE.exec(fragment)?.[0] ?? ANCHOR + fragment}` : target);
 }
 
 function rewriteImage(token: Token, options: MarkdownOptions, insideLink: boolean): void {

@@ -1,6 +1,6 @@
 /** Each workload measures Croft beside its floor, in turns. */
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -95,15 +95,19 @@ export async function newestChatPage(box: Machine, { url, pid }: Running) {
 /** 220 chats of 1 MB, in 22 projects. */
 export async function searchChats(box: Machine, { url, pid }: Running) {
   const folders = Array.from({ length: 22 }, (_, n) => box.path(`${slugOf(100 + n)}/.chats`));
-  for (const folder of folders) {
-    mkdirSync(folder, { recursive: true });
-    for (let n = 0; n < 10; n++) appendTranscript(`${folder}/${randomUUID()}.jsonl`, 1);
-  }
+  const files = folders.flatMap((folder) => Array.from({ length: 5 }, () => `${folder}/${randomUUID()}.jsonl`));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  for (const file of files) appendTranscript(file, 2);
   await quiet(pid);
   const options = { env: box.env, extendEnv: false, reject: false };
   const result = await medians(
     7,
-    () => timed(() => download(`${url}/search/?q=zeppelin`)),
+    async () => {
+      // So that Croft remembers nothing of them.
+      for (const file of files) utimesSync(file, new Date(), new Date());
+      await quiet(pid);
+      return timed(() => download(`${url}/search/?q=zeppelin`));
+    },
     () => timed(() => execa('grep', ['-rli', '--exclude-dir=.git', 'zeppelin', box.root], options)),
   );
   for (const folder of folders) rmSync(folder, { recursive: true });

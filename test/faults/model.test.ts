@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, it, onTestFailed } from 'vitest';
 import { forgottenWords, givenUpWords, MODEL_MOVES } from './model/moves.ts';
-import { finish, MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
+import { finish } from './model/tasks/finish.ts';
+import { MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
 import { openTaskWorld, projectYaml, seedApp } from './model/tasks/world.ts';
 import { type Box, openWorld, type World, wordsIn, wordsInSnapshot, wordsOnDisk } from './model/world.ts';
 
@@ -85,7 +86,7 @@ it.each(process.env.MODEL_SEEDS ? SEEDS : [1, 2])(
       return tasks.cutOff.has(box) || MODEL_MOVES[name]!(world, box, pick);
     });
     await finish(tasks);
-    expect(tasks.landings.toSorted()).toEqual(tasks.tasks);
+    expect([...tasks.landed.keys()].toSorted()).toEqual(tasks.tasks);
     await expectAllSafe(world);
   },
   400_000,

@@ -68,7 +68,8 @@ async function upgrade(tour: Tour) {
 holdToPins('tasks', box, upgrade, 'v2');
 
 it('lists every task as the release did, before Croft has been up', () => {
-  expect(listed).toMatchObject(LISTED);
+  const byAddress = (tasks: { address: string }[]) => tasks.toSorted((a, b) => a.address.localeCompare(b.address));
+  expect(byAddress(listed)).toMatchObject(byAddress(LISTED));
 });
 
 type Task = Listed & { reason: string | null; blocked: boolean };

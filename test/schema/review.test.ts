@@ -16,5 +16,5 @@ it.each([
 it.each([
   ['opus', 'tasks.review "opus" is not true or false'],
   [{ modle: 'opus' }, 'tasks.review.modle'],
-  [{ engine: 'codex' }, 'tasks.review.engine "codex" is not a known value'],
+  [{ engine: 'my agent' }, 'tasks.review.engine "my agent" is not the name of an engine'],
 ])('names what is wrong with tasks.review %j', (typed, message) => expect(() => read(typed)).toThrow(message));

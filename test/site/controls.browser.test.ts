@@ -85,7 +85,7 @@ it('forces the deletion that it first refuses', async () => {
   await visit(page, `${url}/manage/`);
   await page.getByRole('button', { name: 'Delete app' }).click();
   await page.keyboard.type('app\n');
-  await expectText(page, '#delete .error').toMatch(/force/i);
+  await expectText(page, '#delete .error').toMatch(/or force the deletion/);
   await page.getByLabel('Force it').check();
   await page.locator('#delete-confirm').press('Enter');
   await until(() => !box.exists('app'));
@@ -118,7 +118,7 @@ it('switches by keyboard, and follows a switch made over the socket', async () =
   expect(page.url()).toBe(`${server.url}/p/shed/files/`);
 });
 
-it('renames, archives, unarchives and deletes', async () => {
+it('renames, archives, unarchives, deletes and undeletes', async () => {
   const box = await sandbox();
   await box.croft('new', 'shed');
   box.write('shed/project.yaml', box.read('shed/project.yaml').replace('status: active', 'status: paused'));
@@ -138,8 +138,12 @@ it('renames, archives, unarchives and deletes', async () => {
   await page.keyboard.type('she\n');
   expect(await page.locator('#delete-confirm:invalid').count()).toBe(1);
   await page.keyboard.type('d\n');
-  await page.locator('[data-project="shed"].row').waitFor({ state: 'detached' });
+  await page.locator('#project-shed').waitFor({ state: 'detached' });
   expect(box.exists('shed')).toBe(false);
+  await page.getByRole('button', { name: 'Undelete shed' }).waitFor();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Undelete shed' }).click();
+  await expectText(page, '#project-shed .title').toBe('Barn');
 });
 
 it('shows hand edits live, keeps what was typed, and catches up after a restart', async () => {

@@ -13,7 +13,8 @@ const MARKED = `[...(CSS.highlights.get('found') ?? [])]
 it('lands on the words of a hit or a line, and marks them', async () => {
   const box = await sandbox();
   addProject(box, 'bees');
-  box.write('bees/log.md', `${filler(100)}The **old** queen left.\n\n${filler(100)}`);
+  box.write('bees/OVERVIEW.md', 'See [the count](count.py#L120).\n');
+  box.write('bees/log.md', `At the top.\n\n${filler(100)}The **old** queen left.\n\n${filler(100)}`);
   box.write('bees/count.py', Array.from({ length: 300 }, (_, at) => `hive_${at + 1} = 0\n`).join(''));
   appendRecords(box.path('bees/.chats/one.jsonl'), ...turn('Hello', `${filler(100)}A late swarm.\n\n${filler(100)}`));
   const { url } = await box.up();
@@ -28,7 +29,11 @@ it('lands on the words of a hit or a line, and marks them', async () => {
     await page.waitForURL(/find=/);
     await expect.poll(() => page.evaluate(MARKED)).toBe(words);
   }
-  await visit(page, `${url}/p/bees/files/count.py#L120`);
+  await visit(page, `${url}/p/bees/files/log.md?find=the+old+queen`);
+  await expect.poll(() => page.evaluate(MARKED)).toBe('The old queen');
+  await visit(page, `${url}/p/bees/`);
+  await page.getByRole('link', { name: 'the count' }).click();
+  await page.waitForURL(/count\.py#L120$/);
   await expect.poll(() => page.evaluate(MARKED)).toBe('hive_120 = 0');
 });
 
@@ -105,4 +110,40 @@ it('is tidy on a phone: one row of tabs, one of unused agents, and nothing clipp
   await visit(page, url);
   expect(await page.locator('#filters > :visible').count()).toBe(3);
   expect(await clipped('#filters > *')).toBe(0);
+});
+
+it('filters without accents, opens the very name, sorts numbers, and drops a status that nothing has any more', async () => {
+  const box = await sandbox();
+  for (const number of [192, 19, 2])
+    addProject(box, `p${number}`, { name: `Project ${number}`, updated: number === 192 ? '2025-03-01' : '2025-01-02' });
+  addProject(box, 'coffee', { name: 'Café', status: 'archived' });
+  const { url } = await box.up();
+  const page = await openBrowser();
+  const shown = '.project:not([hidden]) .title';
+  await visit(page, `${url}/?q=cafe`);
+  await expectText(page, shown).toBe('Café');
+  await page.locator('#filter').fill('Project 19');
+  await page.keyboard.press('Enter');
+  await page.waitForURL(`${url}/p/p19/`);
+
+  await visit(page, `${url}/manage/?status=archived`);
+  await page.getByRole('button', { name: 'Unarchive Café' }).click();
+  await expectText(page, shown).toMatch(/Café\s+Project 2\s+Project 19\s+Project 192$/);
+  expect(page.url()).toBe(`${url}/manage/`);
+});
+
+it('names the file of each variable, shows a broken croft.yaml on Settings, and follows a checkout on Changes', async () => {
+  const settings = 'defaults: { env: { SHARED: one } }\n';
+  const box = await sandbox({ settings });
+  addProject(box, 'app', { env: { OWN: 'two' }, path: await box.repo('code') });
+  const { url } = await box.up();
+  const page = await openBrowser();
+  await visit(page, `${url}/p/app/settings/`);
+  await expectText(page, 'main').toMatch(/env\.SHARED\s+one\s+croft\.yaml\s+env\.OWN\s+two\s+project\.yaml/);
+  box.write('croft.yaml', `${settings}maxRunning: [`);
+  await expectText(page, '[aria-label="Problems"]').toContain('croft.yaml');
+
+  await visit(page, `${url}/p/app/changes/`);
+  box.write(`${box.open().tree.require('app').workingDir}/saved.txt`, 'by an editor');
+  await expectText(page, 'main').toContain('by an editor');
 });

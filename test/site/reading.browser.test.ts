@@ -152,3 +152,22 @@ it('shows uncommitted changes, commits and where each setting comes from', async
     await expectText(page, 'tr').toMatch(row);
   }
 });
+
+it('marks a plan that was sent back, and a message that was sent again', async () => {
+  const box = await sandbox();
+  addProject(box, 'bees');
+  const denial = { ...result('plan', 'Not yet', true), toolDenialKind: 'user-rejected' };
+  const refusal = reply('API Error: 429', { isApiErrorMessage: true });
+  appendRecords(
+    box.path('bees/.chats/one.jsonl'),
+    user('Plan it'),
+    refusal,
+    user('Plan it'),
+    call('plan', 'ExitPlanMode', {}),
+    denial,
+  );
+  const { url } = await box.up();
+  const page = await openBrowser();
+  await visit(page, `${url}/p/bees/chats/one/`);
+  await expectText(page, '.messages .badge').toMatch(/^sent again\s+sent back$/);
+});

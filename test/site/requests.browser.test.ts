@@ -46,7 +46,7 @@ it('allows, denies, answers and approves on a phone, with a token and no termina
   await expectAccessible(page);
   await tap('Answer');
   await box.answer(asked.message);
-  expect(box.results().at(-1)).toMatch(/Which colour\?.{1,6}Blue.*Which sizes\?.{1,6}M, XXL/);
+  expect(box.results().at(-1)).toMatch(/Which colour\?.{1,6}Blue.*Which sizes\?.{1,6}M.{1,8}XXL/);
 
   box.claude.mock.options.respond = ({ body, prompt, toolResult }) => {
     const plan = /\/[^\s"]+\/plans\/[\w-]+\.md/.exec(JSON.stringify(body.messages))?.[0];
@@ -135,4 +135,32 @@ it('can be installed, and raises a notification for a request until that is answ
   await expect.poll(shown).toEqual([['bees/sky is waiting', 'touch wanted', `/requests/${request.id}/`]]);
   await api('POST', route, { decision: 'allow' });
   await expect.poll(shown).toEqual([]);
+});
+
+it('opens a long request at its top, keeps choices with commas apart, and shows in the chat what became of each', async () => {
+  const box = await askingBox();
+  const { url } = await box.up();
+  const page = await openBrowser(PHONE);
+  const tap = (name: string) => page.getByRole('button', { name, exact: true }).tap();
+  await box.ask('bees', 'Hello');
+  await visit(page, `${url}/p/bees/agents/sky/`);
+  await page.evaluate('scrollTo(0, document.documentElement.scrollHeight)');
+  const denied = await box.provoke(bash(Array.from({ length: 13 }, (_, at) => `touch file-${at}`).join('\n')));
+  await expectText(page, '.request .exact').toContain('file-12');
+  await expectText(page, '.messages').toContain('touch file-0');
+  const [bar, card] = await Promise.all(['.topbar', '.request'].map((part) => page.locator(part).boundingBox()));
+  expect(card!.y).toBeGreaterThanOrEqual(bar!.y + bar!.height);
+  await tap('Deny');
+  await box.answer(denied.message);
+
+  const options = ['Mon, Tue', 'Thu'].map((label) => ({ label, description: 'Days' }));
+  const asked = await box.provoke(
+    use('AskUserQuestion', { questions: [{ question: 'When?', header: 'When', options, multiSelect: true }] }),
+  );
+  for (const { label } of options) await page.getByRole('checkbox', { name: label }).tap();
+  await tap('Answer');
+  await box.answer(asked.message);
+  expect(box.results().at(-1)).toMatch(/"Mon, Tue\\*",/);
+  await expectText(page, '.tool summary').toMatch(/^Bash[^]*denied\s+Question\s+When\?\s+answered$/);
+  await expectText(page, '.tool[open] .result').toContain('Mon, Tue');
 });

@@ -8,7 +8,7 @@ import { fakeTaskBox, taskBox } from '../support/tasks.ts';
 
 it('reports the morning, carries a remark on a line to the agent, and lands, on a phone', async () => {
   const files = { 'a.js': 'const one = 1;\nconst two = 2;\n', 'old.txt': 'the same\n' };
-  const box = await taskBox({ files, yaml: 'tasks: { check: echo all is well }' });
+  const box = await taskBox({ files, yaml: 'tasks: { check: echo all is well, stack: false }' });
   const { url } = await box.up();
   const page = await openBrowser({ viewport: { width: 390, height: 800 } });
   await visit(page, `${url}/tasks/`);

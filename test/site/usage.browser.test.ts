@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { sendMessage } from '../../reconciler/features/agents/messages/send.ts';
-import { expectAccessible, expectText, openBrowser, visit } from '../support/browser.ts';
+import { expectAccessible, expectText, openBrowser, PHONE, visit } from '../support/browser.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { appendRecords, turn } from '../support/transcript.ts';
 import { addProject } from './fixture.ts';
@@ -9,20 +9,23 @@ it('charts usage by day and project, and shows and cancels a waiting message', a
   const box = await sandbox();
   for (const slug of ['garden', 'shed']) addProject(box, slug, { account: 'unmapped' });
   const { url } = await box.up();
-  const page = await openBrowser();
-  await visit(page, `${url}/usage/`);
+  const page = await openBrowser(PHONE);
+  await visit(page, url);
+  await page.getByRole('link', { name: 'Usage' }).tap();
+  await page.waitForURL(`${url}/usage/`);
   await expectText(page, 'main').toContain('Nothing used');
   appendRecords(box.path('garden/.chats/a.jsonl'), ...turn('one'), ...turn('two'));
   appendRecords(box.path('shed/.chats/b.jsonl'), ...turn('three'));
   await page.reload();
-  await expectText(page, '.amounts tbody th').toMatch(/garden\s+shed/);
+  await expectText(page, '.amounts:not(#by-day) tbody th').toMatch(/garden\s+shed/);
   expect(
     await page
       .locator('.usage-chart rect')
       .evaluateAll((bars) => bars.map((bar) => Math.round(Number(bar.getAttribute('height'))))),
   ).toEqual([67, 33]);
+  await expectText(page, '#by-day tbody').toMatch(/^\d{4}-\d\d-\d\d\s+3K/);
   const [chart, table] = await Promise.all(
-    ['.usage-chart svg', '.amounts'].map((part) => page.locator(part).boundingBox()),
+    ['.usage-chart svg', '#by-day'].map((part) => page.locator(part).boundingBox()),
   );
   expect(chart!.y + chart!.height).toBeLessThan(table!.y);
   await expectAccessible(page);

@@ -13,7 +13,7 @@ import { activityDir } from './activity.ts';
 import { faultFile, type Slot, slotFile, toolsListedFile, USUAL_PATH } from './hooks.ts';
 import { announceMod } from './mod.ts';
 import { nameOfRefusal } from './refusals.ts';
-import { DECLINED, requestHooks } from './requests.ts';
+import { DECLINED, mapChoices, requestHooks, unquoteChoice } from './requests.ts';
 import { parseLine } from './transcripts/records.ts';
 
 const hookOutput = z.object({
@@ -34,7 +34,7 @@ function answerIn(output: string): Answer | undefined {
   return {
     decision: updatedPermissions ? 'allow-session' : behavior,
     message: message === DECLINED ? undefined : message,
-    answers: updatedInput?.answers,
+    answers: mapChoices(updatedInput?.answers, unquoteChoice),
   };
 }
 

@@ -162,13 +162,34 @@ export function readRequests(signalsDir: string): { requests: HookedRequest[]; c
 
 export const DECLINED = 'The person has declined this.';
 
+/** Claude Code joins several choices with commas, so one that has a comma of its own goes in quotes. */
+const quoteChoice = (choice: string): string => (/^"|,/.test(choice) ? JSON.stringify(choice) : choice);
+export const unquoteChoice = (choice: string): string =>
+  choice.startsWith('"') ? (JSON.parse(choice) as string) : choice;
+
+export function mapChoices(answers: Answer['answers'], change: (choice: string) => string): Answer['answers'] {
+  return (
+    answers &&
+    Object.fromEntries(
+      Object.entries(answers).map(([question, answer]) => [
+        question,
+        Array.isArray(answer) ? answer.map(change) : answer,
+      ]),
+    )
+  );
+}
+
 function decisionOf({ kind, input, suggestions }: HookedRequest, { decision, message, answers }: Answer): object {
   // With "interrupt", a denial that comes late would abort a command that the terminal has approved.
   if (decision === 'deny') return { behavior: 'deny', message: message || DECLINED };
   return {
     behavior: 'allow',
     // Without it, the approval of a question or a plan is ignored.
-    updatedInput: { permission: undefined, question: { ...input, answers }, plan: input }[kind],
+    updatedInput: {
+      permission: undefined,
+      question: { ...input, answers: mapChoices(answers, quoteChoice) },
+      plan: input,
+    }[kind],
     // As suggested, some would be written to a settings file.
     updatedPermissions:
       decision === 'allow' ? undefined : suggestions.map((each) => ({ ...each, destination: 'session' })),

@@ -55,6 +55,8 @@ export interface ToolCall {
   /** Absent while the tool runs, or if the agent was stopped first. */
   result?: string;
   failed?: boolean;
+  /** It has failed because a person or a rule said no. */
+  denied?: true;
   work?: Work;
 }
 
@@ -80,6 +82,8 @@ export interface ChatMessage {
   tool?: ToolCall;
   /** The person took this turn back, and the chat went on without it. */
   rewound?: true;
+  /** A prompt that repeats the one before it, whose turn was cut short. */
+  resent?: true;
 }
 
 /** `unsure`: a reply was filed before its message had ended, so a tool call may yet follow. */

@@ -1,9 +1,17 @@
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../../../schema/error.ts';
 
+/** A process that has ended keeps its id until its parent notices, which the first process of a container may never do. */
+function isZombie(pid: number): boolean {
+  return (
+    process.platform === 'linux' && /^State:\s+Z[^]*^Threads:\s+1$/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'))
+  );
+}
+
 export function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return process.kill(pid, 0) && !isZombie(pid);
   } catch (error) {
     return hasCode(error, 'EPERM');
   }

@@ -3,6 +3,7 @@ import { closeSync, openSync, readdirSync, readSync, realpathSync, type Stats, s
 import { basename, join, posix, relative } from 'node:path';
 import { hideCredentials } from '../../../schema/credentials.ts';
 import { CroftError, hasCode } from '../../../schema/error.ts';
+import { byName } from '../../../schema/order.ts';
 import { isInside } from '../state/disk.ts';
 import { PROJECT_FILE } from './layout.ts';
 
@@ -81,15 +82,11 @@ export function shownText(file: string, text: string): string {
   return isProjectFile(file) ? hideCredentials(text) : text;
 }
 
-/** Made when it is first needed, because it loads Node's locale data. */
-let collator: Intl.Collator | undefined;
-
 /** The names in a folder, without dot entries, in natural order. */
 export function namesIn({ path, file }: Located): string[] {
-  collator ??= new Intl.Collator('en', { numeric: true });
   return explained(path, () => readdirSync(file))
     .filter((name) => !isDotted(name))
-    .sort(collator.compare);
+    .sort(byName);
 }
 
 export function readBytes({ path, file }: Located, start: number, length: number): Buffer {

@@ -31,7 +31,7 @@ async function runSearch(words: string[], flags: SearchFlags): Promise<void> {
   const croft = await openToRead(flags);
   const key = flags.project === undefined ? undefined : await impliedKey(croft, flags.project);
   const onUnreadable = (path: string, cause: string): void => remark(plainLine(`Left out ${path}: ${cause}`));
-  const { marksOf, search } = await feature();
+  const { describeNoHits, marksOf, search } = await feature();
   const hits: Hit[] = [];
   let found = 0;
   for await (const hit of search(croft, words.join(' '), { key, limit: flags.limit + 1, onUnreadable })) {
@@ -42,7 +42,7 @@ async function runSearch(words: string[], flags: SearchFlags): Promise<void> {
   const more = found > flags.limit;
   if (flags.json) printJson({ hits: hits.map((hit) => ({ project: slugOf(hit.key), ...hit })), more });
   else if (more) remark(`These are the first ${flags.limit}. Add a word, or raise --limit.`);
-  else if (found === 0) remark('Nothing matches.');
+  else if (found === 0) remark(describeNoHits(croft, key));
 }
 
 export function addSearchCommand(program: Command): void {

@@ -1,5 +1,6 @@
 /** What the pages that list every project show. */
 import { slugOf } from '../../../schema/names.ts';
+import { byName } from '../../../schema/order.ts';
 import type { Problem } from '../../../schema/problem.ts';
 import { type Project, shownStatus } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
@@ -35,7 +36,13 @@ export function watchBoard(croft: Croft): () => Board {
   return () => {
     const { tree } = croft;
     if (cached?.revision === tree.revision && cached.board.maxRunning === tree.settings.maxRunning) return cached.board;
-    const board = { rows: tree.all().map(rowOf), maxRunning: tree.settings.maxRunning };
+    const board = {
+      rows: tree
+        .all()
+        .map(rowOf)
+        .sort((a, b) => byName(a.key, b.key)),
+      maxRunning: tree.settings.maxRunning,
+    };
     cached = { board, revision: tree.revision };
     return board;
   };

@@ -2,7 +2,7 @@
 import { parseQuery } from '../../../schema/query.ts';
 import { plural } from '../../../schema/words.ts';
 import type { Croft } from '../../croft.ts';
-import { type Hit, marksOf, search } from '../../features/search/index.ts';
+import { describeNoHits, type Hit, marksOf, search } from '../../features/search/index.ts';
 import type { Route } from './routes.ts';
 
 export interface Found {
@@ -39,13 +39,13 @@ async function* find(croft: Croft, query: string): Findings {
     yield { route: routeOf(hit), fragment: fragmentOf(hit), title, text: hit.text, marks: marksOf(hit) };
     if (++count === MAX_RESULTS) break;
   }
-  yield { tally: tallyOf(count, signal.aborted) };
+  yield { tally: tallyOf(croft, count, signal.aborted) };
 }
 
-function tallyOf(count: number, timedOut: boolean): string {
+function tallyOf(croft: Croft, count: number, timedOut: boolean): string {
   if (count === MAX_RESULTS) return `These are the first ${count} results. Add a word to narrow them.`;
   if (timedOut) return `Stopped after ${MAX_SECONDS} seconds. "croft search" has no time limit.`;
-  if (count === 0) return 'Nothing matches.';
+  if (count === 0) return describeNoHits(croft);
   return `${plural(count, 'result')}, at most ${MAX_PER_PLACE} from each file or chat`;
 }
 

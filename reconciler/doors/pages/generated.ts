@@ -3,7 +3,8 @@ import { hash } from 'node:crypto';
 import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
 import { noteVersion } from '../../features/notes/index.ts';
-import { withAllProblems } from '../../features/projects/index.ts';
+import { problemsOfSettings, withAllProblems } from '../../features/projects/index.ts';
+import { listTrash } from '../../features/trash/index.ts';
 import type { Services } from '../services.ts';
 import { buildId, renderText, SERVED } from './render.ts';
 import { type PageRoute, pathOf } from './routes.ts';
@@ -34,14 +35,15 @@ function describe(services: Services, route: PageRoute, inputs: unknown[]): Gene
 function projectPage(services: Services, project: Project, view: (typeof PROJECT_VIEWS)[number]): GeneratedPage {
   const [{ croft }, { key }] = [services, project];
   const inputs: unknown[] = [digestOf(project), withAllProblems(croft, project).problems];
-  if (view === 'settings') inputs.push(digestOf(croft.tree.declared(key)), digestOf(croft.tree.settings));
+  if (view === 'settings')
+    inputs.push(digestOf(croft.tree.declared(key)), digestOf(croft.tree.settings), problemsOfSettings(croft, project));
   else inputs.push(noteVersion(project, 'changelog'));
   if (view === 'overview') inputs.push(noteVersion(project, 'overview'));
   return describe(services, { view, key }, inputs);
 }
 
 function sharedPage(services: Services, view: (typeof SHARED_VIEWS)[number]): GeneratedPage {
-  return describe(services, { view }, [digestOf(services.board())]);
+  return describe(services, { view }, [digestOf(services.board()), view === 'manage' && listTrash(services.croft)]);
 }
 
 /** Undefined for a page that is rendered on demand. */

@@ -17,7 +17,8 @@ import {
   withOtherSessions,
   withOtherTasks,
 } from '../../features/peers/index.ts';
-import { activeKey, explainSettings, withAllProblems } from '../../features/projects/index.ts';
+import { activeKey, explainSettings, problemsOfSettings, withAllProblems } from '../../features/projects/index.ts';
+import { listTrash } from '../../features/trash/index.ts';
 import { listRuns, listTriggers } from '../../features/triggers/index.ts';
 import { listCountedChats, readChart } from '../../features/usage/index.ts';
 import type { Services } from '../services.ts';
@@ -35,7 +36,11 @@ type TopLoaders = Record<Exclude<PageRoute, WorkspaceRoute>['view'], (services: 
 const WORKSPACE_LOADERS = {
   overview: (_, project) => ({ overview: readOverview(project), changelog: readChangelog(project) }),
   changelog: (_, project) => readChangelog(project),
-  settings: ({ croft }, project) => ({ file: fileIn(project.key), sections: explainSettings(croft, project) }),
+  settings: ({ croft }, project) => ({
+    file: fileIn(project.key),
+    sections: explainSettings(croft, project),
+    problems: problemsOfSettings(croft, project),
+  }),
   files: (_, project, { path }) => readFiles(project, path),
   chats: ({ croft }, { key }) => listCountedChats(croft, key),
   chat: (services, project, { id, before }) => loadChat(services, project, id, before),
@@ -69,7 +74,7 @@ const WORKSPACE_LOADERS = {
 
 const TOP_LOADERS = {
   home: ({ board }) => board(),
-  manage: ({ board }) => board(),
+  manage: ({ croft, board }) => ({ ...board(), trash: listTrash(croft) }),
   status: async ({ croft, sessions, looks }) => ({
     sessions: withOtherSessions(croft, await sessions.started()),
     messages: withOtherMessages(croft, await listMessages(croft, sessions)),

@@ -5,6 +5,7 @@ import { poll } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
 import type { NamedAgent } from './address.ts';
 import { hasProcess, type RunningAgent } from './fleet.ts';
+import { listOpen } from './messages/inbox.ts';
 import { observeFleet } from './observe.ts';
 import { updateRecord } from './records.ts';
 import { phaseOf } from './rules.ts';
@@ -13,6 +14,12 @@ import { suspend } from './wishes.ts';
 
 const PATIENCE_MS = 10_000;
 const SUSPEND = 'Suspending the agent ends its subagents and commands too.';
+
+async function letOtherMessagesIn(croft: Croft, { id, key, message }: RunningAgent): Promise<void> {
+  if (!listOpen(croft.stateDir).some((open) => open.to === id && open.id !== message?.id)) return;
+  await updateRecord(croft.stateDir, id, { suspended: undefined });
+  croft.nudge(key);
+}
 
 /** Ends an agent's turn, as Esc does in its terminal. A batch turn has no terminal, and ends with its process. */
 export async function interrupt(croft: Croft, named: NamedAgent): Promise<void> {
@@ -37,5 +44,6 @@ export async function interrupt(croft: Croft, named: NamedAgent): Promise<void> 
     };
     if (!(await poll(hasEnded, PATIENCE_MS)))
       throw new CroftError('unavailable', `${named.id} is still at work`, SUSPEND);
+    if (agent.pane.label.batch) await letOtherMessagesIn(croft, agent);
   });
 }

@@ -46,9 +46,9 @@ async function describeChat(reader: ChatReader, index: ChatIndex, transcript: Tr
 }
 
 /** Newest first. Only the two ends of each transcript are read. */
-export async function listChats(croft: Croft, key: string): Promise<Chat[]> {
+export async function listChats(croft: Croft, key: string, only?: Set<string>): Promise<Chat[]> {
   const project = croft.tree.get(key) ?? croft.tree.require(key);
-  const transcripts = croft.chats.list(chatsDir(project));
+  const transcripts = croft.chats.list(chatsDir(project)).filter(({ id }) => only?.has(id) ?? true);
   if (transcripts.length === 0) return [];
   const index = readChatIndex(project.dir);
   const chats: Chat[] = [];

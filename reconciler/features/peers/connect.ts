@@ -51,7 +51,7 @@ export function failureOf(peer: Peer, { exitCode, stderr, code }: Ended): PeerEr
   if (exitCode === SSH_FAILED)
     return new PeerError(peer, 'unreachable', `cannot be reached: ${last || 'the connection was lost'}`);
   if (exitCode === NOT_FOUND) {
-    const hint = `Its PATH over ssh may be shorter than at a login. Give the whole path as machines.${peer.name}.command.`;
+    const hint = `Its PATH over ssh may be shorter than at a login. Log in there, run this, and give what it prints as machines.${peer.name}.command: echo "env PATH='$PATH' croft"`;
     return new PeerError(peer, 'failed', `cannot run "${peer.command}": ${last}`, hint);
   }
   const [, cause = last, hint] = /^error: (.*)(?:\n {2}(.*))?/m.exec(said) ?? [];

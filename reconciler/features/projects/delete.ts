@@ -58,7 +58,7 @@ export async function deleteProject(
     throw new CroftError(
       'conflict',
       `"${key}" holds work that is saved nowhere else: ${unsaved.join('; ')}`,
-      `Commit and push it, or delete it with --force: the trash then keeps it for ${KEPT_DAYS} days.`,
+      `Commit and push it, or force the deletion: the trash then keeps it for ${KEPT_DAYS} days.`,
     );
   }
 

@@ -6,5 +6,5 @@ export { deleteProject, undeleteProject } from './delete.ts';
 export { initWorkspace } from './init.ts';
 export { listProjects, type ProjectList, withAllProblems } from './list.ts';
 export { promoteProject } from './promote.ts';
-export { explainSettings } from './settings.ts';
+export { explainSettings, problemsOfSettings } from './settings.ts';
 export { archiveProject, unarchiveProject, updateProject } from './update.ts';

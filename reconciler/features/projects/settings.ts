@@ -1,8 +1,10 @@
 import { ROOT_KEY } from '../../../schema/names.ts';
+import type { Problem } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import { findWord } from '../../../schema/spelling.ts';
 import { PROJECT_FILE, SETTINGS_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
+import { withAllProblems } from './list.ts';
 
 export interface SettingRow {
   name: string;
@@ -48,4 +50,10 @@ function instanceRows(croft: Croft): SettingRow[] {
   return Object.entries(croft.tree.settings)
     .filter(([name]) => name !== 'defaults')
     .map(([name, value]) => ({ name, value, from: findWord(name, declared) ? SETTINGS_FILE : SOURCES['built-in'] }));
+}
+
+/** A project's problems with those of croft.yaml, which it inherits from. */
+export function problemsOfSettings(croft: Croft, project: Project): Problem[] {
+  const inherited = project.key === ROOT_KEY ? [] : (croft.tree.get(ROOT_KEY)?.problems ?? []);
+  return [...inherited.filter(({ file }) => file === SETTINGS_FILE), ...withAllProblems(croft, project).problems];
 }

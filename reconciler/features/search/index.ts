@@ -1,3 +1,3 @@
 /** Search: names, notes, files and chats, with no index. */
-export { search } from './search.ts';
+export { describeNoHits, search } from './search.ts';
 export { type Hit, marksOf } from './sources.ts';

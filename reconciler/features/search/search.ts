@@ -55,3 +55,11 @@ export async function* search(croft: Croft, text: string, options: SearchOptions
     }
   }
 }
+
+/** What to say where nothing was found. */
+export function describeNoHits(croft: Croft, key?: string): string {
+  const projects = key === undefined ? croft.tree.all() : [croft.tree.require(key)];
+  return projects.some((project) => project.workingDir !== project.contentDir)
+    ? 'Nothing matches. Checkouts are left out: use "git grep" in them.'
+    : 'Nothing matches.';
+}

@@ -9,6 +9,7 @@ import { CHANGELOG_FILE, chatsDir, CLAUDE_FILE, nestedCheckout, OVERVIEW_FILE } 
 import { textBlocks, walkFiles } from '../../adapters/tree/walk.ts';
 import type { Croft } from '../../croft.ts';
 import { type Chat, chatFile, listChats } from '../chats/index.ts';
+import { findLines, unwrap } from './lines.ts';
 
 export interface Hit {
   key: string;
@@ -46,6 +47,8 @@ export interface Scan {
 
 type Found = Hit | undefined;
 
+const PROSE = /\.(md|markdown|txt|rst)$/i;
+const MAX_WRAPPED_LINES = 4;
 const NOTES = [OVERVIEW_FILE, CHANGELOG_FILE, CLAUDE_FILE];
 
 export function* searchNames({ query }: Scan, { key, name, summary, domain, group }: Project): Generator<Found> {
@@ -61,9 +64,9 @@ function* searchFile({ query, onUnreadable }: Scan, project: Project, file: stri
   try {
     for (const block of textBlocks(path)) {
       const lines = shownText(file, block).split('\n');
-      for (const [index, text] of matches(query, block) ? lines.entries() : []) {
-        if (matches(query, text)) yield { ...place, line: first + index, text: excerpt(query, text) };
-      }
+      const reach = PROSE.test(file) ? MAX_WRAPPED_LINES : 1;
+      for (const { index, text } of matches(query, unwrap(lines)) ? findLines(query, lines, reach) : [])
+        yield { ...place, line: first + index, text: excerpt(query, text) };
       first += lines.length - 1;
       yield;
     }
@@ -108,10 +111,28 @@ async function* searchChat({ query, word, onUnreadable }: Scan, project: Project
   yield !isFound && matches(query, chat.title) ? { ...place, text: chat.title } : undefined;
 }
 
+/** One that cannot be read may match. Its search says why it cannot. */
+async function mayMatch({ query, word }: Scan, file: string): Promise<boolean> {
+  try {
+    for await (const { messages, titles } of messagesForward(file, word))
+      if ([...messages, ...titles].some(({ text }) => matches(query, text))) return true;
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** Newest first. A chat's title and time cost more than a search of it, so they are read only where it matches. */
 export async function* searchChats(scan: Scan, project: Project): AsyncGenerator<Found> {
-  const chats = await listChats(scan.croft, project.key).catch((error: unknown) => {
+  const { croft } = scan;
+  try {
+    const matching = new Set<string>();
+    for (const { id, file } of croft.chats.list(chatsDir(project))) {
+      if (await mayMatch(scan, file)) matching.add(id);
+      yield;
+    }
+    for (const chat of await listChats(croft, project.key, matching)) yield* searchChat(scan, project, chat);
+  } catch (error) {
     scan.onUnreadable(chatsDir(project), error);
-    return [];
-  });
-  for (const chat of chats) yield* searchChat(scan, project, chat);
+  }
 }

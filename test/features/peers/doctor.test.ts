@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { parseSettings } from '../../../schema/parse.ts';
 import type { Member } from '../../support/machines.ts';
@@ -18,9 +19,13 @@ it('says what keeps it from each machine, with Croft down on both', async () => 
   const settings = laptop.read('croft.yaml');
   const withEntry = (entry: string) => laptop.write('croft.yaml', `machines: { ${entry} }`);
   withEntry(`server: { command: no-such-croft }`);
-  expect(await serverChecks(laptop)).toMatchObject([
-    { status: 'error', fix: expect.stringContaining('machines.server.command') },
-  ]);
+  const [{ fix }] = await serverChecks(laptop);
+  const [, advice] = /machines\.server\.command: (.*)/.exec(fix)!;
+  const atLogin = { env: { PATH: `${server.dir}/bin:${server.env.PATH}` }, extendEnv: false };
+  withEntry(
+    `server: { root: ${server.root}, command: ${JSON.stringify((await execa('sh', ['-c', advice], atLogin)).stdout)} }`,
+  );
+  expect(await serverChecks(laptop)).toMatchObject([{ status: 'ok' }]);
   withEntry(`server: { command: ${server.dir}/bin/croft, root: "~/not here" }`);
   expect((await serverChecks(laptop))[0].message).toContain(`There is no workspace at ${server.home}/not here`);
   laptop.write('croft.yaml', settings.replace('server: {', 'box: { ssh: server,'));

@@ -46,6 +46,21 @@ describe('search', () => {
     expect(await find(box, query)).toMatchObject([{ chat: 'one', offset: expect.any(Number) }]);
   });
 
+  it('finds a sentence that is wrapped, but joins no two items of a list and no lines of code', async () => {
+    const text = 'Intro.\r\n\r\n> The old queen\r\n> left in\r\n> the spring.\r\n\r\n- queen\r\n- spring\r\n';
+    const box = await workspace({ 'bees/log.md': text, 'bees/count.py': 'queen = 1\nspring = 2\n' });
+    for (const query of ['"queen left in the spring"', 'spring queen'])
+      expect(await find(box, query)).toMatchObject([
+        { file: 'log.md', line: 3, text: expect.stringContaining('queen left in') },
+      ]);
+  });
+
+  it('says that checkouts are left out', async () => {
+    const box = await sandbox();
+    box.write('app/project.yaml', `path: ${await box.repo('code')}\n`);
+    expect((await box.run(['search', 'zeppelin'])).stderr).toContain('Checkouts are left out');
+  });
+
   it('gives names, then notes, files and chats, each once and under its own project', async () => {
     const box = await workspace({
       'queens/project.yaml': 'name: Rearing\n',
@@ -163,7 +178,7 @@ describe('search', () => {
 
   it('prints places that an editor can open, and says what it left out', async () => {
     const box = await workspace({ 'bees/a.md': 'wax \x1b[2J\nwax\n', 'bees/.chats/index.json': '{' });
-    appendRecords(box.path('bees/.chats/one.jsonl'), ...turn('hello'));
+    appendRecords(box.path('bees/.chats/one.jsonl'), ...turn('wax'));
     const first = await box.run(['search', 'wax', '--limit', '1']);
     expect(first).toMatchObject({ stdout: 'bees/a.md:1: wax [2J', stderr: expect.stringContaining('raise --limit') });
     expect((await box.run(['search', 'wax'])).stderr).toMatch(/Left out .*index.json is damaged/);

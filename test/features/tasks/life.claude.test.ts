@@ -10,7 +10,7 @@ import { taskBox } from '../../support/tasks.ts';
 const NOTIFY = { CROFT_NOTIFY: 'echo "$CROFT_EVENT $CROFT_AGENT" >> "$HOME/notices"' };
 
 it("takes a saved file to review and lands it, and leaves the person's checkout alone", async () => {
-  const box = await taskBox({ yaml: 'tasks: { check: test -f a.txt }', env: NOTIFY });
+  const box = await taskBox({ yaml: 'tasks: { check: test -f a.txt, stack: false }', env: NOTIFY });
   await box.inRepo('checkout', '-b', 'my-wip');
   await box.commit('wip.txt', 'unfinished\n');
   box.write(join(box.app, 'README.md'), 'not saved in git\n');

@@ -10,6 +10,8 @@ import { NOTICES } from './user-text.ts';
 export interface Said {
   /** One record's messages, without the results of tool calls. */
   messages: ChatMessage[];
+  /** What it would name the chat. */
+  titles: { text: string }[];
   /** Where the record starts in the chat's own file. For a subagent with a file of its own, that is its call. */
   start: number;
   /** The `before` of the page that ends with it. */
@@ -44,7 +46,12 @@ async function* saidIn(file: string, findSubagent: FindSubagent, mayHold?: Sieve
     const place = under ?? { start: record.start, end: record.end };
     const entries = record.side?.entries ?? record.entries;
     const messages = entries.flatMap((entry) => toMessage(entry, record) ?? []);
-    yield { messages, ...place, bySubagent: record.side !== undefined };
+    yield {
+      messages,
+      titles: entries.filter((entry) => entry.kind === 'title'),
+      ...place,
+      bySubagent: record.side !== undefined,
+    };
     for (const entry of entries) {
       if (entry.kind === 'call' && startsSubagent(entry)) running.set(entry.id, { call: entry, place });
       if (entry.kind !== 'result') continue;

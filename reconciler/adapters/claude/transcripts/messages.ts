@@ -10,7 +10,9 @@ const MAIN_ARGUMENTS = ['command', 'file_path', 'pattern', 'path', 'url', 'query
 const ROLES = { prompt: 'user', reply: 'assistant', notice: 'system', interrupted: 'system', error: 'system' } as const;
 
 function describeCall(name: string, input: unknown): string {
-  const main = MAIN_ARGUMENTS.map((key) => fieldsOf(input)[key]).find((value) => typeof value === 'string');
+  const { questions } = fieldsOf(input);
+  const asked = Array.isArray(questions) ? questions.map((each) => fieldsOf(each).question).join(' ') : undefined;
+  const main = [...MAIN_ARGUMENTS.map((key) => fieldsOf(input)[key]), asked].find((value) => typeof value === 'string');
   return oneLine(`${name} ${main ?? ''}`, 160);
 }
 
@@ -18,7 +20,7 @@ function describeCall(name: string, input: unknown): string {
 export function toMessage(entry: Entry, { at, start }: TranscriptRecord, result?: Result): ChatMessage | undefined {
   if (entry.kind === 'call') {
     const input = clip(JSON.stringify(entry.input ?? {}, null, 2), MAX_TOOL_TEXT);
-    const tool = { name: entry.name, input, result: result?.text, failed: result?.failed };
+    const tool = { name: entry.name, input, result: result?.text, failed: result?.failed, denied: result?.isDenied };
     return { role: 'tool', text: describeCall(entry.name, entry.input), at, offset: start, tool };
   }
   if (entry.kind === 'result' || entry.kind === 'title' || entry.kind === 'usage' || entry.kind === 'turn-end') {

@@ -88,6 +88,14 @@ async function addInline(reading: Reading, record: TranscriptRecord): Promise<vo
   else if (entries[0]?.kind === 'prompt') reading.byPrompt.set(entries[0].whole, thread);
 }
 
+function markResent(messages: ChatMessage[]): void {
+  for (const [at, message] of messages.entries()) {
+    const earlier = messages[at - 2];
+    const isRepeat = message.role === 'user' && earlier?.role === 'user' && earlier.text === message.text;
+    if (isRepeat && messages[at - 1]?.role === 'system') message.resent = true;
+  }
+}
+
 /** The newest messages before a byte offset. An older page also costs the links of the records that could rewind it. */
 export async function readPage(file: string, options: { before?: number; limit?: number } = {}): Promise<MessagePage> {
   const { before = Infinity, limit = PAGE_MESSAGES } = options;
@@ -110,7 +118,8 @@ export async function readPage(file: string, options: { before?: number; limit?:
   }
   const isRewound = await rewoundIn(file);
   for (const message of messages) if (await isRewound(message.offset)) message.rewound = true;
-  return { messages: messages.reverse(), before: older };
+  markResent(messages.reverse());
+  return { messages, before: older };
 }
 
 /** The `before` of the page that follows the one that ends here. Undefined where that is the newest. */

@@ -1,6 +1,13 @@
-import { spokenId } from '../../../../schema/names.ts';
+import { parseAgentId, spokenId } from '../../../../schema/names.ts';
 import { oneLine } from '../../../../schema/words.ts';
-import { cancelMessage, listMessages, readMessage, resendMessage } from '../../../features/agents/index.ts';
+import type { Croft } from '../../../croft.ts';
+import {
+  cancelMessage,
+  listMessages,
+  readMessage,
+  resendMessage,
+  splitAddress,
+} from '../../../features/agents/index.ts';
 import { refreshLooks, withOtherMessages } from '../../../features/peers/index.ts';
 import { ensureUp } from '../background.ts';
 import { openToWrite, type ReportOptions } from '../command.ts';
@@ -11,6 +18,15 @@ interface InboxOptions extends ReportOptions {
   cancel?: string;
   here?: boolean;
   resend?: string;
+}
+
+/** A project's name stands for all of its agents here, and not only for its lead. */
+async function recipientsAt(croft: Croft, address: string): Promise<(id: string) => boolean> {
+  const { key, agent } = splitAddress(croft, address.trim().toLowerCase(), undefined);
+  if (agent === undefined && address.trim() !== '' && croft.tree.read(key))
+    return (id) => parseAgentId(id)?.key === key;
+  const named = await namedAgent(croft, address);
+  return (id) => id === named.id;
 }
 
 export async function inboxCommand(address: string | undefined, options: InboxOptions): Promise<void> {
@@ -27,10 +43,8 @@ export async function inboxCommand(address: string | undefined, options: InboxOp
     return options.json ? printJson(sent) : print(`Message ${sent.id} is in the inbox of ${spokenId(sent.to)}.`);
   }
   await refreshLooks(croft);
-  const agent = address === undefined ? undefined : await namedAgent(croft, address);
-  const messages = withOtherMessages(croft, await listMessages(croft)).filter(
-    ({ to }) => agent === undefined || to === agent.id,
-  );
+  const isAsked = address === undefined ? () => true : await recipientsAt(croft, address);
+  const messages = withOtherMessages(croft, await listMessages(croft)).filter(({ to }) => isAsked(to));
   if (options.json) return printJson({ messages });
   if (messages.length === 0) return print('No message is waiting, and none has failed.');
   const rows = messages.map(({ id, to, state, words, reason }): Cell[] => [

@@ -8,16 +8,16 @@ import { remark } from '../output.ts';
 type Outcome = Answer | 'quit' | undefined;
 
 /** What is not a list of options' numbers is the person's own answer, and so is an option's own label. */
-function readChoice({ options, multiSelect }: Question, typed: string): string {
+function readChoice({ options, multiSelect }: Question, typed: string): string | string[] {
   const chosen = typed.split(/[\s,]+/).map((word) => (/^\d+$/.test(word) ? options[Number(word) - 1] : undefined));
   const isList = chosen.every(Boolean) && (multiSelect === true || chosen.length === 1);
-  return isList && !options.some(({ label }) => label === typed)
-    ? chosen.map((option) => option?.label).join(', ')
-    : typed;
+  if (!isList || options.some(({ label }) => label === typed)) return typed;
+  const labels = chosen.map((option) => option?.label ?? '');
+  return labels.length > 1 ? labels : (labels[0] ?? typed);
 }
 
 async function askQuestions(questions: Question[]): Promise<Outcome> {
-  const answers: [string, string][] = [];
+  const answers: [string, string | string[]][] = [];
   for (const each of questions) {
     remark(visible(each.question));
     const typed = await askLine(`${each.multiSelect ? 'Numbers' : 'A number'}, your own words, or Enter for not now:`);

@@ -39,7 +39,7 @@ function checkText({ message, sender, isCommand, files = [] }: Outgoing): void {
     throw new CroftError(
       'too_large',
       `The message is over ${MAX_MESSAGE_BYTES / 1000} KB`,
-      'Send it as a file, with --file.',
+      'Send it as an attached file.',
     );
   }
   if (isCommand && (!/^\/\S/.test(message.trim()) || files.length > 0))
