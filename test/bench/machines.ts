@@ -70,7 +70,8 @@ async function race(count: number, delay: number) {
   const end = performance.now() + RACE_MS;
   await Promise.all(
     boxes.map(async (box, at) => {
-      const [croft, terms] = [box.open(), { machine: `m${at}`, chat: '', round: 0, text: '' }];
+      const croft = box.open();
+      const terms = { machine: `m${at}`, chat: '', round: 0, text: '' };
       for (let n = 0; performance.now() < end; n++) {
         await fetchClaims(croft, 'app');
         const isWon = await swapClaim(croft, 'app', `task-${at}-${n}`, undefined, terms).catch(() => false);

@@ -1,15 +1,17 @@
-/** `npm run bench [sizes] [machines] [sandbox] [queue]`: measures workspaces of 10, 1,000 and 10,000 projects, and a fleet. Prints Markdown. */
+/** `npm run bench [night] [sizes] [machines] [sandbox] [queue]`: measures workspaces of 10, 1,000 and 10,000 projects, and a fleet. Prints Markdown. */
 import { cpus, totalmem } from 'node:os';
 import { launchChromium } from '../support/chromium.ts';
 import { measureMachines } from './machines.ts';
 import { cpuPercent, download, medians, quiet, residentMb } from './measure.ts';
+import { measureNight } from './night.ts';
 import { measureQueue } from './queue.ts';
 import { measureSandbox } from './sandbox.ts';
 import { saveToRequest } from './tasks.ts';
 import * as workloads from './workloads.ts';
 import { addFinishedTasks, generateWorkspace, slugOf } from './workspace.ts';
 
-const asked = process.argv.length > 2 ? process.argv.slice(2) : ['10', '1000', '10000', 'machines', 'sandbox', 'queue'];
+const asked =
+  process.argv.length > 2 ? process.argv.slice(2) : ['night', '10', '1000', '10000', 'machines', 'sandbox', 'queue'];
 const sizes = asked.filter((word) => /^\d+$/.test(word)).map(Number);
 const AGENTS_AT = 1000;
 
@@ -76,6 +78,7 @@ async function measure(projects: number, column: number) {
   }
 }
 
+if (asked.includes('night')) console.log(`A night of 30 tasks, Croft / a script: ${beside(await measureNight())}`);
 for (const [column, projects] of sizes.entries()) await measure(projects, column);
 const heading = ['Croft / floor', ...sizes.map((size) => `${size.toLocaleString('en')} projects`)];
 if (sizes.length > 0)

@@ -86,7 +86,8 @@ export async function newestChatPage(box: Machine, { url, pid }: Running) {
     appendTranscript(box.path(`${slugOf(1)}/.chats/${id}.jsonl`), megabytes);
     return () => timed(() => download(`${url}/p/${slugOf(1)}/chats/${id}/`));
   };
-  const [small, large] = [open(1), open(500)];
+  const small = open(1);
+  const large = open(500);
   await medians(21, small);
   const before = residentMb(pid);
   return [...(await medians(21, large, small)), residentMb(pid) - before];
@@ -122,7 +123,8 @@ export async function answerToRequest(box: Machine, { api }: Running, project: s
     const open = async () => (await api('GET', '/api/requests')).body.requests[0];
     await poll(open, 50);
     await sleep(1000);
-    const [{ id }, before] = [await open(), box.claude.requests.length];
+    const { id } = await open();
+    const before = box.claude.requests.length;
     const ms = await timed(async () => {
       await api('POST', `/api/requests/${id}`, { decision: 'allow' });
       await poll(() => box.claude.requests.slice(before).some(({ toolResult }) => toolResult));

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { markOf, sightOf } from '../../reconciler/features/tasks/wish.ts';
+import { digestOf, versionOf } from '../../reconciler/features/tasks/intent.ts';
 import { formatEntry, parseTask } from '../../schema/task.ts';
 import { type Machine, scratchMachine } from '../support/machine.ts';
 
@@ -57,12 +57,13 @@ export async function addFinishedTasks(box: Machine) {
     formatEntry(Date.UTC(2026, 0, 5, at), line),
   );
   for (let n = 0; n < 10_000; n++) {
-    const [slug, name] = [slugOf(200 + (n % 100)), `task-${n}`];
+    const slug = slugOf(200 + (n % 100));
+    const name = `task-${n}`;
     const keys = { branch: `croft/task/${name}`, head: 'a'.repeat(40), chat: randomUUID(), machine: 'here' };
     const text = `# Task ${n}\n\n${'A sentence that says what is to be done. '.repeat(8)}`;
     const source = `---\n${stringify({ status: 'done', ...keys })}---\n${text}\n\n## Result\n\n${entries.join('\n')}\n`;
     const file = parseTask(`${slug}/tasks/${name}.md`, source);
-    const state = { seen: [sightOf(file)], mark: markOf(file), attempts: 0, nudges: 0, chores: [] };
+    const state = { seen: [versionOf(file)], mark: digestOf(file), attempts: 0, nudges: 0, chores: [] };
     box.write(`${slug}/tasks/${name}.md`, source);
     box.write(
       `.git/croft/tasks/${slug}/${name}.json`,
