@@ -25,6 +25,14 @@ function run(program, ...args) {
 const has = (program, flag) => spawnSync(program, [flag], { stdio: 'ignore' }).status === 0;
 const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
+/** Debian enables these as it installs them. The tests start servers of their own. */
+const SERVICES = { 'openssh-server': 'ssh', 'redis-server': 'redis-server' };
+
+function disableService(name) {
+  spawnSync('update-rc.d', [name, 'disable'], { stdio: 'inherit' });
+  spawnSync('service', [name, 'stop'], { stdio: 'ignore' });
+}
+
 function installPrograms() {
   const isDebian = existsSync('/etc/debian_version');
   const present = {
@@ -52,6 +60,7 @@ function installPrograms() {
     const extras = missing.includes('chromium') ? ['chromium-headless-shell'] : [];
     if (missing.includes('gcc')) extras.push('libc6-dev');
     run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...missing, ...extras);
+    for (const program of missing) if (program in SERVICES) disableService(SERVICES[program]);
     return;
   }
   const installer = process.platform === 'darwin' ? 'brew install' : `sudo ${isDebian ? 'apt-get' : 'dnf'} install`;
