@@ -30,7 +30,8 @@ export function switchOff(trigger: string | undefined, drop: KeyPath): Verdict {
 }
 
 function judgeProjectValue(path: KeyPath): Verdict {
-  const [key, drop] = [String(path[0]), path.slice(0, 2)];
+  const key = String(path[0]);
+  const drop = path.slice(0, 2);
   if (findWord(key, AUTOMATION_KEYS)) return switchOff(path[1]?.toString(), drop);
   // A file from before Croft knew these keys may use them for a list or a note of its own.
   const isForeign = path.length === 1 && findWord(key, ['tasks', 'worktree']);

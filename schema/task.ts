@@ -149,7 +149,7 @@ export function asksForRevert({ status, entries }: Pick<TaskFile, 'status' | 'en
 }
 
 /** Tells an entry from the others, whatever a formatter has made of its marks and spaces. */
-export const markOfEntry = (entry: string): string => (entry.split('\n')[0] ?? '').replace(/[^\p{L}\p{N}]/gu, '');
+export const digestOfEntry = (entry: string): string => (entry.split('\n')[0] ?? '').replace(/[^\p{L}\p{N}]/gu, '');
 
 function readBody(body: string): Pick<TaskFile, 'text' | 'entries'> {
   const plain = body.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');

@@ -68,7 +68,8 @@ export class Passes {
 
   async #passProject(key: string): Promise<void> {
     const { tree, events, faults } = this.#croft;
-    const [touched, nudged] = [this.#touched.delete(key), this.#nudged.delete(key)];
+    const touched = this.#touched.delete(key);
+    const nudged = this.#nudged.delete(key);
     if (key === ROOT_KEY) this.#readSettings();
     const revision = tree.revision;
     const project = tree.read(key);

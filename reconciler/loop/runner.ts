@@ -99,7 +99,8 @@ export class Runner {
     try {
       const plan = await job.survey({ isLast: this.#pace.isLast, underWay });
       const wanted = [...plan.steps, ...underWay.values()].flat();
-      const [ids, subjects] = [new Set(wanted.map(idOf)), new Set(wanted.map(subjectOf))];
+      const ids = new Set(wanted.map(idOf));
+      const subjects = new Set(wanted.map(subjectOf));
       for (const id of progress.failures.keys()) if (!ids.has(id)) progress.failures.delete(id);
       for (const subject of progress.rounds.keys()) if (!subjects.has(subject)) progress.rounds.delete(subject);
       const busy = new Set([...underWay.values()].flat().flatMap(subjectsOf));

@@ -35,14 +35,16 @@ function showFiles(): void {
 }
 
 function setFiles(files: File[]): void {
-  const [field, list] = [picker(), new DataTransfer()];
+  const field = picker();
+  const list = new DataTransfer();
   for (const file of files) list.items.add(file);
   if (field) field.files = list.files;
   showFiles();
 }
 
 async function send({ to = '' }: Record<string, string>, form: HTMLFormElement): Promise<void> {
-  const [text, files] = [box().value, picked];
+  const text = box().value;
+  const files = picked;
   if (text.trim() === '' && files.length === 0) return box().focus();
   await request('POST', `/api/sessions/${to}/messages`, new FormData(form));
   // What was typed or picked meanwhile stays.

@@ -46,7 +46,8 @@ function fillIn(): URLSearchParams {
 function apply(): void {
   const asked = fillIn();
   const words = fold(asked.get('q') ?? '').split(' ');
-  const [status, tag] = [asked.get('status'), asked.get('tag')];
+  const status = asked.get('status');
+  const tag = asked.get('tag');
   const rows = all('.project');
   for (const row of rows) {
     const tags = all('.tag', row).map((each) => each.textContent);

@@ -41,7 +41,8 @@ function findWords(query: Query, { element, start, end }: Span): Span[] {
 }
 
 function toRange({ element, start, end }: Span): Range {
-  const [range, texts] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
+  const range = new Range();
+  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (let at = 0, node = texts.nextNode(); node && at < end; node = texts.nextNode()) {
     const length = node.nodeValue?.length ?? 0;
     if (at <= start && start < at + length) range.setStart(node, start - at);
@@ -79,7 +80,8 @@ function land(): void {
     around.push(element);
   for (const fold of around) if (fold instanceof HTMLDetailsElement) fold.open = true;
   for (const box of around) {
-    const [words, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
+    const words = range.getBoundingClientRect();
+    const frame = box.getBoundingClientRect();
     box.scrollBy(
       words.left > frame.right - 80 ? words.left - frame.left - frame.width / 3 : 0,
       words.top - frame.top - frame.height / 3,

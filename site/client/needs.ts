@@ -2,14 +2,14 @@
 import type { Task } from '../../reconciler/features/tasks/index.ts';
 import { taskPath } from '../../schema/addresses.ts';
 import type { MachineStatus } from '../../schema/machine-status.ts';
-import { parseAgentId, nameOfAgent, slugOf } from '../../schema/names.ts';
+import { nameOfAgent, parseAgentId, slugOf } from '../../schema/names.ts';
 import { needsPerson, type Session } from '../../schema/session.ts';
 import { plural } from '../../schema/words.ts';
 import { TASK_TONES } from '../lib/tasks.ts';
 import { all, fromTemplate, one, setText } from './dom.ts';
 import { paintRequests } from './requests.ts';
 import { paintSessions } from './session-list.ts';
-import type { Standing } from './socket.ts';
+import type { Snapshot } from './socket.ts';
 
 const MAX_NOTICES = 5;
 
@@ -38,7 +38,8 @@ export function noticeOfTask({ project, name, address, title, status, verdict, r
 
 function noticeOfMessages(id: string, count: number): Notice {
   const { key = '', agent = '' } = parseAgentId(id) ?? {};
-  const [name, text] = [`${slugOf(key)}/${nameOfAgent(agent)}`, `${plural(count, 'message')} to resend or dismiss`];
+  const name = `${slugOf(key)}/${nameOfAgent(agent)}`;
+  const text = `${plural(count, 'message')} to resend or dismiss`;
   return { href: '/status/#inbox', name, state: 'failed:', text, tone: 'failed' };
 }
 
@@ -77,7 +78,8 @@ function paintCallout(callout: HTMLElement, session: Session, here: string): voi
   paintRequests(one('.requests', callout), requests);
   one(':scope > .elsewhere', callout).hidden = status !== 'waiting' || isCarried || needsTrust === true;
 
-  const [screen, fold] = [one('.screen', callout), one<HTMLDetailsElement>(':scope > details', callout)];
+  const screen = one('.screen', callout);
+  const fold = one<HTMLDetailsElement>(':scope > details', callout);
   // Open on the project's own page, where there is room. After that it is the reader's to fold.
   if (screen.textContent === '') fold.open = document.body.dataset.project !== undefined;
   setText(screen, isCarried ? '' : (session.screen?.replace(/^\s*\n|\s+$/g, '') ?? ''));
@@ -105,7 +107,7 @@ function paintCount(agents: number, tasks: number, isAllKnown: boolean): void {
   document.title = `${count === 0 ? '' : `(${count}) `}${document.body.dataset.title}`;
 }
 
-export function paintNeeds({ sessions, tasks, failed, machine, machines }: Standing): void {
+export function paintNeeds({ sessions, tasks, failed, machine, machines }: Snapshot): void {
   const needy = sessions.filter(needsPerson);
   paintCount(
     new Set([...needy.map(({ session_id }) => session_id), ...Object.keys(failed)]).size,

@@ -3,7 +3,7 @@ import { agentPath, requestPath } from '../../schema/addresses.ts';
 import { needsPerson, type Session } from '../../schema/session.ts';
 import { all } from './dom.ts';
 import { noticeOfTask } from './needs.ts';
-import { onMessage, type Standing } from './socket.ts';
+import { onMessage, type Snapshot } from './socket.ts';
 import { onActions } from './work.ts';
 
 interface News {
@@ -20,7 +20,7 @@ function newsOfSession({ session_id, project, voice, address, status, reason, re
   return [{ tag: `${session_id} ${status}`, title, body: reason ?? '', href: agentPath(project, voice) }];
 }
 
-function newsOf({ sessions, tasks }: Standing): News[] {
+function newsOf({ sessions, tasks }: Snapshot): News[] {
   const ofTasks = tasks.map(noticeOfTask).map(({ name, state, text, href }) => ({
     tag: href + state,
     title: `${name} ${state.replace(':', '')}`,
@@ -51,8 +51,8 @@ export function enableNotifications(): void {
       await registration.showNotification(title, { tag, body, data: href, icon: '/assets/icon-512.png' });
     for (const shown of await registration.getNotifications()) if (!open.includes(shown.tag)) shown.close();
   };
-  onMessage('session_list', (standing) => {
-    const news = newsOf(standing);
+  onMessage('session_list', (snapshot) => {
+    const news = newsOf(snapshot);
     const fresh = news.filter(({ tag }) => known?.includes(tag) === false && !document.hasFocus());
     known = news.map(({ tag }) => tag);
     if (Notification.permission === 'granted') tell(fresh, known).catch(() => (worker = undefined));

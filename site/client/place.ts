@@ -36,7 +36,8 @@ export function keepingPlace(change: () => void): void {
   }
   const block = scrollY === 0 ? undefined : blockInView();
   if (!block) return change();
-  const [text, top] = [block.textContent, topOf(block)];
+  const text = block.textContent;
+  const top = topOf(block);
   change();
   const isSame = (each: Element): boolean => each.textContent === text;
   const candidates = block.isConnected && isSame(block) ? [block] : all(`main ${block.tagName}`).filter(isSame);

@@ -8,7 +8,7 @@ import { paintNeeds } from './needs.ts';
 import { keepingPlace } from './place.ts';
 import { onRender } from './refresh.ts';
 import { paintSessions } from './session-list.ts';
-import { onMessage, type Standing } from './socket.ts';
+import { onMessage, type Snapshot } from './socket.ts';
 
 const INVITATIONS: Partial<Record<SessionStatus, string>> = { stopped: 'Wake', suspended: 'Resume', failed: 'Retry' };
 const MAX_SLOTS = 28;
@@ -16,18 +16,18 @@ const MAX_SLOTS = 28;
 let here: string | undefined;
 
 export function showSessions(): void {
-  let standing: Standing | undefined;
-  const paint = (): void => standing && paintAll(standing);
+  let snapshot: Snapshot | undefined;
+  const paint = (): void => snapshot && paintAll(snapshot);
   onMessage('session_list', (message) => {
-    standing = message;
+    snapshot = message;
     keepingPlace(paint);
   });
   onRender(paint);
   document.addEventListener('visibilitychange', paint);
 }
 
-function paintAll(standing: Standing): void {
-  const { sessions, machine } = standing;
+function paintAll(snapshot: Snapshot): void {
+  const { sessions, machine } = snapshot;
   here = machine;
   const byId = new Map(sessions.map((session) => [session.session_id, session]));
   const sessionOf = (element: HTMLElement): Session | undefined => byId.get(element.dataset.session ?? '');
@@ -40,7 +40,7 @@ function paintAll(standing: Standing): void {
   const own = sessions.filter((session) => (session.machine ?? machine) === machine);
   for (const figure of all('[data-cap]')) paintCap(figure, own.filter(isRunning), own);
   paintCounts(running);
-  paintNeeds(standing);
+  paintNeeds(snapshot);
 }
 
 function describe({ status, unseen, pending, machine = here, lastSeen }: Session): string {

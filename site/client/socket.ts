@@ -3,7 +3,7 @@ import type { MachineStatus } from '../../schema/machine-status.ts';
 import type { Session } from '../../schema/session.ts';
 import { one } from './dom.ts';
 
-export interface Standing {
+export interface Snapshot {
   sessions: Session[];
   /** Those that need a person. */
   tasks: Task[];
@@ -19,7 +19,7 @@ interface Messages {
   open: object;
   project_changed: { project: string };
   /** Sent on connecting and after a switch too. `project` is the active one. */
-  session_list: Standing & { project: string };
+  session_list: Snapshot & { project: string };
   clone_progress: { project: string; text: string };
 }
 

@@ -72,7 +72,8 @@ function placeHeadings(tokens: Token[], { under = 1, anchors = true }: MarkdownO
   const open: string[] = [];
   const uses = new Map<string, number>();
   for (const [index, token] of tokens.entries()) {
-    const [content, close] = [tokens[index + 1], tokens[index + 2]];
+    const content = tokens[index + 1];
+    const close = tokens[index + 2];
     if (token.type !== 'heading_open' || !content || !close) continue;
     while ((open.at(-1) ?? '') >= token.tag) open.pop();
     open.push(token.tag);

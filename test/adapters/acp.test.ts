@@ -2,7 +2,7 @@ import { readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { callOf } from '../../reconciler/adapters/acp/calls.ts';
-import { furnishHome } from '../../reconciler/adapters/acp/home.ts';
+import { makeHome } from '../../reconciler/adapters/acp/home.ts';
 import { judge } from '../../reconciler/adapters/acp/rights.ts';
 import { enginesSchema, findEngine } from '../../schema/engines.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -40,12 +40,12 @@ it("gives a run the person's home, but for the engine's own folders, and follows
     box.write(join(box.home, file), file);
   const mine = { command: 'mine', settings: ['~/.local/share/mine/login', '~/.local/share/mine/more/settings'] };
   const spec = findEngine(enginesSchema.parse({ mine }), 'mine')!;
-  const furnish = () => furnishHome(own, spec, { XDG_DATA_HOME: join(box.home, 'data') }, box.home);
-  await furnish();
+  const setUpWorktree = () => makeHome(own, spec, { XDG_DATA_HOME: join(box.home, 'data') }, box.home);
+  await setUpWorktree();
   rmSync(join(own, '.local/share/mine/more'), { recursive: true });
   symlinkSync(join(box.home, 'kept'), join(own, '.local/share/mine/more'));
 
-  expect((await furnish()).env).toEqual({ HOME: own, XDG_DATA_HOME: join(own, '.local/share') });
+  expect((await setUpWorktree()).env).toEqual({ HOME: own, XDG_DATA_HOME: join(own, '.local/share') });
   expect(readdirSync(join(own, '.local/share/mine'))).toEqual(['login', 'more']);
   expect(['.nvm', '.local/share/mise'].map((path) => readlinkSync(join(own, path)))).toEqual(
     ['.nvm', 'data/mise'].map((path) => join(box.home, path)),

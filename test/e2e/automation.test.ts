@@ -114,11 +114,9 @@ describe('a 500 MB transcript with a half-written last line', () => {
       appendRecords(file, ...turn('Last words'), '{"type":"assistant","mess');
     }
 
-    const [listed, shown, swept] = [
-      await measure('chats', 'large'),
-      await measure('chats', 'large', 'chat'),
-      await measure('sweep', 'large'),
-    ];
+    const listed = await measure('chats', 'large');
+    const shown = await measure('chats', 'large', 'chat');
+    const swept = await measure('sweep', 'large');
     expect(listed.value.chats).toMatchObject([{ title: 'First words' }]);
     expect(shown.value.messages.at(-2)).toMatchObject({ text: 'Last words' });
     expect(swept.value).toMatchObject({ chats: 1, remaining: 0 });

@@ -44,7 +44,8 @@ describe('croft backup', () => {
 
   it('gives an empty remote the branch before the chats, since a host makes the first its default', async () => {
     const box = await workspace();
-    const [remote, received] = [join(box.dir, 'empty.git'), join(box.dir, 'received')];
+    const remote = join(box.dir, 'empty.git');
+    const received = join(box.dir, 'received');
     await box.git('init', '--bare', remote);
     box.script(join(remote, 'hooks/update'), `echo "$1" >> ${received}`);
     await box.git('remote', 'add', 'origin', remote);

@@ -77,7 +77,8 @@ describe('without working credentials', () => {
     const remote = await setUp(box);
     await box.git('remote', 'add', 'origin', remote.url('data.git'));
     box.write('restored/project.yaml', `repo: ${remote.url('hive')}\n`);
-    const [askpass, asked] = [join(box.dir, 'askpass'), join(box.dir, 'asked')];
+    const askpass = join(box.dir, 'askpass');
+    const asked = join(box.dir, 'asked');
     box.script(askpass, `touch ${asked}`);
     // With a day's patience, only a git that fails by itself lets the test end.
     const { api } = await box.up([], {
@@ -87,7 +88,8 @@ describe('without working credentials', () => {
       DISPLAY: ':scratch',
     });
 
-    const [error, hint] = [expect.stringMatching(cause), expect.stringMatching(fix)];
+    const error = expect.stringMatching(cause);
+    const hint = expect.stringMatching(fix);
     const created = await api('POST', '/api/projects', { name: 'bees', repo: remote.url('hive') });
     expect(created).toMatchObject({ status: 400, body: { error, hint } });
     expect((await api('POST', '/api/sync')).body).toMatchObject({ error, hint });

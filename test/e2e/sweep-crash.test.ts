@@ -26,7 +26,8 @@ describe('kill -9 during a sweep', () => {
   it(`loses nothing, repeats nothing and blocks nothing (seed ${SEED})`, async () => {
     const world = await automation();
     const { box } = world;
-    const [above, below] = ['# Bees\n\n## Curated notes\n\n', '\n## Mine\n\nKeep.\n'];
+    const above = '# Bees\n\n## Curated notes\n\n';
+    const below = '\n## Mine\n\nKeep.\n';
     world.project('bees');
     box.write('bees/CLAUDE.md', above + below);
     box.write('../killer.mjs', KILLER);

@@ -4,7 +4,7 @@ import { forgottenWords, givenUpWords, MODEL_MOVES } from './model/moves.ts';
 import { finish } from './model/tasks/finish.ts';
 import { MOVES, SHARED_MOVES } from './model/tasks/moves.ts';
 import { openTaskWorld, projectYaml, seedApp } from './model/tasks/world.ts';
-import { type Box, openWorld, type World, wordsIn, wordsInSnapshot, wordsOnDisk } from './model/world.ts';
+import { type Box, openWorld, wordsIn, wordsInSnapshot, wordsOnDisk, type World } from './model/world.ts';
 
 /** MODEL_SEEDS=100-199 runs other sequences, or more. */
 const [FIRST = 1, LAST = 4] = process.env.MODEL_SEEDS?.split('-').map(Number) ?? [];

@@ -102,7 +102,8 @@ it('offers no work for review that its commit lacks, and lands nothing by halves
     'nested',
     '@@run git init -q sub; touch sub/m top; echo two > src/a\n@@mend rm -rf sub; mkdir sub; touch sub/m',
   );
-  const [shut, nested] = [await box.arrives('shut', 'review'), await box.arrives('nested', 'review')];
+  const shut = await box.arrives('shut', 'review');
+  const nested = await box.arrives('nested', 'review');
   expect(box.source('shut')).toContain('lib/ cannot be read');
   expect(await box.inRepo('ls-tree', '-r', '--name-only', shut.head!)).toBe('lib/k\nsrc/a');
   expect(await box.inRepo('ls-tree', '-r', '--name-only', nested.head!)).toBe('src/a\nsub/m\ntop');

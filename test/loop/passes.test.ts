@@ -98,7 +98,9 @@ it('holds a step that must wait for a still file, while other steps go on', asyn
 });
 
 it('drops a step that was planned from a look taken while its subject was being worked on', async () => {
-  let [runs, looks, done] = [0, 0, false];
+  let runs = 0;
+  let looks = 0;
+  let done = false;
   let finishStep, finishLook;
   const run = async () => {
     runs++;

@@ -11,7 +11,8 @@ import { sandbox, until } from '../support/sandbox.ts';
 it('reports the arrival of a directory that it waits for, and nothing that is written beside it', async () => {
   const box = await sandbox({ init: false });
   box.write('state/first', '');
-  const [names, beside]: string[][] = [[], []];
+  const names: string[] = [];
+  const beside: string[] = [];
   const watcher = watchDir(box.path('state/limits'), (name) => names.push(name));
   onTestFinished(() => watcher.close());
   watcher.on('raw', (_event, name) => beside.push(name));
@@ -28,7 +29,8 @@ it('reports the arrival of a directory that it waits for, and nothing that is wr
 
 it('follows a directory whose parent is missing too', async () => {
   const box = await sandbox();
-  const [file, seen] = [box.path('../deep/down/wish'), []];
+  const file = box.path('../deep/down/wish');
+  const seen = [];
   let rescans = 0;
   const loop = new Loop(box.open(), {
     project: [{ name: 'rescans', survey: async () => (rescans++, { steps: [] }) }],

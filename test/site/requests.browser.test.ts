@@ -66,7 +66,8 @@ it('allows, denies, answers and approves on a phone, with a token and no termina
 it('clears a request that the terminal has answered, and tells a page that was too late', async () => {
   const box = await askingBox();
   const { url } = await box.up();
-  const [live, asleep] = [await openBrowser(), await openBrowser({ ...PHONE, expected: /409/ })];
+  const live = await openBrowser();
+  const asleep = await openBrowser({ ...PHONE, expected: /409/ });
   for (const page of [live, asleep]) await visit(page, url);
   const { message, request } = await box.provoke(bash('touch wanted'));
   await asleep.routeWebSocket('**/ws', () => {});

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import type { Croft } from '../../reconciler/croft.ts';
 import { chatFile } from '../../reconciler/features/chats/index.ts';
-import { tmuxEngine, type Engine } from '../../reconciler/features/engines/index.ts';
+import { type Engine, tmuxEngine } from '../../reconciler/features/engines/index.ts';
 import { prepareAssignment, runCommand } from '../../reconciler/features/runs/index.ts';
 import type { Assignment } from '../../reconciler/features/worktrees/index.ts';
 import type { AgentRequest, Answer } from '../../schema/request.ts';

@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { socketName } from '../../reconciler/adapters/tmux/socket.ts';
+import { suspend, wake } from '../../reconciler/features/agents/actions.ts';
 import { findAgent } from '../../reconciler/features/agents/address.ts';
 import { type MessageReport, readMessage } from '../../reconciler/features/agents/messages/report.ts';
 import { sendMessage } from '../../reconciler/features/agents/messages/send.ts';
 import { readSession } from '../../reconciler/features/agents/sessions.ts';
-import { suspend, wake } from '../../reconciler/features/agents/wishes.ts';
 import type { Session, SessionStatus } from '../../schema/session.ts';
 import type { Block } from './mock-api.ts';
 import { sandbox, type SandboxOptions, until } from './sandbox.ts';

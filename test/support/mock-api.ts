@@ -147,7 +147,8 @@ async function decide(turn: Turn, options: MockOptions, hold: () => Promise<void
 }
 
 function windowHeaders({ percent, resetsAt }: UsageWindow): Map<string, string> {
-  const [status, reset] = [percent === 100 ? 'rejected' : 'allowed', String(Math.ceil(resetsAt / 1000))];
+  const status = percent === 100 ? 'rejected' : 'allowed';
+  const reset = String(Math.ceil(resetsAt / 1000));
   const fields = {
     status,
     reset,

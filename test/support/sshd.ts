@@ -42,7 +42,8 @@ export async function startSshd(host: Machine) {
   // As root, sshd wants the empty folder that its system service would have made.
   if (uid === 0 && process.platform === 'linux') mkdirSync('/run/sshd', { recursive: true, mode: 0o755 });
   const hostKey = await makeKey(host);
-  const [config, authorizedKeys] = [`${hostKey}.conf`, `${hostKey}.authorized`];
+  const config = `${hostKey}.conf`;
+  const authorizedKeys = `${hostKey}.authorized`;
   host.write(authorizedKeys, '');
   host.write(
     config,

@@ -5,7 +5,7 @@ import { takeOwnership } from '../../reconciler/adapters/state/owner.ts';
 import type { Croft } from '../../reconciler/croft.ts';
 import { startDaemon } from '../../reconciler/doors/daemon.ts';
 import { trust } from '../../reconciler/features/agents/index.ts';
-import { tmuxEngine, type Engine } from '../../reconciler/features/engines/index.ts';
+import { type Engine, tmuxEngine } from '../../reconciler/features/engines/index.ts';
 import {
   listTasks,
   readTask,

@@ -29,7 +29,7 @@ export interface Home {
 
 const fromHome = (path: string): string => path.slice('~/'.length);
 
-export async function furnishHome(own: string, spec: EngineSpec, env: Command['env'], home: string): Promise<Home> {
+export async function makeHome(own: string, spec: EngineSpec, env: Command['env'], home: string): Promise<Home> {
   const files = [...spec.settings, ...(spec.login === undefined ? [] : [spec.login])].map(fromHome);
   const folders = [...new Set([...spec.state.map(fromHome), ...files.map(dirname)])].filter((path) => path !== '.');
   const moved = Object.entries(MOVED).filter(

@@ -128,7 +128,8 @@ export async function runStructured(claude: Claude, run: StructuredRun): Promise
   const env = { CLAUDE_CODE_MAX_RETRIES: '2', ...claude.env };
   const result = await print({ file: claude.bin, args, cwd: tmpdir(), env }, run.prompt, run);
   await run.onUsage?.(readModelUsage(result.modelUsage));
-  const [failure, refusal] = [failureOf(result), refusalIn(result)];
+  const failure = failureOf(result);
+  const refusal = refusalIn(result);
   if (failure) throw refusal ? new RefusalError(refusal) : new Error(failure);
   if (result.structured_output == null) throw new Error('The model gave no answer in the requested shape');
   return result.structured_output;

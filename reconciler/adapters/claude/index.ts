@@ -54,15 +54,15 @@ export {
 } from './links.ts';
 export { isLoggedOut, loginAdvice, payingVariable } from './login.ts';
 export {
-  clearErrand,
-  type Errand,
-  type ErrandState,
+  clearPluginMessage,
+  type PluginMessage,
+  type PluginMessageState,
   hasMod,
   installMod,
-  offerErrand,
-  readErrand,
-  takeErrand,
-  withdrawErrand,
+  offerPluginMessage,
+  readPluginMessage,
+  takePluginMessage,
+  withdrawPluginMessage,
 } from './mod.ts';
 export { RefusalError } from './refusals.ts';
 export { Reporter } from './reporter.ts';

@@ -37,7 +37,8 @@ const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '');
 
 /** Claude Code changes white space and wraps long pastes in tags, so an exact comparison would miss. */
 export function carries(prompt: string, sent: string): boolean {
-  const [taken, start] = [lettersOf(prompt.replace(/<\/?pasted_content\b[^>]*>/g, '')), lettersOf(sent)];
+  const taken = lettersOf(prompt.replace(/<\/?pasted_content\b[^>]*>/g, ''));
+  const start = lettersOf(sent);
   // "ok" or "1" is part of almost any prompt.
   return start.length < DISTINCTIVE_LENGTH ? taken === start : taken.includes(start.slice(0, MATCH_LENGTH));
 }

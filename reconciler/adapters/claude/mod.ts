@@ -9,14 +9,18 @@ import * as z from 'zod';
 import { makeDir, readText, unlessMissing, writeAtomic } from '../state/disk.ts';
 import { fingerprint } from '../state/stamp.ts';
 
-const [ALIVE, OFFERED, TAKEN, OUTCOME] = ['mod', 'offered.json', 'taken.json', 'outcome.json'];
+const ALIVE = 'mod';
+const OFFERED = 'offered.json';
+const TAKEN = 'taken.json';
+const OUTCOME = 'outcome.json';
 const POLL_MS = 100;
 const GAUGE_MS = 3000;
 
 const REGISTER = `
 let written;
 async function leaveGauge($) {
-  const [dir, chat] = [await $.env.get('CROFT_GAUGES'), await $.session.id()];
+  const dir = await $.env.get('CROFT_GAUGES');
+  const chat = await $.session.id();
   const { cost, rateLimits } = await $.session.usage();
   const gauge = JSON.stringify({ usd: cost?.usd, rateLimits });
   // A write would make the folder anew where the workspace has been moved.
@@ -38,10 +42,10 @@ export function register(on) {
     $.clock.every(${POLL_MS}, async () => {
       if (!(await $.fs.exists(dir + '/${OFFERED}'))) return;
       await $.fs.rename(dir + '/${OFFERED}', dir + '/${TAKEN}');
-      const errand = JSON.parse(await $.fs.read(dir + '/${TAKEN}'));
-      const { drop, error, text } = await carryOut(errand).catch((cause) => ({ error: String(cause) }));
-      const printed = errand.command === undefined ? undefined : text;
-      await $.fs.write(dir + '/${OUTCOME}', JSON.stringify({ id: errand.id, drop, error, printed }));
+      const message = JSON.parse(await $.fs.read(dir + '/${TAKEN}'));
+      const { drop, error, text } = await carryOut(message).catch((cause) => ({ error: String(cause) }));
+      const printed = message.command === undefined ? undefined : text;
+      await $.fs.write(dir + '/${OUTCOME}', JSON.stringify({ id: message.id, drop, error, printed }));
     });
     $.clock.every(${GAUGE_MS}, async () => {
       if (isInTurn) await leaveGauge($);
@@ -83,10 +87,10 @@ export async function installMod(
 /** False where mods are switched off, or Claude Code is too old for them. */
 export const hasMod = (dir: string): boolean => existsSync(join(dir, ALIVE));
 
-export type Errand = { id: string } & ({ text: string } | { command: string; args: string });
+export type PluginMessage = { id: string } & ({ text: string } | { command: string; args: string });
 
 /** `held`: it goes in when the session is next idle. `dropped`: Claude Code takes only a typed prompt now, as after Esc. */
-export type ErrandState =
+export type PluginMessageState =
   { state: 'held' | 'dropped' } | { state: 'done'; printed?: string } | { state: 'refused'; error: string };
 
 const report = z.object({
@@ -105,8 +109,8 @@ function readReport(file: string): z.infer<typeof report> | undefined {
   }
 }
 
-/** Undefined unless the mod has taken this errand. */
-export function readErrand(dir: string, id: string): ErrandState | undefined {
+/** Undefined unless the mod has taken this message. */
+export function readPluginMessage(dir: string, id: string): PluginMessageState | undefined {
   if (readReport(join(dir, TAKEN))?.id !== id) return undefined;
   const outcome = readReport(join(dir, OUTCOME));
   if (outcome?.id !== id) return { state: 'held' };
@@ -116,33 +120,33 @@ export function readErrand(dir: string, id: string): ErrandState | undefined {
   return outcome.drop === undefined ? { state: 'done', printed: outcome.printed } : { state: 'dropped' };
 }
 
-export function offerErrand(dir: string, errand: Errand): Promise<void> {
-  clearErrand(dir);
-  return writeAtomic(join(dir, OFFERED), JSON.stringify(errand));
+export function offerPluginMessage(dir: string, pluginMessage: PluginMessage): Promise<void> {
+  clearPluginMessage(dir);
+  return writeAtomic(join(dir, OFFERED), JSON.stringify(pluginMessage));
 }
 
-/** After this the mod has an errand, as `readErrand` tells, or never will. */
-export function withdrawErrand(dir: string): void {
+/** After this the mod has the message, as `readPluginMessage` tells, or never will. */
+export function withdrawPluginMessage(dir: string): void {
   unlessMissing(() => unlinkSync(join(dir, OFFERED)));
 }
 
 /** For the holder of another engine, which does what the mod does. */
 export const announceMod = (dir: string): void => writeFileSync(join(dir, ALIVE), '');
 
-/** Carries out the errand that is offered, if there is one. `carryOut` gives the reason if it cannot. */
-export function takeErrand(dir: string, carryOut: (errand: Errand) => string | undefined): void {
+/** Carries out the message that is offered, if there is one. `carryOut` gives the reason if it cannot. */
+export function takePluginMessage(dir: string, carryOut: (pluginMessage: PluginMessage) => string | undefined): void {
   const isTaken = unlessMissing(() => (renameSync(join(dir, OFFERED), join(dir, TAKEN)), true));
   if (!isTaken) return;
-  const errand = JSON.parse(readText(join(dir, TAKEN)) ?? '') as Errand;
-  writeFileSync(join(dir, OUTCOME), JSON.stringify({ id: errand.id, error: carryOut(errand) }));
+  const pluginMessage = JSON.parse(readText(join(dir, TAKEN)) ?? '') as PluginMessage;
+  writeFileSync(join(dir, OUTCOME), JSON.stringify({ id: pluginMessage.id, error: carryOut(pluginMessage) }));
 }
 
-export function clearErrand(dir: string): void {
+export function clearPluginMessage(dir: string): void {
   for (const file of [OFFERED, TAKEN, OUTCOME]) rmSync(join(dir, file), { force: true });
 }
 
 /** Before a start. */
 export function clearMod(dir: string): void {
   rmSync(join(dir, ALIVE), { force: true });
-  clearErrand(dir);
+  clearPluginMessage(dir);
 }

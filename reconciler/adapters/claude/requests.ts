@@ -21,13 +21,17 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { CroftError, hasCode } from '../../../schema/error.ts';
 import type { AgentRequest, Answer } from '../../../schema/request.ts';
+import { shellQuote } from '../shell/quote.ts';
 import { listNames, readText, unlessMissing } from '../state/disk.ts';
 import { poll } from '../state/process.ts';
-import { shellQuote } from '../shell/quote.ts';
 import { type Fields, idOf } from './transcripts/entries.ts';
 import { parseLine } from './transcripts/records.ts';
 
-const [REQUESTS, CALLS, ASKED, PIPE, ANSWER] = ['requests', 'calls.jsonl', 'asked.json', 'pipe', 'answer.json'];
+const REQUESTS = 'requests';
+const CALLS = 'calls.jsonl';
+const ASKED = 'asked.json';
+const PIPE = 'pipe';
+const ANSWER = 'answer.json';
 /** A call asks for permission before this many others have begun. */
 const RECENT_CALLS = 50;
 /** After this, an open dialog is left to the terminal, and a batch turn takes it for a refusal. */

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import lockfile from 'proper-lockfile';
 import writeFileAtomic from 'write-file-atomic';
 import { CroftError, messageOf } from '../../../schema/error.ts';
+import { StampedCache } from '../state/cache.ts';
 import { makeDir, readText } from '../state/disk.ts';
 import { stampOf } from '../state/stamp.ts';
 import type { Claude } from './home.ts';
@@ -42,13 +42,11 @@ function covers(config: Config, dir: string): boolean {
 }
 
 // The file can be megabytes, and every plan of a trigger asks.
-const configs = new LRUCache<string, Config>({ max: 4 });
+const configs = new StampedCache<Config>(4);
 
 function recentConfig(claude: ConfigPlace): Config {
-  const version = `${claude.configFile} ${stampOf([claude.configFile])}`;
-  const config = configs.get(version) ?? readConfig(claude);
-  configs.set(version, config);
-  return config;
+  const stamp = stampOf([claude.configFile]);
+  return configs.get(claude.configFile, stamp) ?? configs.set(claude.configFile, stamp, readConfig(claude));
 }
 
 export function isTrusted(claude: ConfigPlace, realDir: string): boolean {

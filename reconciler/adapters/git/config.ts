@@ -1,4 +1,5 @@
-import { stampedCache, stampOf } from '../state/stamp.ts';
+import { cachedReads } from '../state/cache.ts';
+import { stampOf } from '../state/stamp.ts';
 import { retryLocked } from './errors.ts';
 import { gitPath, readHead, sharedPath } from './paths.ts';
 import { type Env, git, gitRecords, type Repo, runGit } from './run.ts';
@@ -13,7 +14,7 @@ export interface Config {
 /** Adds one value of a key, or removes it. */
 export type ConfigEdit = { key: string; add: string } | { key: string; remove: string };
 
-const cached = stampedCache<Config>();
+const cached = cachedReads<Config>();
 
 export function readConfig(repo: Repo): Promise<Config> {
   const stamp = stampOf([sharedPath(repo.root, 'config'), gitPath(repo.root, 'reftable')]) + readHead(repo.root);

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../schema/error.ts';
+import { cachedReads } from '../state/cache.ts';
 import { listNames } from '../state/disk.ts';
-import { stampedCache, stampOf } from '../state/stamp.ts';
+import { stampOf } from '../state/stamp.ts';
 import { gitPath, readHead } from './paths.ts';
 import { type Env, git } from './run.ts';
 
@@ -14,7 +15,7 @@ const OPERATIONS = {
   BISECT_LOG: 'a bisect',
 };
 
-const cached = stampedCache<string>();
+const cached = cachedReads<string>();
 
 /** What git has left half done in a working tree, as a clause. */
 export function operationIn(root: string, names = listNames(gitPath(root))): string | undefined {

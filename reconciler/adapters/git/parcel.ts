@@ -24,7 +24,8 @@ const handedRef = (branch: string): string => `refs/croft/handed/${fingerprint(b
 /** Changes no file and no branch. Undefined where nothing has been committed yet. */
 export async function readTreeState(repo: Repo, detached: string): Promise<TreeState | undefined> {
   if (!(await hasCommit(repo, 'HEAD'))) return undefined;
-  const [head, tree] = [await git(repo, ['rev-parse', 'HEAD']), await workingTree(repo)];
+  const head = await git(repo, ['rev-parse', 'HEAD']);
+  const tree = await workingTree(repo);
   const branch = (await git(repo, ['branch', '--show-current'])) || detached;
   if (tree === (await treeOf(repo, head))) return { branch, head };
   const draft = await commitTree(repo, tree, [head], 'Uncommitted work');
@@ -74,7 +75,8 @@ export async function replaceLocalBranch(repo: Repo, branch: string, head: strin
 
 /** Makes a working tree as another stood. False, with nothing changed, if that would lose a commit or an edit. */
 export async function restoreTreeState(repo: Repo, { branch, head, draft }: TreeState): Promise<boolean> {
-  const [tree, tip] = [await workingTree(repo), await branchTip(repo, branch)];
+  const tree = await workingTree(repo);
+  const tip = await branchTip(repo, branch);
   const current = await git(repo, ['branch', '--show-current']);
   const known = ['HEAD', handedRef(current), draft ?? head];
   const isSafe = (await Promise.all(known.map((commit) => treeOf(repo, commit).catch(() => '')))).includes(tree);

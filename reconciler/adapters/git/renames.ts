@@ -11,7 +11,7 @@ export interface Rename {
 }
 
 /** One side of a merge may have removed the file and put it back, later than the other side renamed it. */
-async function standingRemoval(repo: Repo, path: string): Promise<string | undefined> {
+async function latestRemoval(repo: Repo, path: string): Promise<string | undefined> {
   const removals = await listCommits(repo, [literally(path)], { kind: 'D' });
   if (removals.length <= 1) return removals[0]?.id;
   const additions = await listCommits(repo, [literally(path)], { kind: 'A' });
@@ -27,7 +27,7 @@ export async function findRemoval(
   repo: Repo,
   path: string,
 ): Promise<{ commit: string; renames: Rename[] } | undefined> {
-  const commit = await standingRemoval(repo, path);
+  const commit = await latestRemoval(repo, path);
   if (commit === undefined) return undefined;
   const args = ['diff-tree', '-r', '-z', '-M30%', '--diff-filter=R', '--name-status', `${commit}^`, commit];
   const fields = await gitRecords(repo, args);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { cachedReads } from '../state/cache.ts';
 import { listNames } from '../state/disk.ts';
-import { stampedCache, stampOf } from '../state/stamp.ts';
+import { stampOf } from '../state/stamp.ts';
 import { gitPath } from './paths.ts';
 import { type GitOptions, gitRecords, type Repo, runGit } from './run.ts';
 
@@ -72,7 +73,7 @@ async function listByMode(repo: Repo, mode: string, options?: GitOptions): Promi
 export const listGitlinks = (repo: Repo, options?: GitOptions): Promise<string[]> =>
   listByMode(repo, '160000', options);
 
-const cachedLinks = stampedCache<string[]>();
+const cachedLinks = cachedReads<string[]>();
 
 /** The symbolic links that are tracked. */
 export function listLinks(repo: Repo): Promise<string[]> {

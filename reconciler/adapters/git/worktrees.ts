@@ -33,7 +33,8 @@ export function inRepoTurn<Result>({ root }: Repo, task: () => Promise<Result>):
 /** A worktree whose folder was deleted still claims its branch and its path. */
 async function forgetDeleted(repo: Repo, dir: string, branch: string | undefined): Promise<void> {
   if (listNames(sharedPath(repo.root, 'worktrees')).length === 0) return;
-  const [parent, name] = [dirname(dir), basename(dir)];
+  const parent = dirname(dir);
+  const name = basename(dir);
   for (const other of await listCheckouts(repo)) {
     const isFromBeforeMove = other.branch === branch && other.dir.endsWith(`/${basename(parent)}/${name}`);
     const isThisOne = other.dir === join(realPath(parent), name) || isFromBeforeMove;

@@ -65,7 +65,7 @@ export async function changePull(hub: Hub, mutation: Mutation, input: object): P
 }
 
 /** GitHub's editor saves other line ends. */
-export const bodyMarkOf = (body: string): string => fingerprint(body.replaceAll('\r', '').trim());
+export const digestOfBody = (body: string): string => fingerprint(body.replaceAll('\r', '').trim());
 
 export function createPull(
   repositoryId: string,
@@ -82,18 +82,18 @@ export function createPull(
   });
 }
 
-/** A body that a person has edited stays. `writtenBody` is the mark of the one that Croft wrote last. */
+/** A body that a person has edited stays. `writtenBody` is the digest of the one that Croft wrote last. */
 export async function updatePull(
   open: OpenPull,
   { into, base, title, body, isDraft }: Wanted,
   { writtenBody, isRetitled }: { writtenBody?: string; isRetitled?: boolean },
 ): Promise<string> {
   const pullRequestId = open.id;
-  const mark = bodyMarkOf(open.body);
+  const mark = digestOfBody(open.body);
   const changes = {
     ...(open.baseRefName !== base && { baseRefName: base }),
     ...(isRetitled && { title }),
-    ...(mark === writtenBody && mark !== bodyMarkOf(body) && { body }),
+    ...(mark === writtenBody && mark !== digestOfBody(body) && { body }),
   };
   if (Object.keys(changes).length > 0) await changePull(into, 'updatePullRequest', { pullRequestId, ...changes });
   if (open.isDraft && !isDraft) await changePull(into, 'markPullRequestReadyForReview', { pullRequestId });

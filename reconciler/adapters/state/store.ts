@@ -77,7 +77,8 @@ function openFile<Value>(declared: Declaration<Value>, path: string): StoreFile<
       withLock(path, () =>
         withLock(target.path, async () => {
           if (!existsSync(path)) return;
-          const [moved, own] = [file.salvage(), target.salvage()];
+          const moved = file.salvage();
+          const own = target.salvage();
           if (moved === undefined || own === undefined) return renameSync(path, target.path);
           await target.write(merge(moved, own));
           file.remove();

@@ -79,7 +79,8 @@ function replaceValue(text: string, map: YAMLMap, pair: Pair, value: unknown): S
 }
 
 function removePair(text: string, map: YAMLMap, pair: Pair): Splice {
-  const [start, end] = [startOf(pair.key), endOf(text, pair)];
+  const start = startOf(pair.key);
+  const end = endOf(text, pair);
   if (map.flow) return [start, end + (/^\s*,\s*/.exec(text.slice(end))?.[0].length ?? 0), ''];
   const next = text.indexOf('\n', end);
   return [lineStart(text, start), next < 0 ? text.length : next + 1, ''];

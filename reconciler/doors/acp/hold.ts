@@ -9,7 +9,14 @@ import { AnswerError, connect, type Connection, type Listener } from '../../adap
 import type { Plan } from '../../adapters/acp/plan.ts';
 import { openSession } from '../../adapters/acp/session.ts';
 import { Turn, type TurnEnd, type TurnListener } from '../../adapters/acp/turn.ts';
-import { callNameOf, ChatWriter, readChatEnd, readOutcome, Reporter, takeErrand } from '../../adapters/claude/index.ts';
+import {
+  callNameOf,
+  ChatWriter,
+  readChatEnd,
+  readOutcome,
+  Reporter,
+  takePluginMessage,
+} from '../../adapters/claude/index.ts';
 import { openScreen } from './screen.ts';
 import { followToolCalls } from './tool-calls.ts';
 
@@ -125,9 +132,9 @@ class Holder {
   #takePrompt({ program }: Running): string | undefined {
     let prompt = this.#typed.shift();
     if (prompt !== undefined) return prompt;
-    takeErrand(this.#plan.signalsDir, (errand) => {
-      if (!('text' in errand)) return `${program} takes no command from Croft`;
-      prompt = errand.text;
+    takePluginMessage(this.#plan.signalsDir, (pluginMessage) => {
+      if (!('text' in pluginMessage)) return `${program} takes no command from Croft`;
+      prompt = pluginMessage.text;
       return undefined;
     });
     return prompt;

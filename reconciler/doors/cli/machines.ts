@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { addCommand, addReport, openAnywhere, type RootOptions } from './command.ts';
 
 export function addMachineCommands(program: Command): void {
-  const [relay, moves] = [() => import('./machines/relay.ts'), () => import('./machines/move.ts')];
+  const relay = () => import('./machines/relay.ts');
+  const moves = () => import('./machines/move.ts');
 
   addReport(
     program,

@@ -51,7 +51,8 @@ export function createApp(services: Services, guard: Guard): Hono<AppEnv> {
     c.env.outgoing.setHeader('x-content-type-options', 'nosniff');
     return next();
   });
-  const [usual, upload] = [limitBody(1), limitBody(100)];
+  const usual = limitBody(1);
+  const upload = limitBody(100);
   app.on(['POST', 'PUT', 'DELETE'], '*', (c, next) =>
     (UPLOAD.test(c.req.path) && guard.isLoggedIn(c.env.incoming) ? upload : usual)(c, next),
   );

@@ -1,7 +1,7 @@
 /** All that a template is given. It reads nothing itself, so a page is a function of this. */
 import { hintOf, messageOf } from '../../../schema/error.ts';
 import type { Project } from '../../../schema/project.ts';
-import type { PageData } from './load.ts';
+import type { PageData } from './loaders.ts';
 import type { PageRoute, Route, WorkspaceRoute } from './routes.ts';
 
 export type View = keyof PageData;

@@ -41,7 +41,8 @@ function chatOf(croft: Croft, project: Project, session: Session): string | unde
 }
 
 async function loadSession({ croft, sessions }: Services, project: Project, session: Session): Promise<Conversation> {
-  const [{ session_id: id, voice: name, machine }, chat] = [session, chatOf(croft, project, session)];
+  const { session_id: id, voice: name, machine } = session;
+  const chat = chatOf(croft, project, session);
   const messages = withOtherMessages(croft, await listMessages(croft, sessions)).filter(({ to }) => to === id);
   const unlessUnbegun = (error: unknown): undefined => {
     if (!(error instanceof CroftError) || error.code !== 'not_found') throw error;

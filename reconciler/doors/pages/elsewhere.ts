@@ -14,7 +14,7 @@ import {
   readTaskLog,
   requireTask,
   type TaskDetail,
-  type TaskStanding,
+  type TaskState,
 } from '../../features/tasks/index.ts';
 import { readCountedChat } from '../../features/usage/index.ts';
 import type { Services } from '../services.ts';
@@ -48,7 +48,7 @@ async function loadPart<Body>(
   project: Project,
   name: string,
   path: string,
-  read: (standing: TaskStanding) => Body | Promise<Body>,
+  read: (taskState: TaskState) => Body | Promise<Body>,
 ): Promise<Body> {
   const peer = await placeTask(croft, project, name);
   const there = await fetchFrom<Body>(croft, peer, project, `tasks/${encodeURIComponent(name)}/${path}`);
@@ -60,8 +60,8 @@ export function loadTaskFile(
   project: Project,
   { name, file, page = 1 }: { name: string; file: string; page?: number },
 ): Promise<{ file: ShownFile }> {
-  return loadPart(services, project, name, `diff?path=${encodeURIComponent(file)}&page=${page}`, async (standing) => ({
-    file: await readTaskFileDiff(services.croft, standing, file, page),
+  return loadPart(services, project, name, `diff?path=${encodeURIComponent(file)}&page=${page}`, async (taskState) => ({
+    file: await readTaskFileDiff(services.croft, taskState, file, page),
   }));
 }
 
@@ -70,8 +70,8 @@ export function loadTaskCommit(
   project: Project,
   { name, id }: { name: string; id: string },
 ): ReturnType<typeof readTaskCommit> {
-  return loadPart(services, project, name, `commits/${encodeURIComponent(id)}`, (standing) =>
-    readTaskCommit(services.croft, standing, id),
+  return loadPart(services, project, name, `commits/${encodeURIComponent(id)}`, (taskState) =>
+    readTaskCommit(services.croft, taskState, id),
   );
 }
 
@@ -80,7 +80,7 @@ export function loadTaskLog(
   project: Project,
   { name }: { name: string },
 ): Promise<{ log: string }> {
-  return loadPart(services, project, name, 'log', (standing) => ({ log: readTaskLog(services.croft, standing) }));
+  return loadPart(services, project, name, 'log', (taskState) => ({ log: readTaskLog(services.croft, taskState) }));
 }
 
 export type Said = Awaited<ReturnType<typeof readCountedChat>>;

@@ -1,6 +1,7 @@
 /** Which pages are generated ahead of a request, and what each is made from. */
 import { hash } from 'node:crypto';
 import type { Project } from '../../../schema/project.ts';
+import { oncePerObject } from '../../adapters/state/cache.ts';
 import type { Croft } from '../../croft.ts';
 import { noteVersion } from '../../features/notes/index.ts';
 import { problemsOfSettings, withAllProblems } from '../../features/projects/index.ts';
@@ -13,13 +14,8 @@ import type { GeneratedPage } from './store.ts';
 const PROJECT_VIEWS = ['overview', 'changelog', 'settings'] as const;
 const SHARED_VIEWS = ['home', 'manage'] as const;
 
-const digests = new WeakMap<object, string>();
-
-/** For values that are replaced and never modified. No page shows `hasOverview`: the overview goes by the file. */
-function digestOf(value: object): string {
-  if (!digests.has(value)) digests.set(value, hash('sha1', JSON.stringify({ ...value, hasOverview: undefined })));
-  return digests.get(value) ?? '';
-}
+/** No page shows `hasOverview`: the overview goes by the file. */
+const digestOf = oncePerObject((value: object) => hash('sha1', JSON.stringify({ ...value, hasOverview: undefined })));
 
 function describe(services: Services, route: PageRoute, inputs: unknown[]): GeneratedPage {
   return {
@@ -33,7 +29,8 @@ function describe(services: Services, route: PageRoute, inputs: unknown[]): Gene
 }
 
 function projectPage(services: Services, project: Project, view: (typeof PROJECT_VIEWS)[number]): GeneratedPage {
-  const [{ croft }, { key }] = [services, project];
+  const { croft } = services;
+  const { key } = project;
   const inputs: unknown[] = [digestOf(project), withAllProblems(croft, project).problems];
   if (view === 'settings')
     inputs.push(digestOf(croft.tree.declared(key)), digestOf(croft.tree.settings), problemsOfSettings(croft, project));

@@ -1,7 +1,7 @@
 /** The generated pages on disk. Each ends in a stamp of what it was made from, so it is its own record. */
 import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { LRUCache } from 'lru-cache';
+import { StampedCache } from '../../adapters/state/cache.ts';
 import { makeDir, unlessMissing } from '../../adapters/state/disk.ts';
 
 export interface GeneratedPage {
@@ -21,10 +21,7 @@ export class PageStore {
   /** How many requests it has answered. */
   served = 0;
   readonly #stamps = new Map<string, string>();
-  readonly #inMemory = new LRUCache<string, { stamp: string; bytes: Buffer<ArrayBuffer> }>({
-    maxSize: MAX_MEMORY_BYTES,
-    sizeCalculation: ({ bytes }) => bytes.length,
-  });
+  readonly #inMemory = new StampedCache<Buffer<ArrayBuffer>>(MAX_MEMORY_BYTES, ({ length }) => length);
 
   constructor(stateDir: string) {
     this.dir = join(stateDir, 'site');
@@ -38,11 +35,8 @@ export class PageStore {
   /** The page's bytes, generated first if its file is missing or stale. */
   async serve(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {
     this.served++;
-    const known = this.#inMemory.get(page.file);
-    if (known?.stamp === page.stamp) return known.bytes;
-    const bytes = this.#read(page) ?? (await this.generate(page));
-    this.#inMemory.set(page.file, { stamp: page.stamp, bytes });
-    return bytes;
+    const known = this.#inMemory.get(page.file, page.stamp);
+    return known ?? this.#inMemory.set(page.file, page.stamp, this.#read(page) ?? (await this.generate(page)));
   }
 
   async generate(page: GeneratedPage): Promise<Buffer<ArrayBuffer>> {

@@ -2,10 +2,10 @@ import { statSync } from 'node:fs';
 import { CroftError } from '../../../schema/error.ts';
 import { accountName } from '../../../schema/inheritable.ts';
 import { parseInput } from '../../../schema/issues.ts';
-import { readAccounts, setAccount } from '../../adapters/state/accounts.ts';
 import { shellQuote } from '../../adapters/shell/quote.ts';
+import { readAccounts, setAccount } from '../../adapters/state/accounts.ts';
 import type { Croft } from '../../croft.ts';
-import { endBackoffs } from './wishes.ts';
+import { endBackoffs } from './actions.ts';
 
 /** Says which Claude config directory an `account` name stands for on this machine. With no `dir`, none. */
 export async function mapAccount(croft: Croft, given: string, dir: string | undefined): Promise<void> {

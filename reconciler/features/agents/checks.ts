@@ -28,10 +28,8 @@ function checkChatsFolder(project: Project): Problem[] {
     if (lstatSync(dir, { throwIfNoEntry: false })) accessSync(dir, constants.W_OK | constants.X_OK);
     return [];
   } catch {
-    const [file, message] = [
-      fileIn(project.key, CHATS_DIR),
-      'it is not a folder that can be written, so no turn is recorded',
-    ];
+    const file = fileIn(project.key, CHATS_DIR);
+    const message = 'it is not a folder that can be written, so no turn is recorded';
     return [problemIn(file, 'warning', 'chats_unwritable', message, 'Check what it is, and its permissions.')];
   }
 }

@@ -2,7 +2,7 @@
 import type { Agent, Project } from '../../../schema/project.ts';
 import type { Settings } from '../../../schema/settings.ts';
 import type { Timings } from '../../../schema/timings.ts';
-import type { Activity, ErrandState, HookedRequest, Signals } from '../../adapters/claude/index.ts';
+import type { Activity, HookedRequest, PluginMessageState, Signals } from '../../adapters/claude/index.ts';
 import type { Label } from '../../adapters/tmux/label.ts';
 import type { Pane } from '../../adapters/tmux/panes.ts';
 import type { Hold } from '../runs/index.ts';
@@ -37,7 +37,7 @@ export interface ObservedAgent {
   /** That message is still `pending`, but has gone in. */
   hasTaken?: boolean;
   /** What the mod in its process has done with that message. */
-  errand?: ErrandState;
+  pluginMessage?: PluginMessageState;
   /** The API refuses its account. */
   refusal?: Hold;
   /** How often Claude Code has sent its latest request, while it gets no answer. */

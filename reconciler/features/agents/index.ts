@@ -19,4 +19,4 @@ export { sendMessage, type Sent } from './messages/send.ts';
 export { appoint, dismissAgent, instruct, parkAgent, undelivered } from './posts.ts';
 export { readRecord } from './records.ts';
 export { readOpenRequests, readSession, Sessions } from './sessions.ts';
-export { currentChat, resumeAfterMove, markSeen, suspend, trust, wake } from './wishes.ts';
+export { currentChat, resumeAfterMove, markSeen, suspend, trust, wake } from './actions.ts';

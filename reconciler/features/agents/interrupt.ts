@@ -3,6 +3,7 @@ import { CroftError } from '../../../schema/error.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import { poll } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
+import { suspend } from './actions.ts';
 import type { NamedAgent } from './address.ts';
 import { hasProcess, type RunningAgent } from './fleet.ts';
 import { listOpen } from './messages/inbox.ts';
@@ -10,7 +11,6 @@ import { observeFleet } from './observe.ts';
 import { updateRecord } from './records.ts';
 import { phaseOf } from './rules.ts';
 import { terminalOf } from './terminal.ts';
-import { suspend } from './wishes.ts';
 
 const PATIENCE_MS = 10_000;
 const SUSPEND = 'Suspending the agent ends its subagents and commands too.';

@@ -1,4 +1,4 @@
-/** What becomes of agents' wishes, messages and processes when their project moves or ends. */
+/** What becomes of agents' records, messages and processes when their project moves or ends. */
 
 import { agentId, parseAgentId } from '../../../schema/names.ts';
 import { listPanes, removeSession } from '../../adapters/tmux/panes.ts';

@@ -6,12 +6,13 @@ import {
   countTries,
   hasStash,
   openQuestion,
-  readErrand,
   readInputBox,
+  readPluginMessage,
   readSignals,
   transcriptFolder,
 } from '../../adapters/claude/index.ts';
 import { repoHold } from '../../adapters/git/hold.ts';
+import { oncePerObject } from '../../adapters/state/cache.ts';
 import { readScreen } from '../../adapters/tmux/keys.ts';
 import { lastLines, listPanes, type Pane } from '../../adapters/tmux/panes.ts';
 import type { Croft } from '../../croft.ts';
@@ -22,7 +23,7 @@ import { observeAsking } from './asking.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
 import { hasArrived } from './messages/arrival.ts';
 import { type Address, isUnderWay, listOpen, type Message, readOpen } from './messages/inbox.ts';
-import { activityOf, assignmentOf, configOf, homeOf, outfitOf, transcriptOf } from './process.ts';
+import { activityOf, assignmentOf, configOf, homeOf, runOptionsOf, transcriptOf } from './process.ts';
 import { listRecordIds, readRecord, runDir } from './records.ts';
 import { causeOf, causeOfMessage, mayBeAsking, wasRefused } from './rules.ts';
 
@@ -30,17 +31,11 @@ const COPY_INTERVAL_MS = 4000;
 const USUAL_ANSWER_MS = 1500;
 const SCREEN_LINES = 24;
 
-const alwaysIds = new WeakMap<Project[], string[]>();
-
-function listAlwaysIds(projects: Project[]): string[] {
-  const ids =
-    alwaysIds.get(projects) ??
-    projects.flatMap(({ key, agents }) =>
-      Object.keys(agents).flatMap((name) => (agents[name]?.run === 'always' ? [agentId(key, name)] : [])),
-    );
-  alwaysIds.set(projects, ids);
-  return ids;
-}
+const listAlwaysIds = oncePerObject((projects: Project[]) =>
+  projects.flatMap(({ key, agents }) =>
+    Object.keys(agents).flatMap((name) => (agents[name]?.run === 'always' ? [agentId(key, name)] : [])),
+  ),
+);
 
 async function isUnfiled(
   croft: Croft,
@@ -84,7 +79,7 @@ async function observeProcess(croft: Croft, agent: RunningAgent): Promise<void> 
   if (!config) return;
   agent.outdated =
     pane.label.fingerprint !==
-    fingerprintOf(croft, assignmentOf(project, agent.name, agent.record), outfitOf(croft, agent, config));
+    fingerprintOf(croft, assignmentOf(project, agent.name, agent.record), runOptionsOf(croft, agent, config));
   const isSentElsewhere = agent.message !== undefined && agent.record.sentTo?.[agent.message.id] !== undefined;
   if (((agent.outdated || agent.missesTurns || isSentElsewhere) && pane.attached) || wasRefused(agent)) {
     const screen = await readScreen(croft.tmux, pane);
@@ -126,7 +121,7 @@ async function observeAgent(croft: Croft, agent: ObservedAgent, inbox: Address[]
   if (!hasProcess(agent) && !agent.record.running && !agent.message && !agent.pane?.label.batch) return;
   agent.signals = readSignals(runDir(croft.stateDir, agent.id));
   agent.chat = agent.signals.chat;
-  agent.errand = agent.message && readErrand(runDir(croft.stateDir, agent.id), agent.message.id);
+  agent.pluginMessage = agent.message && readPluginMessage(runDir(croft.stateDir, agent.id), agent.message.id);
   if (agent.record.post?.engine === undefined) agent.refusal = agent.project && limitHold(croft, agent.project);
   if (hasProcess(agent)) await observeProcess(croft, agent);
   agent.asking = await observeAsking(croft, agent);

@@ -6,7 +6,6 @@ import { assignmentOf } from './process.ts';
 import { isVacant } from './records.ts';
 import {
   backgroundEndsAt,
-  banOf,
   isAnswered,
   isExpendable,
   isListening,
@@ -15,6 +14,7 @@ import {
   waitsInVain,
   wantedChat,
   wasRefused,
+  whyBarred,
 } from './rules.ts';
 import { fileChat, relink } from './steps/chats.ts';
 import { confirm, deliver } from './steps/deliver.ts';
@@ -48,8 +48,8 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   const { project, record } = agent;
   const phase = phaseOf(agent, now);
   const isAtRest = phase === 'idle' || phase === 'blocked';
-  const heir = fleet.agents.find(({ key, name }) => key === record.movedTo && name === agent.name);
-  if ((heir ?? agent).record.suspended) return suspendStep(agent, 'you asked for it');
+  const renamed = fleet.agents.find(({ key, name }) => key === record.movedTo && name === agent.name);
+  if ((renamed ?? agent).record.suspended) return suspendStep(agent, 'you asked for it');
   if (isInWrongChat(agent, fleet, now) && isAtRest) {
     if (record.wake) return suspendStep(agent, 'another chat was asked for');
     if (!agent.hasDraft) return suspendStep(agent, 'a message was sent to another chat');
@@ -66,14 +66,14 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   if (fleet.repoHold || project?.held !== undefined) return undefined;
 
   const afterEdit = (step: Step): Step => ({ ...step, settle: agent.key });
-  const ban = banOf(agent);
+  const barred = whyBarred(agent);
   // Only archiving cuts a turn short: the rest can be a slip of the hand, a `mv`, or an old branch.
   // And a confined agent can do nothing more once the folders of its policy have moved.
   const isShutOut =
     agent.movedTo &&
     isConfined({ project: agent.movedTo, role: assignmentOf(agent.movedTo, agent.name, agent.record).role });
   const mayStop = phase !== 'working' || project?.status === 'archived' || isShutOut;
-  if (ban) return mayStop ? afterEdit(suspendStep(agent, ban)) : undefined;
+  if (barred) return mayStop ? afterEdit(suspendStep(agent, barred)) : undefined;
   if (!project || project.orphaned)
     return isAtRest ? afterEdit(suspendStep(agent, 'its project.yaml is missing')) : undefined;
   if (agent.pane.label.always && !startsByItself(project, fleet.machine) && isExpendable(agent, fleet, now)) {
@@ -94,17 +94,18 @@ function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | und
   const isWakeMet = record.wake !== undefined && (record.wake.chat ?? agent.chat) === agent.chat;
   if (!record.running || (isWakeMet && !agent.pane.label.batch && phaseOf(agent, now) !== 'leaving'))
     return adopt(agent);
-  const isDue = message?.state === 'pending' && agent.errand?.state !== 'held' && !messageWait(agent, fleet, now);
+  const isDue =
+    message?.state === 'pending' && agent.pluginMessage?.state !== 'held' && !messageWait(agent, fleet, now);
   return isDue && isListening(agent, now) ? deliver(agent, message) : undefined;
 }
 
 function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {
-  const ban = banOf(agent);
+  const barred = whyBarred(agent);
   const { pane, message, record, project, config } = agent;
   if (project && isVacant(record) && !pane) return undefined;
   // The record of a project that has gone is kept, in case it comes back.
   const hasLeftovers = pane || message || record.wake || record.failure || record.movedTo || (project && !config);
-  return ban && hasLeftovers && !fleet.repoHold ? { ...retire(agent, ban), settle: agent.key } : undefined;
+  return barred && hasLeftovers && !fleet.repoHold ? { ...retire(agent, barred), settle: agent.key } : undefined;
 }
 
 /** The next thing to do for one agent. Starts and idle suspensions are planned over the whole fleet instead. */

@@ -96,7 +96,7 @@ function nextLook(agent: ObservedAgent, fleet: Fleet, now: number): number {
     return wait ? ((agent.refusal ? undefined : wait.until) ?? now + fleet.timings.pollMs) : Infinity;
   }
 
-  if (agent.errand?.state === 'held' || isRequestInFlux(agent, now)) return now + SOON_MS;
+  if (agent.pluginMessage?.state === 'held' || isRequestInFlux(agent, now)) return now + SOON_MS;
   return Math.min(
     now + pollDelay(agent, now),
     agent.refusal ? Infinity : (messageWait(agent, fleet, now)?.until ?? Infinity),

@@ -8,7 +8,7 @@ import { type Fleet, hasProcess, type ObservedAgent } from './fleet.ts';
 import { addMessage, closeMessage, findTagged, listOpen, readOpen, readReceipt } from './messages/inbox.ts';
 import { type AgentRecord, isVacant, type Post, readRecord, updateRecord } from './records.ts';
 import { phaseOf } from './rules.ts';
-import { standingOf } from './status.ts';
+import { statusOfAgent } from './status.ts';
 
 export interface Progress {
   /** `parked`: its task needs nothing of it. `closed`: it has no post any more. `vacant`: only its messages are left. */
@@ -48,7 +48,7 @@ function phaseOfRun(agent: ObservedAgent, fleet: Fleet, now: number): Progress['
 /** By agent id, for the agents of tasks. */
 export function progressOf(fleet: Fleet, now: number): Map<string, Progress> {
   const describe = (agent: ObservedAgent): Progress => {
-    const { status, reason } = standingOf(agent, fleet, now);
+    const { status, reason } = statusOfAgent(agent, fleet, now);
     const phase = hasProcess(agent) ? phaseOf(agent, now) : undefined;
     return {
       ...stateOfPost(agent.record),

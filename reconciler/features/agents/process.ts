@@ -14,7 +14,7 @@ import type { Label } from '../../adapters/tmux/label.ts';
 import type { Pane } from '../../adapters/tmux/panes.ts';
 import type { Croft } from '../../croft.ts';
 import { chatFile } from '../chats/index.ts';
-import type { Outfit } from '../runs/index.ts';
+import type { RunOptions } from '../runs/index.ts';
 import { type Assignment, reviewAssignment, rosterAssignment, taskAssignment } from '../worktrees/index.ts';
 import type { ObservedAgent } from './fleet.ts';
 import { type AgentRecord, runDir } from './records.ts';
@@ -59,11 +59,11 @@ export function assignmentOf(project: Project, name: string, { post }: AgentReco
   return isReviewer(name) ? reviewAssignment(project, task) : taskAssignment(project, task, post ?? {});
 }
 
-export function outfitOf(
+export function runOptionsOf(
   croft: Croft,
   { id, name, record }: ObservedAgent,
   { model, permissionMode, instructions }: Agent,
-): Outfit {
+): RunOptions {
   return {
     model,
     permissionMode,

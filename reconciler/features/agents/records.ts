@@ -130,7 +130,7 @@ export async function removeRecord(stateDir: string, id: string): Promise<void> 
 }
 
 /** Leaves only what people have asked of the agent, who may do so at this very moment. */
-export async function keepWishesOnly(stateDir: string, id: string): Promise<void> {
+export async function keepRequestsOnly(stateDir: string, id: string): Promise<void> {
   await rm(runDir(stateDir, id), { recursive: true, force: true });
   await records
     .at(stateDir, id)

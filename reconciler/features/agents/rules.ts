@@ -62,7 +62,7 @@ export function idleSince({ activity, record }: ObservedAgent): number {
 }
 
 /** Why the agent may have no session at all. A broken file says nothing, since its values are partly defaults. */
-export function banOf({ project, name, config, record }: ObservedAgent): string | undefined {
+export function whyBarred({ project, name, config, record }: ObservedAgent): string | undefined {
   if (record.movedTo !== undefined) return `its project has moved to ${record.movedTo}`;
   if (!project) return 'its project is gone';
   if (project.held !== undefined || project.orphaned) return undefined;
@@ -85,7 +85,7 @@ export type Demand = 'attach' | 'wake' | 'message' | 'always';
 /** Why the agent should be running, in the order of precedence. */
 export function demandOf(agent: ObservedAgent, fleet: Fleet): Demand | undefined {
   const { record, message } = agent;
-  if (banOf(agent) || record.suspended) return undefined;
+  if (whyBarred(agent) || record.suspended) return undefined;
   if (record.wake?.force) return 'attach';
   if (record.wake && agent.project?.driveMode !== 'batch') return 'wake';
   if (message?.state === 'pending') return 'message';
@@ -192,6 +192,7 @@ export function waitsInVain(agent: RunningAgent, now: number): boolean {
   const { signals, record, message, pane, refusal } = agent;
   if (signals.end?.refusal?.kind !== 'limit' || signals.end.at !== record.cutAt || record.calledOffAt === record.cutAt)
     return false;
-  const [phase, isCancelled] = [phaseOf(agent, now), message?.cutAt === undefined];
+  const phase = phaseOf(agent, now);
+  const isCancelled = message?.cutAt === undefined;
   return phase === 'asking' ? !pane.attached : phase === 'idle' && (isCancelled || (!refusal && !pane.attached));
 }

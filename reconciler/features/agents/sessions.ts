@@ -67,7 +67,8 @@ export class Sessions {
   }
 
   publish(fleet: Fleet): void {
-    const [before, progress] = [this.#progress, progressOf(fleet, this.#croft.now())];
+    const before = this.#progress;
+    const progress = progressOf(fleet, this.#croft.now());
     this.#progress = progress;
     for (const id of new Set([...(before?.keys() ?? []), ...progress.keys()]))
       if (!isDeepStrictEqual(before?.get(id), progress.get(id))) this.#croft.nudge(parseAgentId(id)?.key ?? ROOT_KEY);

@@ -16,14 +16,14 @@ import {
   startWait,
 } from './rules.ts';
 
-type Standing = Pick<Session, 'status'> &
+type AgentStatus = Pick<Session, 'status'> &
   Partial<Pick<Session, 'reason' | 'since' | 'screen' | 'needsTrust' | 'unseen' | 'limitedUntil' | 'requests'>>;
 
 const GIST_LENGTH = 200;
 
 export const INTERRUPTED = 'It died in the middle of a turn';
 
-function blockedStanding({ key, id, question, pane, screen }: RunningAgent): Standing {
+function blockedStatus({ key, id, question, pane, screen }: RunningAgent): AgentStatus {
   const reasons = {
     trust: `Its folder is not trusted yet. ${trustAdvice(key)}`,
     onboarding: `Claude Code has not been set up yet. Run "croft attach ${id}" to answer its questions.`,
@@ -38,7 +38,7 @@ function blockedStanding({ key, id, question, pane, screen }: RunningAgent): Sta
   };
 }
 
-function restingStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
+function restingStatus(agent: RunningAgent, fleet: Fleet, now: number): AgentStatus {
   const { signals, record, activity } = agent;
   const { end, prompt } = signals;
   if (end?.failed && !(end.refusal && agent.message)) return { status: 'failed', reason: end.text, since: end.at };
@@ -58,7 +58,7 @@ function whileWorking({ activity, tries = 0 }: RunningAgent): string | undefined
 }
 
 /** Only an expired login needs a person. */
-function refusedStanding(agent: ObservedAgent, now: number): Standing | undefined {
+function refusedStatus(agent: ObservedAgent, now: number): AgentStatus | undefined {
   const { refusal, message, signals, record } = agent;
   const cut = signals.end?.refusal;
   // Between the turn's end and the note of it.
@@ -69,7 +69,7 @@ function refusedStanding(agent: ObservedAgent, now: number): Standing | undefine
   return { status: 'queued', reason: refusal.reason, limitedUntil: refusal.until };
 }
 
-function askingStanding(agent: RunningAgent, now: number): Standing {
+function askingStatus(agent: RunningAgent, now: number): AgentStatus {
   const { activity, signals, asking, screen } = agent;
   const [first] = asking?.open ?? [];
   if (!first && isRequestInFlux(agent, now)) return { status: 'active', since: signals.prompt?.at };
@@ -80,13 +80,13 @@ function askingStanding(agent: RunningAgent, now: number): Standing {
   return { status: 'waiting', reason, since: first?.since ?? activity?.since, screen, requests };
 }
 
-function runningStanding(agent: RunningAgent, fleet: Fleet, now: number): Standing {
+function runningStatus(agent: RunningAgent, fleet: Fleet, now: number): AgentStatus {
   const { signals, pane } = agent;
   switch (phaseOf(agent, now)) {
     case 'starting':
       return { status: pane.label.resumed ? 'resuming' : 'spawning', since: pane.label.startedAt };
     case 'blocked':
-      return blockedStanding(agent);
+      return blockedStatus(agent);
     case 'working':
       return {
         status: 'active',
@@ -94,9 +94,9 @@ function runningStanding(agent: RunningAgent, fleet: Fleet, now: number): Standi
         since: signals.prompt?.at,
       };
     case 'asking':
-      return askingStanding(agent, now);
+      return askingStatus(agent, now);
     default:
-      return restingStanding(agent, fleet, now);
+      return restingStatus(agent, fleet, now);
   }
 }
 
@@ -105,12 +105,12 @@ function hasRoom(fleet: Fleet, now: number): boolean {
   return running.length < fleet.settings.maxRunning || running.some((agent) => isExpendable(agent, fleet, now));
 }
 
-export function standingOf(agent: ObservedAgent, fleet: Fleet, now: number): Standing {
+export function statusOfAgent(agent: ObservedAgent, fleet: Fleet, now: number): AgentStatus {
   const { record, pane } = agent;
   if (agent.fault) return { status: 'failed', reason: agent.fault };
-  const refused = refusedStanding(agent, now);
+  const refused = refusedStatus(agent, now);
   if (refused) return refused;
-  if (hasProcess(agent)) return runningStanding(agent, fleet, now);
+  if (hasProcess(agent)) return runningStatus(agent, fleet, now);
   if (record.failure) {
     const { at, ...failure } = record.failure;
     return { status: 'failed', ...failure, since: at };
@@ -124,14 +124,14 @@ export function standingOf(agent: ObservedAgent, fleet: Fleet, now: number): Sta
 }
 
 export function sessionOf(agent: ObservedAgent, fleet: Fleet, now: number): Session {
-  const { reason = null, ...standing } = standingOf(agent, fleet, now);
+  const { reason = null, ...shown } = statusOfAgent(agent, fleet, now);
   return {
     session_id: agent.id,
     project: slugOf(agent.key),
     voice: agent.name,
     task: taskOfAgent(agent.name),
     address: taskOfAgent(agent.name) && spokenId(agent.id, agent.project),
-    ...standing,
+    ...shown,
     reason,
     chat: agent.chat ?? agent.record.chat ?? null,
     pid: hasProcess(agent) ? agent.pane.pid : null,

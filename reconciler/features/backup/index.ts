@@ -11,5 +11,5 @@ export { readForgotten } from './snapshots/sources.ts';
 export { dropChats, markForgotten, snapshotChats } from './snapshots/store.ts';
 export { clearName, successionControllers } from './snapshots/succession.ts';
 export { type Exchange, refuseIfHeld } from './sync/exchange.ts';
-export { lastSyncDir, noteSyncWish, syncFault, wantSync } from './sync/timer.ts';
+export { lastSyncDir, requestSync, syncFault, wantSync } from './sync/timer.ts';
 export { mergeChatFile } from './snapshots/three-way.ts';

@@ -7,7 +7,7 @@ import { gitPath } from '../../adapters/git/paths.ts';
 import { pushEdits } from '../../adapters/git/push-setup.ts';
 import { pushRemote } from '../../adapters/git/remote.ts';
 import { chatsRefspec, pushedChatsRef } from '../../adapters/git/snapshots.ts';
-import { FAILURE_KEPT_MS } from '../../adapters/state/stamp.ts';
+import { FAILURE_KEPT_MS } from '../../adapters/state/cache.ts';
 import type { Croft } from '../../croft.ts';
 import { type Plan, rootController, type Step } from '../../loop/controller.ts';
 import { usesOursDriver } from '../commits/index.ts';

@@ -21,7 +21,8 @@ import {
   transcriptName,
 } from '../../adapters/engine/chat-files.ts';
 import type { ChatReader, Link } from '../../adapters/engine/chats.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import { chatsDir } from '../../adapters/tree/layout.ts';
 
 /** Two copies of one transcript: how they stand to each other, and how one takes in the other. */
@@ -83,11 +84,12 @@ async function compareConversations(reader: ChatReader, incoming: string, local:
   return { relation: wanted.before.length + wanted.after.length > 0 ? 'longer' : 'contained', missing: wanted };
 }
 
-const cached = stampedCache<Comparison>();
+const cached = cachedReads<Comparison>();
 
 /** A file that is missing counts as an empty one. Only copies whose bytes have parted are read whole. */
 export async function compare(reader: ChatReader, incoming: string, local: string): Promise<Comparison> {
-  const [theirs, ours] = [sizeOf(incoming), sizeOf(local)];
+  const theirs = sizeOf(incoming);
+  const ours = sizeOf(local);
   if (agreeUpTo(reader, incoming, local, Math.min(theirs, ours)))
     return { relation: theirs > ours ? 'longer' : 'contained' };
   return cached(`${incoming} ${local}`, stampOf([incoming, local]), () =>

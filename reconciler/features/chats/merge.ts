@@ -21,10 +21,13 @@ export interface MergeOptions {
 
 /** `from` and `to` are project folders. Files that were taken in are gone from `from`. */
 export async function mergeChats(reader: ChatReader, from: string, to: string, options: MergeOptions): Promise<void> {
-  const [source, target] = [chatsDir({ dir: from }), chatsDir({ dir: to })];
+  const source = chatsDir({ dir: from });
+  const target = chatsDir({ dir: to });
   const taken = new Map<string, Taken>();
   for (const { name } of scanChats(source).files.filter((file) => file.name !== CHAT_INDEX_FILE)) {
-    const [incoming, local, chat] = [join(source, name), join(target, name), chatIdOf(name)];
+    const incoming = join(source, name);
+    const local = join(target, name);
+    const chat = chatIdOf(name);
     if (chat !== undefined) taken.set(chat, await takeTranscript(reader, incoming, chat, target));
     else if (!(await takeFile(reader, name, incoming, local, options))) continue;
     rmSync(incoming, { force: true });
@@ -59,7 +62,8 @@ async function mergeIndex(from: string, to: string, taken: Map<string, Taken>, o
   await updateChatIndex(to, ({ chats, current }) => {
     for (const id of new Set([...Object.keys(theirs.chats), ...taken.keys()])) {
       const { joinedAt: _, ...entry } = theirs.chats[id] ?? {};
-      const [chat, { grew = false } = {}] = [localId(id), taken.get(id)];
+      const chat = localId(id);
+      const { grew = false } = taken.get(id) ?? {};
       // An entry with no transcript reads as a chat that was lost.
       if (!existsSync(chatFile({ dir: to }, chat))) continue;
       const own = chats[chat];

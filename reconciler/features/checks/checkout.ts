@@ -3,7 +3,7 @@ import type { Project } from '../../../schema/project.ts';
 import type { Change } from '../../adapters/git/change.ts';
 import { makeStandIn } from '../../adapters/git/stand-in.ts';
 import type { Croft } from '../../croft.ts';
-import { furnishingOf, runSetup } from '../runs/index.ts';
+import { runSetup, worktreeSetupOf } from '../runs/index.ts';
 import {
   discardWorktree,
   type Isolated,
@@ -62,7 +62,7 @@ export async function prepareCheckout(
   { source, change, standIn, log, signal }: Preparation,
 ): Promise<void> {
   await reuseWorktree(croft, checkout, change);
-  const { onCopy, setup } = furnishingOf(croft, checkout, signal);
+  const { onCopy, setup } = worktreeSetupOf(croft, checkout, signal);
   const run = async (command: string): Promise<void> => {
     await makeStandIn(worktreeOf(croft, checkout), standIn);
     await runSetup(croft, checkout, command, { signal, standIn, onOutput: log?.of(command) });

@@ -14,8 +14,8 @@ import { pushRemote, upstreamOf } from '../../adapters/git/remote.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import { git } from '../../adapters/git/run.ts';
 import { CHATS_REF, chatsBranch, listSnapshots } from '../../adapters/git/snapshots.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import { withLock } from '../../adapters/state/lock.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import { hasMachines } from '../machines/index.ts';
 
@@ -65,7 +65,7 @@ function parseClaims(key: string, text = ''): Claims {
   }
 }
 
-const cached = stampedCache<Claims>();
+const cached = cachedReads<Claims>();
 
 function claimsAt(croft: Croft, key: string, tip: string | undefined): Promise<Claims> {
   return cached(`${croft.root} ${key}`, tip ?? '', async () =>

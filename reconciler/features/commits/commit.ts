@@ -3,7 +3,8 @@ import { repoHold } from '../../adapters/git/hold.ts';
 import { readLog } from '../../adapters/git/log.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
 import { resolveRef } from '../../adapters/git/refs.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Pass, type Plan, rootController } from '../../loop/controller.ts';
 import { attributesController } from './attributes.ts';
@@ -67,7 +68,7 @@ async function observe(croft: Croft, { isLast }: Pass): Promise<Uncommitted> {
   return { entries, batchMs, graceMs, personCommittedAt };
 }
 
-const cached = stampedCache<number | undefined>();
+const cached = cachedReads<number | undefined>();
 
 async function lastCommitByPerson(croft: Croft): Promise<number | undefined> {
   return cached(croft.root, (await resolveRef(croft, 'HEAD')) ?? '', async () => {

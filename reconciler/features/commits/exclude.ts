@@ -3,7 +3,8 @@ import { join, relative } from 'node:path';
 import type { Project } from '../../../schema/project.ts';
 import { excludeFile, readExcluded, updateExcluded } from '../../adapters/git/exclude.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import { CHATS_DIR, nestedCheckout, WORK_DIR } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { type Plan, projectController, rootController } from '../../loop/controller.ts';
@@ -28,7 +29,7 @@ export async function mirrorExcludes(croft: Croft): Promise<void> {
   await updateExcluded(croft.root, (present) => wantedLines(croft, present));
 }
 
-const cached = stampedCache<Set<string>>();
+const cached = cachedReads<Set<string>>();
 
 function presentLines({ root }: Croft): Promise<Set<string>> {
   return cached(root, stampOf([excludeFile(root)]), async () => new Set(readExcluded(root)));

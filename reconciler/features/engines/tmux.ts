@@ -15,7 +15,8 @@ import {
   type TurnOutcome,
   withoutDeclinedKey,
 } from '../../adapters/claude/index.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import {
   appoint,
@@ -36,7 +37,7 @@ import type { Engine, ObserveOptions, RunId, RunState, Turn } from './engine.ts'
 /** The transcript is written a moment after the agent goes idle. */
 const TRANSCRIPT_LAG_MS = 5000;
 
-const outcomes = stampedCache<TurnOutcome | undefined>();
+const outcomes = cachedReads<TurnOutcome | undefined>();
 
 async function readTranscript(project: Project, chat: string): Promise<TurnOutcome | undefined> {
   const file = chatFile(project, chat);

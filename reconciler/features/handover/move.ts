@@ -103,7 +103,8 @@ export async function moveToMachine(
   machine: string,
   { force, onProgress }: MoveOptions = {},
 ): Promise<Moved> {
-  const [to, address] = [requireMachine(croft, machine)?.name ?? croft.machine, addressOf(cargo)];
+  const to = requireMachine(croft, machine)?.name ?? croft.machine;
+  const address = addressOf(cargo);
   const sync = (): Promise<unknown> => syncWorkspace(croft, keepers, { signal: croft.stopping });
   onProgress?.('Syncing…');
   await sync();

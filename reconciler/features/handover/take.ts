@@ -28,7 +28,8 @@ export async function requireAble(croft: Croft, engine: Engine, keepers: Keeper[
   await syncWorkspace(croft, keepers, { signal: croft.stopping });
   const findHold = (): Promise<Hold | undefined> => admit(croft, croft.tree.require(key), { work: 'batch' });
   await poll(async () => !['not_cloned', 'chats_arriving'].includes((await findHold())?.code ?? ''), CLONE_MS);
-  const [hold, project] = [await findHold(), croft.tree.require(key)];
+  const hold = await findHold();
+  const project = croft.tree.require(key);
   if (hold?.code !== 'limited') refuseIf(hold, project);
   refuseIf(await engine.preflight(project), project);
   return project;

@@ -39,7 +39,7 @@ export interface PullTerms {
   unlanded?: string;
   isDraft: boolean;
   body: string;
-  /** The mark of the body that Croft wrote last. */
+  /** The digest of the body that Croft wrote last. */
   writtenBody?: string;
   /** The branch of its parent's pull request, which takes the place of the base. */
   parent?: { branch: string; commit: string };

@@ -14,7 +14,7 @@ import { readMessages } from '../../adapters/git/log.ts';
 import { isAncestor } from '../../adapters/git/refs.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import { openForge } from '../../adapters/github/forge.ts';
-import { bodyMarkOf, changePull, createPull, findPull, updatePull } from '../../adapters/github/pulls.ts';
+import { changePull, createPull, digestOfBody, findPull, updatePull } from '../../adapters/github/pulls.ts';
 import type { Croft } from '../../croft.ts';
 import type { Batch, Outcomes, Work } from './batch.ts';
 import { baseFails, judgeOf, refusalsOf } from './judge.ts';
@@ -113,5 +113,5 @@ export async function propose(
     : createPull(repositoryId, wanted));
   const inFork = into.remote === own.remote || !work.pull?.isOpen ? undefined : (await findPull(own, own, branch)).open;
   if (inFork) await changePull(own, 'closePullRequest', { pullRequestId: inFork.id });
-  return new Map([[name, { outcome: 'proposed', commit, url, onto, writtenBody: bodyMarkOf(body) }]]);
+  return new Map([[name, { outcome: 'proposed', commit, url, onto, writtenBody: digestOfBody(body) }]]);
 }

@@ -53,7 +53,8 @@ export function moveControllers(keepers: Keeper[]): Controllers {
   const arrivals = projectController({
     name: 'moves',
     async observe(croft, { key }) {
-      const [known, identity] = [await readFolders(croft), identityOf(croft, key)];
+      const known = await readFolders(croft);
+      const identity = identityOf(croft, key);
       const folder = known.get(key);
       if (identity === undefined) return 'known';
       if (folder?.identity === identity && folder.goneAt === undefined)

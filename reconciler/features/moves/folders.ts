@@ -5,8 +5,9 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { isSlug, ROOT_KEY, ROOT_SLUG } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import { listNames, readText } from '../../adapters/state/disk.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import { chatsDir, fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
@@ -40,7 +41,7 @@ const seen = defineStore({
 const byKey = (folders: KnownFolder[] = []): Map<string, KnownFolder> =>
   new Map(folders.map((folder) => [folder.key, folder]));
 
-const cached = stampedCache<KnownFolders>();
+const cached = cachedReads<KnownFolders>();
 
 export function readFolders({ stateDir }: Croft): Promise<KnownFolders> {
   const file = seen.at(stateDir);
@@ -87,7 +88,8 @@ export function listIdentities(croft: Croft): Map<string, string> {
 
 /** Whether the state under a key is known to be its own. Until it is, nothing should act on that state. */
 export function isFollowed(croft: Croft, known: KnownFolders, key: string): boolean {
-  const [folder, identity] = [known.get(key), identityOf(croft, key)];
+  const folder = known.get(key);
+  const identity = identityOf(croft, key);
   if (folder?.identity === identity || known.get(ROOT_KEY)?.identity !== identityOf(croft, ROOT_KEY)) return true;
   if (folder === undefined) return ![...known.values()].some((other) => other.identity === identity);
   if (identity !== undefined || folder.goneAt === undefined) return false;
@@ -117,7 +119,7 @@ export function listNewcomers(croft: Croft, known: KnownFolders): string[] {
 
 /**
  * A rebase or a checkout removes a folder of tracked files and makes it again, which would look like a new project.
- * Git leaves one that has something ignored in it. Call this before keeping a wish that must outlast that.
+ * Git leaves one that has something ignored in it. Call this before storing a request that must outlast that.
  */
 export function anchorFolder(project: Project): void {
   if (existsSync(project.dir)) mkdirSync(chatsDir(project), { recursive: true });

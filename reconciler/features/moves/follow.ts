@@ -73,7 +73,9 @@ async function followFolders(croft: Croft, keepers: GetKeepers): Promise<void> {
 
 /** Brings the state into line with the folders. It asks for the keepers only if one is new or has moved. */
 export async function followMoves(croft: Croft, keepers: GetKeepers): Promise<void> {
-  const [known, present, now] = [await readFolders(croft), listIdentities(croft), croft.now()];
+  const known = await readFolders(croft);
+  const present = listIdentities(croft);
+  const now = croft.now();
   const hasNews = refreshed(known, present, now).length + listNewcomers(croft, known).length > 0;
   if (nextMove(known, present, now) || hasNews || (await areAliasesStale(croft)))
     await exclusively(croft, () => follow(croft, keepers));

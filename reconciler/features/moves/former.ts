@@ -95,7 +95,8 @@ export async function findReplaced(croft: Croft, keys: string[]): Promise<Map<st
     listEverDeleted(croft, [`:(glob)${fileIn('*')}`]),
   ]);
   for (const [index, key] of keys.entries()) {
-    const [own, inHead] = [readEssence(croft, key), committed[index]];
+    const own = readEssence(croft, key);
+    const inHead = committed[index];
     const isOverCommitted = inHead !== undefined && essenceOf(key, inHead) !== own && (await lacksItsFiles(croft, key));
     const followsRemoval = removed.has(fileIn(key)) && (inHead === undefined || (await wasMadeByHand(croft, key)));
     const former =

@@ -5,7 +5,7 @@ import type { Project } from '../../../schema/project.ts';
 import { readBlobs } from '../../adapters/git/objects.ts';
 import { resolveRef } from '../../adapters/git/refs.ts';
 import { findRemoval } from '../../adapters/git/renames.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import { CHANGELOG_FILE, CLAUDE_FILE, fileIn, IGNORE_FILE } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { findAlias } from './aliases.ts';
@@ -13,7 +13,7 @@ import { findAlias } from './aliases.ts';
 const MAX_RENAMES = 10;
 const TELLING_KEYS = ['name', 'slug', 'summary', 'repo'] as const;
 
-const cached = stampedCache<string[]>();
+const cached = cachedReads<string[]>();
 
 /** The project that one became, whose project.yaml has gone because it was renamed, or a rename was undone. */
 export async function renamedTo(croft: Croft, key: string): Promise<Project | undefined> {

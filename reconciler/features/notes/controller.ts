@@ -3,7 +3,7 @@ import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, projectController, type Step } from '../../loop/controller.ts';
 import { admit, admitAndCount, type Cause, isLive, isRefusalError, uncountRun } from '../runs/index.ts';
-import { firstSightController, isMet } from './first-sight.ts';
+import { isMet, newProjectsController } from './new-projects.ts';
 import { decideSweep, type ObservedSweep, type Reason, sweepsByItself } from './plan.ts';
 import { sweep } from './run.ts';
 import { readSweepState, updateSweepState } from './state.ts';
@@ -63,4 +63,4 @@ const sweepController = projectController({
   },
 });
 
-export const notesControllers: Controllers = { project: [sweepController], root: [firstSightController] };
+export const notesControllers: Controllers = { project: [sweepController], root: [newProjectsController] };

@@ -53,8 +53,8 @@ function meet(keys: string[]): Step {
   return { kind: 'meet', description, quiet: true, isBookkeeping: true, run: (croft) => markMet(croft, keys) };
 }
 
-export const firstSightController = rootController({
-  name: 'first sight',
+export const newProjectsController = rootController({
+  name: 'new projects',
   observe,
   plan: ({ bare, withChats }) => ({ steps: [...(bare.length > 0 ? [meet(bare)] : []), ...withChats.map(setAside)] }),
 });

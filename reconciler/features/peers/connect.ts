@@ -4,8 +4,8 @@ import * as z from 'zod';
 import { CroftError, isErrorCode } from '../../../schema/error.ts';
 import { oneLine } from '../../../schema/words.ts';
 import { RUN_MARKER } from '../../adapters/shell/environment.ts';
-import { isRefusedLogin, ssh, SSH_FAILED, type SshOptions } from '../../adapters/ssh/ssh.ts';
 import { shellQuote } from '../../adapters/shell/quote.ts';
+import { isRefusedLogin, ssh, SSH_FAILED, type SshOptions } from '../../adapters/ssh/ssh.ts';
 import type { Croft } from '../../croft.ts';
 import { configDirOf, type Peer } from '../machines/index.ts';
 
@@ -28,7 +28,8 @@ export class PeerError extends CroftError {
 
   constructor({ name }: Peer, kind: PeerError['kind'], reason: string, hint?: string) {
     super('unavailable', `${name} ${reason}`, hint);
-    [this.kind, this.reason] = [kind, reason];
+    this.kind = kind;
+    this.reason = reason;
   }
 }
 

@@ -4,8 +4,8 @@ import { isSameMachine } from '../../../schema/machine-status.ts';
 import { ROOT_KEY } from '../../../schema/names.ts';
 import { sharedPath } from '../../adapters/git/paths.ts';
 import { isAncestor, resolveRef } from '../../adapters/git/refs.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import { listNames } from '../../adapters/state/disk.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, type Plan, rootController, type Step } from '../../loop/controller.ts';
 import { lastSyncDir, syncFault, wantSync } from '../backup/index.ts';
@@ -13,9 +13,9 @@ import { hasMachines, type Peer } from '../machines/index.ts';
 import { ask } from './connect.ts';
 import { follow } from './follow.ts';
 import { upstreamTip } from './look.ts';
-import { isUp, LONGEST_RETRY_MS, readSightings, type Seen, seenDir, seenFile, type Sighting } from './seen.ts';
+import { isUp, LONGEST_RETRY_MS, type PeerView, readPeerViews, type Seen, seenDir, seenFile } from './seen.ts';
 
-interface ObservedPeer extends Sighting {
+interface ObservedPeer extends PeerView {
   /** It has seen a commit that this machine has not merged. */
   isAhead: boolean;
   /** It has not seen the remote as this machine has, and will not find out by itself. */
@@ -27,15 +27,16 @@ interface Observed {
   tip?: string;
 }
 
-const comparisons = stampedCache<boolean>();
+const comparisons = cachedReads<boolean>();
 
-async function observePeer(croft: Croft, sighting: Sighting, tip: string | undefined): Promise<ObservedPeer> {
-  const { peer, look } = sighting;
-  if (!look || !isUp(sighting)) return { ...sighting, isAhead: false, isBehind: false };
-  const [theirs, head] = [look.tip, await resolveRef(croft, 'HEAD')];
+async function observePeer(croft: Croft, peerView: PeerView, tip: string | undefined): Promise<ObservedPeer> {
+  const { peer, look } = peerView;
+  if (!look || !isUp(peerView)) return { ...peerView, isAhead: false, isBehind: false };
+  const theirs = look.tip;
+  const head = await resolveRef(croft, 'HEAD');
   const isAhead =
     theirs !== undefined &&
-    theirs !== sighting.heard &&
+    theirs !== peerView.heard &&
     (await comparisons(
       `${croft.root} ${peer.name}`,
       `${theirs} ${head}`,
@@ -43,9 +44,9 @@ async function observePeer(croft: Croft, sighting: Sighting, tip: string | undef
     ));
   const isFollowing = look.follows.some((name) => isSameMachine(name, croft.machine));
   return {
-    ...sighting,
+    ...peerView,
     isAhead,
-    isBehind: tip !== undefined && tip !== theirs && tip !== sighting.told && !isFollowing,
+    isBehind: tip !== undefined && tip !== theirs && tip !== peerView.told && !isFollowing,
   };
 }
 
@@ -77,7 +78,7 @@ function planSyncs({ peer, look, isAhead, isBehind }: ObservedPeer, tip: string 
 
 function plan({ peers, tip }: Observed, now: number): Plan {
   // Any longer wait comes of a clock that was set back.
-  const retryAt = ({ fault }: Sighting): number =>
+  const retryAt = ({ fault }: PeerView): number =>
     fault && fault.retryAt <= now + LONGEST_RETRY_MS ? fault.retryAt : 0;
   const following = peers
     .filter((each) => retryAt(each) <= now)
@@ -104,11 +105,12 @@ export function peerControllers(): Controllers {
     name: 'machines',
     async observe(croft): Promise<Observed> {
       if (!hasMachines(croft)) return { peers: [] };
-      const [tip, observed] = [await upstreamTip(croft), [] as ObservedPeer[]];
+      const tip = await upstreamTip(croft);
+      const observed = [] as ObservedPeer[];
       const news = `${tip} ${syncFault(croft)}`;
       if (news !== announced) croft.events.emit('upstream');
       announced = news;
-      for (const sighting of readSightings(croft)) observed.push(await observePeer(croft, sighting, tip));
+      for (const peerView of readPeerViews(croft)) observed.push(await observePeer(croft, peerView, tip));
       return { peers: observed, tip };
     },
     plan,

@@ -10,7 +10,7 @@ import { cliScript } from '../../package.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
 import { ask, failureOf, readAnswer, runOn } from './connect.ts';
 import { type Look, lookSchema } from './look.ts';
-import { noteFault, noteLook, readSightings } from './seen.ts';
+import { noteFault, noteLook, readPeerViews } from './seen.ts';
 
 const PATIENCE_MS = 25_000;
 const COMMAND_PATIENCE_MS = 3000;
@@ -61,12 +61,12 @@ export async function follow(croft: Croft, peer: Peer): Promise<void> {
  */
 export async function refreshLooks(croft: Croft): Promise<void> {
   if (!hasMachines(croft) || findOwner(croft.stateDir, croft.root)) return;
-  const sightings = readSightings(croft);
-  const failing = sightings.filter(({ fault }) => fault?.state === 'unreachable');
+  const peerViews = readPeerViews(croft);
+  const failing = peerViews.filter(({ fault }) => fault?.state === 'unreachable');
   if (failing.some(({ fault }) => (fault?.retryAt ?? 0) < croft.now())) {
     const args = [cliScript, 'peer', 'refresh', '--root', croft.root];
     spawn(process.execPath, args, { env: croft.env, detached: true, stdio: 'ignore' }).unref();
   }
-  const asked = sightings.filter((each) => !failing.includes(each));
+  const asked = peerViews.filter((each) => !failing.includes(each));
   await Promise.allSettled(asked.map(({ peer }) => lookOnce(croft, peer, COMMAND_PATIENCE_MS)));
 }

@@ -9,7 +9,7 @@ import { readSession, splitAddress } from '../agents/index.ts';
 import { tmuxEngine } from '../engines/index.ts';
 import { findPeer, hasMachines, type Peer } from '../machines/index.ts';
 import { observeTask, readTaskFolder } from '../tasks/index.ts';
-import { isUp, readSightings } from './seen.ts';
+import { isUp, readPeerViews } from './seen.ts';
 import { chooseSession, isLive, otherSessionsOf } from './view.ts';
 
 export interface Placed {
@@ -23,7 +23,7 @@ export async function machineOfTask(croft: Croft, project: Project, name: string
   const { record, file, claim, claimState } = await observeTask(croft, tmuxEngine(croft), project, name);
   if (record && claimState !== 'lost') return record.machine;
   const isHeld = claimState === 'taken' || claimState === 'lost' || claimState === 'won';
-  const told = readSightings(croft).find(({ peer, look }) =>
+  const told = readPeerViews(croft).find(({ peer, look }) =>
     look?.tasks.some(
       (task) => task.project === slugOf(project.key) && task.name === name && isSameMachine(task.machine, peer.name),
     ),
@@ -77,11 +77,11 @@ export function findSubject(
 
 /** For a door that must not hang on a machine that is known to be away. */
 export function requireUp(croft: Croft, peer: Peer): void {
-  const { status, fault } = readSightings(croft).find((each) => each.peer.name === peer.name) ?? {};
+  const { status, fault } = readPeerViews(croft).find((each) => each.peer.name === peer.name) ?? {};
   if (fault) throw new CroftError('unavailable', `${peer.name} ${status?.reason}`, 'Nothing was done.');
 }
 
 /** Whether its API can be asked. */
 export function isPeerUp(croft: Croft, peer: Peer): boolean {
-  return readSightings(croft).some((each) => each.peer.name === peer.name && isUp(each));
+  return readPeerViews(croft).some((each) => each.peer.name === peer.name && isUp(each));
 }

@@ -32,12 +32,12 @@ const store = defineStore({ path: '*.json', version: 1, schema: seenSchema, onDa
 export const seenDir = ({ stateDir }: Croft): string => join(stateDir, 'machines');
 export const seenFile = (croft: Croft, { name }: Peer): StoreFile<Seen> => store.at(seenDir(croft), name.toLowerCase());
 
-export interface Sighting extends Partial<Seen> {
+export interface PeerView extends Partial<Seen> {
   peer: Peer;
   status: MachineStatus;
 }
 
-export const isUp = ({ status }: Sighting): boolean => status.state === 'up';
+export const isUp = ({ status }: PeerView): boolean => status.state === 'up';
 
 function remarkOn({ version: theirs, syncFault }: Look): string | null {
   if (syncFault !== undefined) return `cannot sync: ${syncFault}`;
@@ -52,14 +52,14 @@ function statusOf(croft: Croft, { name }: Peer, { look, seenAt, fault }: Partial
   return { ...facts, state: 'unknown', reason: look ? 'has not been heard from lately' : 'has not answered yet' };
 }
 
-export function readSightings(croft: Croft): Sighting[] {
+export function readPeerViews(croft: Croft): PeerView[] {
   return listPeers(croft).map((peer) => {
     const seen = seenFile(croft, peer).read() ?? {};
     return { ...seen, peer, status: statusOf(croft, peer, seen) };
   });
 }
 
-export const listMachines = (croft: Croft): MachineStatus[] => readSightings(croft).map(({ status }) => status);
+export const listMachines = (croft: Croft): MachineStatus[] => readPeerViews(croft).map(({ status }) => status);
 
 async function note(croft: Croft, peer: Peer, change: (before: Partial<Seen>) => Partial<Seen>): Promise<void> {
   let before: Partial<Seen> = {};

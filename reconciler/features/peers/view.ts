@@ -10,7 +10,7 @@ import type { Engine } from '../engines/index.ts';
 import { hasMachines, type Peer } from '../machines/index.ts';
 import { listTasks, type Task } from '../tasks/index.ts';
 import type { Look } from './look.ts';
-import { isUp, readSightings, type Sighting } from './seen.ts';
+import { isUp, type PeerView, readPeerViews } from './seen.ts';
 
 /** Its advice is for a terminal there, and these commands go to no other machine by themselves. */
 function adviceFrom({ name }: Peer, reason: string | null): string | null {
@@ -18,19 +18,19 @@ function adviceFrom({ name }: Peer, reason: string | null): string | null {
 }
 
 /** Without what ssh has said, which is shown once, with the machine. */
-const troubleOf = ({ status }: Sighting): string => status.reason?.split(/: |\. /)[0] ?? '';
+const troubleOf = ({ status }: PeerView): string => status.reason?.split(/: |\. /)[0] ?? '';
 
 /** What a machine that does not answer had asked or said can be neither answered nor read. */
-function sessionsOf(sighting: Sighting): Session[] {
-  const { peer, look, seenAt: lastSeen } = sighting;
+function sessionsOf(peerView: PeerView): Session[] {
+  const { peer, look, seenAt: lastSeen } = peerView;
   return (look?.sessions ?? []).map((session) =>
-    isUp(sighting)
+    isUp(peerView)
       ? { ...session, machine: peer.name, reason: adviceFrom(peer, session.reason) }
       : {
           ...session,
           machine: peer.name,
           lastSeen,
-          reason: `${peer.name} ${troubleOf(sighting)}`,
+          reason: `${peer.name} ${troubleOf(peerView)}`,
           requests: undefined,
           unseen: undefined,
         },
@@ -54,7 +54,7 @@ export function chooseSession(copies: Session[], host: string | undefined): Sess
 /** An agent is listed once, unless it runs on several machines. With `key`, only that project's are added. */
 export function withOtherSessions(croft: Croft, own: Session[], key?: string): Session[] {
   if (!hasMachines(croft)) return own;
-  const others = readSightings(croft)
+  const others = readPeerViews(croft)
     .flatMap(sessionsOf)
     .filter(({ project }) => key === undefined || project === slugOf(key));
   const byId = new Map<string, Session[]>();
@@ -71,7 +71,7 @@ export function withOtherSessions(croft: Croft, own: Session[], key?: string): S
 /** The other machines on which a project had an agent running or a task open, when they were last heard. */
 export function machinesAtWork(croft: Croft, key: string): string[] {
   const isOwn = ({ project }: { project: string }): boolean => project === slugOf(key);
-  return readSightings(croft).flatMap(({ peer, look }) =>
+  return readPeerViews(croft).flatMap(({ peer, look }) =>
     look?.sessions.filter(isOwn).some(isLive) ||
     look?.tasks.filter(isOwn).some(({ machine, status }) => isSameMachine(machine, peer.name) && !isAtRest(status))
       ? [peer.name]
@@ -80,13 +80,13 @@ export function machinesAtWork(croft: Croft, key: string): string[] {
 }
 
 export const otherSessionsOf = (croft: Croft, id: string): Session[] =>
-  readSightings(croft)
+  readPeerViews(croft)
     .flatMap(sessionsOf)
     .filter(({ session_id }) => session_id === id);
 
 function withOthers<Item>(croft: Croft, own: Item[], pick: (look: Look) => Item[]): (Item & { machine?: string })[] {
   if (!hasMachines(croft)) return own as (Item & object)[];
-  const others = readSightings(croft).filter(isUp);
+  const others = readPeerViews(croft).filter(isUp);
   return [
     ...own.map((item) => ({ ...item, machine: croft.machine })),
     ...others.flatMap(({ peer, look }) => (look ? pick(look) : []).map((item) => ({ ...item, machine: peer.name }))),
@@ -105,12 +105,12 @@ export function withOtherTasks(croft: Croft, own: Task[], key?: string): Task[] 
   if (!hasMachines(croft)) return own;
   const idOf = ({ project, name }: Task): string => `${project}/${name}`;
   const tasks = new Map(own.map((task) => [idOf(task), task]));
-  for (const sighting of readSightings(croft)) {
-    const { peer, look } = sighting;
+  for (const peerView of readPeerViews(croft)) {
+    const { peer, look } = peerView;
     const isTheirs = ({ machine, host }: Task): boolean => isSameMachine(machine ?? host, peer.name);
-    if (!isUp(sighting)) {
+    if (!isUp(peerView)) {
       for (const task of own.filter((each) => isTheirs(each) && !isAtRest(each.status)))
-        tasks.set(idOf(task), { ...task, reason: `it waits for ${peer.name}, which ${troubleOf(sighting)}` });
+        tasks.set(idOf(task), { ...task, reason: `it waits for ${peer.name}, which ${troubleOf(peerView)}` });
       continue;
     }
     for (const task of look?.tasks.filter(isTheirs) ?? []) {

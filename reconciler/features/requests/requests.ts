@@ -19,7 +19,8 @@ function checkFit(request: AgentRequest, { decision, message, answers = {} }: An
   const refuse = (cause: string, hint?: string): never => {
     throw new CroftError('invalid', cause, hint);
   };
-  const [asked, answered] = [questionsOf(request).map(({ question }) => question), Object.keys(answers)];
+  const asked = questionsOf(request).map(({ question }) => question);
+  const answered = Object.keys(answers);
   if (message && decision !== 'deny')
     refuse('Only a denial carries a message', 'Send the agent the rest as a message.');
   if (decision === 'allow-session' && request.grants.length === 0)

@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { type EngineSpec, engineNames, findEngine } from '../../../schema/engines.ts';
+import { engineNames, type EngineSpec, findEngine } from '../../../schema/engines.ts';
 import type { Hold } from '../../../schema/hold.ts';
 import { ROOT_KEY, slugOf } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
-import { furnishHome, type Home } from '../../adapters/acp/home.ts';
+import { type Home, makeHome } from '../../adapters/acp/home.ts';
 import type { Plan, Start } from '../../adapters/acp/plan.ts';
 import { findProgram, type Program } from '../../adapters/acp/program.ts';
 import type { Rights } from '../../adapters/acp/rights.ts';
@@ -26,10 +26,10 @@ import { writeBrief } from './brief.ts';
 import { prepareAssignment } from './commands.ts';
 import { isConfined, requireConfinement } from './confinement.ts';
 import { quoteInstructions } from './context.ts';
-import type { Launch, LaunchRequest } from './request.ts';
 import { engineHome, roleDir, scratchDir } from './places.ts';
 import { policyOf, withheldFromCommands, worktreeEnv } from './policy.ts';
-import { effectiveMode, type Outfit } from './profile.ts';
+import { effectiveMode, type RunOptions } from './profile.ts';
+import type { Launch, LaunchRequest } from './request.ts';
 
 function findInstalled(croft: Croft, project: Project, name: string): { spec: EngineSpec; program: Program } | Hold {
   const { engines } = croft.tree.settings;
@@ -70,15 +70,15 @@ function holderEnv(croft: Croft, project: Project, { variables }: EngineSpec): C
   );
 }
 
-function rightsOf(croft: Croft, assignment: Assignment, outfit: Outfit): Rights {
+function rightsOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): Rights {
   const { project, dir, worktree } = assignment;
   const confined = isConfined(assignment);
   // The sandbox keeps a planner from changing anything, and without one only a No can.
-  if (outfit.canPlan) return { dir, rules: [], edits: 'deny', otherwise: confined ? 'allow' : 'deny' };
-  const mode = effectiveMode(croft, outfit.permissionMode ?? project.permissionMode);
+  if (runOptions.canPlan) return { dir, rules: [], edits: 'deny', otherwise: confined ? 'allow' : 'deny' };
+  const mode = effectiveMode(croft, runOptions.permissionMode ?? project.permissionMode);
   const acceptsEdits = mode === 'acceptEdits' || mode === 'auto';
   const isFree = mode === 'bypassPermissions' || (confined && acceptsEdits);
-  const mayEdit = mode !== 'plan' && !outfit.deniedTools?.includes('Edit');
+  const mayEdit = mode !== 'plan' && !runOptions.deniedTools?.includes('Edit');
   return {
     dir,
     rules: project.allowedTools,
@@ -129,7 +129,7 @@ export async function launchAcp(
   const { spec, program } = requireInstalled(croft, project, name);
   await prepareAssignment(croft, assignment);
   const env = { ...holderEnv(croft, project, spec), ...worktreeEnv(croft, assignment), [RUN_MARKER]: 'session' };
-  const home = await furnishHome(engineHome(croft, assignment), spec, env, croft.home);
+  const home = await makeHome(engineHome(croft, assignment), spec, env, croft.home);
   await rememberSecretsIn(croft, home.lent);
   const rights = rightsOf(croft, assignment, request);
   const own = { ...spec.env, ...spec.modes[rights.otherwise === 'allow' ? 'free' : 'asking'] };
@@ -180,7 +180,7 @@ export function tryEngine(
   const { spec, program } = requireInstalled(croft, project, name);
   return withTempDir(async (dir) => {
     const env = holderEnv(croft, project, spec);
-    const home = await furnishHome(join(dir, 'home'), spec, env, croft.home);
+    const home = await makeHome(join(dir, 'home'), spec, env, croft.home);
     const command = {
       file: program.file,
       args: program.args,

@@ -46,7 +46,7 @@ export class HoldError extends CroftError {
   }
 }
 
-/** What holds everything in a project, a person's wishes too. */
+/** What holds everything in a project, a person's own requests too. */
 export function projectHold({ key, held, orphaned, status }: Project): Hold | undefined {
   const slug = slugOf(key);
   if (held !== undefined || orphaned) {

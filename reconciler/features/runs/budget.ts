@@ -19,14 +19,16 @@ const usedOn = (now: number, spent?: z.infer<typeof spentSchema>): number =>
   spent?.day === dayOf(now) ? spent.used : 0;
 
 export function readBudget({ stateDir, tree, now: clock }: Croft): Budget {
-  const [limit, now] = [tree.settings.maxUnattendedRuns, clock()];
+  const limit = tree.settings.maxUnattendedRuns;
+  const now = clock();
   const used = usedOn(now, spending.at(stateDir).read());
   return { used, limit, left: Math.max(0, limit - used), resetsAt: new Date(now).setHours(24, 0, 0, 0) };
 }
 
 /** Counts one run. At the ceiling it counts nothing and returns false. */
 export async function countRun({ stateDir, tree, now: clock }: Croft): Promise<boolean> {
-  const [limit, now] = [tree.settings.maxUnattendedRuns, clock()];
+  const limit = tree.settings.maxUnattendedRuns;
+  const now = clock();
   let allowed = false;
   await spending.at(stateDir).update((spent) => {
     const used = usedOn(now, spent);

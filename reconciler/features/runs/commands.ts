@@ -7,7 +7,7 @@ import { type Command, RUN_MARKER } from '../../adapters/shell/environment.ts';
 import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { mask, rememberSecretsIn } from '../secrets/index.ts';
-import { type Assignment, type Furnishing, isIsolated, prepareWorktree, withGitDir } from '../worktrees/index.ts';
+import { type Assignment, isIsolated, prepareWorktree, withGitDir, type WorktreeSetup } from '../worktrees/index.ts';
 import { HoldError, trustHold } from './admit.ts';
 import { isCovered, requireConfinement } from './confinement.ts';
 import { policyOf, type PolicyOptions, withheldFromCommands, worktreeEnv } from './policy.ts';
@@ -92,7 +92,7 @@ export async function runSetup(
 }
 
 /** What a worktree of this assignment is given. Its `setup` throws a SetupError if it fails. */
-export function furnishingOf(croft: Croft, assignment: Assignment, signal: AbortSignal): Furnishing {
+export function worktreeSetupOf(croft: Croft, assignment: Assignment, signal: AbortSignal): WorktreeSetup {
   const { setup: command } = assignment.project.worktree;
   const onCopy = (files: string[]): Promise<void> => rememberSecretsIn(croft, files);
   if (command === undefined) return { onCopy };
@@ -107,6 +107,6 @@ export async function prepareAssignment(
   at?: string,
 ): Promise<void> {
   const { project, dir } = assignment;
-  if (isIsolated(assignment)) await prepareWorktree(croft, assignment, furnishingOf(croft, assignment, signal), at);
+  if (isIsolated(assignment)) await prepareWorktree(croft, assignment, worktreeSetupOf(croft, assignment, signal), at);
   else if (dir !== project.workingDir) await mkdir(dir, { recursive: true });
 }

@@ -19,7 +19,7 @@ export {
 export { countRun, uncountRun } from './budget.ts';
 export { collectChat, copyOut, describeClash, findClash, isLinked, linksKeeper } from './chat-folders.ts';
 export { type Lease, LEASE_POLL_MS, leaseSchema, isLive, withLease } from './lease.ts';
-export { furnishingOf, prepareAssignment, runCommand, runSetup, SetupError, withCommand } from './commands.ts';
+export { worktreeSetupOf, prepareAssignment, runCommand, runSetup, SetupError, withCommand } from './commands.ts';
 export { confinementHold, isConfined } from './confinement.ts';
 export { acpHold, tryEngine } from './acp.ts';
 export type { Launch } from './request.ts';
@@ -27,4 +27,4 @@ export { launch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
 export { clearRole, describeRefusals, describeRenamed, engineHome, sandboxesKeeper } from './places.ts';
 export { commandTerms } from './policy.ts';
-export { allowsBypass, effectiveMode, fingerprintOf, type Outfit } from './profile.ts';
+export { allowsBypass, effectiveMode, fingerprintOf, type RunOptions } from './profile.ts';

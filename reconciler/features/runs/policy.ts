@@ -6,8 +6,9 @@ import { modelVariables } from '../../adapters/claude/index.ts';
 import { askPackageManagers, readLockfileHosts } from '../../adapters/packages/registries.ts';
 import { cacheVariables, lendSettings } from '../../adapters/packages/settings.ts';
 import type { Policy } from '../../adapters/shell/policy.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import { makeDir } from '../../adapters/state/disk.ts';
-import { stampedCache, stampOf } from '../../adapters/state/stamp.ts';
+import { stampOf } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import {
   type Assignment,
@@ -31,7 +32,7 @@ export function withheldFromCommands(croft: Croft, project: Project): string[] {
   return modelVariables(croft.claude(project).env).filter((name) => !Object.hasOwn(project.env, name));
 }
 
-const answers = stampedCache<string[]>();
+const answers = cachedReads<string[]>();
 const MANAGERS_SETTINGS = [
   '.npmrc',
   '.yarnrc',

@@ -16,7 +16,7 @@ import { pathRulesOf } from './rules.ts';
 import { finishServer, toolServer } from './tools.ts';
 
 /** What a run is given, beyond its assignment. Whatever is absent is the project's. */
-export interface Outfit extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir' | 'canPlan'> {
+export interface RunOptions extends Pick<Profile, 'model' | 'tools' | 'deniedTools' | 'signalsDir' | 'canPlan'> {
   permissionMode?: PermissionMode;
   instructions?: string;
   /** Absent for Claude Code. */
@@ -35,29 +35,29 @@ export function effectiveMode(croft: Croft, mode: PermissionMode): PermissionMod
   return mode === 'bypassPermissions' && !allowsBypass(croft) ? 'acceptEdits' : mode;
 }
 
-export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit): Profile {
+export function profileOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): Profile {
   const { project, role, dir: cwd } = assignment;
-  const mode = outfit.permissionMode ?? project.permissionMode;
+  const mode = runOptions.permissionMode ?? project.permissionMode;
   const mcpPath = join(project.dir, MCP_FILE);
   const mcpText = readText(mcpPath);
   const confined = isConfined(assignment);
   // The server is a Croft command with the whole root in reach, and its messages set unconfined agents to work.
-  const mcpAs = confined || !hasMcpTools(outfit.tools) ? undefined : outfit.mcpAs;
-  const finishDir = isForTask(assignment) ? outfit.signalsDir : undefined;
+  const mcpAs = confined || !hasMcpTools(runOptions.tools) ? undefined : runOptions.mcpAs;
+  const finishDir = isForTask(assignment) ? runOptions.signalsDir : undefined;
   const otherServer = finishDir === undefined ? undefined : finishServer(finishDir);
   const isContained = project.docker && isCovered(assignment) && mode === 'acceptEdits';
   const allowedTools = [...project.allowedTools, ...(isContained ? CONTAINED_TOOLS : [])];
   const scratch = confined ? scratchDir(croft, assignment) : undefined;
   return {
     name: `${slugOf(project.key)}/${role}`,
-    brief: writeBrief(assignment, { instructions: outfit.instructions, canMessage: mcpAs !== undefined, scratch }),
+    brief: writeBrief(assignment, { instructions: runOptions.instructions, canMessage: mcpAs !== undefined, scratch }),
     permissionMode: effectiveMode(croft, mode),
-    model: outfit.model ?? project.model,
+    model: runOptions.model ?? project.model,
     models: project.models,
-    tools: outfit.tools,
-    deniedTools: outfit.deniedTools,
+    tools: runOptions.tools,
+    deniedTools: runOptions.deniedTools,
     // A trigger has its own list.
-    allowedTools: outfit.tools ? undefined : allowedTools,
+    allowedTools: runOptions.tools ? undefined : allowedTools,
     effort: project.effort,
     ...pathRulesOf(croft, assignment, confined),
     // Left alone, every notebook would share the memory of the root's repository.
@@ -65,15 +65,15 @@ export function profileOf(croft: Croft, assignment: Assignment, outfit: Outfit):
     mcpFile: mcpText === undefined ? undefined : { path: mcpPath, text: mcpText },
     mcpServer: mcpAs === undefined ? otherServer : toolServer(croft, assignment, mcpAs),
     canFinish: finishDir === undefined ? undefined : true,
-    canPlan: outfit.canPlan,
-    signalsDir: outfit.signalsDir,
+    canPlan: runOptions.canPlan,
+    signalsDir: runOptions.signalsDir,
   };
 }
 
 /** Changes when a running agent would have to be restarted to match its files. */
-export function fingerprintOf(croft: Croft, assignment: Assignment, outfit: Outfit): string {
+export function fingerprintOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): string {
   // Where Node and Croft are installed is no reason to restart anybody.
-  const { mcpServer: _, ...profile } = profileOf(croft, assignment, outfit);
+  const { mcpServer: _, ...profile } = profileOf(croft, assignment, runOptions);
   const { docker, dockerImage, driveMode, hooksMcpEnabled, account, env, sandbox } = assignment.project;
   // The person's own config directory comes from the shell that started Croft, which is no setting of the agent's.
   const home = account === undefined ? croft.tree.settings.claudeHome : croft.claude({ account }).home;
@@ -86,7 +86,7 @@ export function fingerprintOf(croft: Croft, assignment: Assignment, outfit: Outf
     home,
     env,
     isConfined(assignment) && sandbox,
-    ...(outfit.engine === undefined ? [] : [findEngine(croft.tree.settings.engines, outfit.engine)]),
+    ...(runOptions.engine === undefined ? [] : [findEngine(croft.tree.settings.engines, runOptions.engine)]),
   ];
   return createHash('sha256').update(JSON.stringify(settings)).digest('hex').slice(0, 16);
 }

@@ -1,8 +1,8 @@
 /** What a launch is given, and what it gives. */
 import type { Command } from '../../adapters/shell/environment.ts';
-import type { Outfit } from './profile.ts';
+import type { RunOptions } from './profile.ts';
 
-export interface LaunchRequest extends Outfit {
+export interface LaunchRequest extends RunOptions {
   work: 'session' | 'batch' | 'trigger';
   chat: string;
   /** A person is attaching, and can log in there. */

@@ -14,9 +14,9 @@ import { markAsked } from './add.ts';
 import { requireTask } from './detail.ts';
 import { describeTask, type Task } from './list.ts';
 import { isHeadOf, submissionOf } from './phase.ts';
-import type { TaskStanding } from './queue.ts';
 import { messageFile } from './record.ts';
 import { formatReview, remarkSchema, withRound } from './rounds.ts';
+import type { TaskState } from './state.ts';
 import { amend, changeTaskFile, renderFile } from './write.ts';
 
 const MAX_MESSAGE = 20_000;
@@ -98,9 +98,9 @@ export async function sendReview(
   request: unknown,
 ): Promise<Task> {
   const { head, remarks } = parseInput(reviewRequest, request);
-  const standing = await requireTask(croft, engine, key, name);
-  const { task } = standing;
-  const now = describeTask(standing);
+  const taskState = await requireTask(croft, engine, key, name);
+  const { task } = taskState;
+  const now = describeTask(taskState);
   if (!task.run || task.run.state === 'closed') throw whyNoMessage(now);
   if (remarks.some(({ line }) => line !== undefined)) requireHead(now, head);
   await engine.send(task.id, formatReview(remarks));
@@ -113,7 +113,7 @@ export async function sendReview(
   return now;
 }
 
-async function noteMessage(croft: Croft, { task }: TaskStanding, status: TaskStatus, message?: string): Promise<void> {
+async function noteMessage(croft: Croft, { task }: TaskState, status: TaskStatus, message?: string): Promise<void> {
   const noted = messageFile(croft, task.project.key, task.name);
   if (message === undefined) return noted.remove();
   const head = task.record && submissionOf(task.record.phase).head;
@@ -126,11 +126,11 @@ async function noteMessage(croft: Croft, { task }: TaskStanding, status: TaskSta
 }
 
 /** With `head`, a task is approved only if that is still its work. `message` replaces that of the commit that lands. */
-export async function writeStatus(croft: Croft, standing: TaskStanding, request: unknown): Promise<void> {
+export async function writeStatus(croft: Croft, taskState: TaskState, request: unknown): Promise<void> {
   const wanted = parseInput(statusRequest, request);
   const { status, message } = wanted;
-  const { project, name, file, record, problems } = standing.task;
-  refuseChange(describeTask(standing), wanted);
+  const { project, name, file, record, problems } = taskState.task;
+  refuseChange(describeTask(taskState), wanted);
   if (!file?.readable)
     throw new CroftError(
       'conflict',
@@ -138,7 +138,7 @@ export async function writeStatus(croft: Croft, standing: TaskStanding, request:
       problems[0]?.hint,
     );
   if (status === 'queued') await markAsked(croft, project.key, name, file);
-  await noteMessage(croft, standing, status, message);
+  await noteMessage(croft, taskState, status, message);
   await changeTaskFile(croft, file.path, `Mark ${slugOf(project.key)}/${name} as ${status}`, (source) =>
     // In an older copy the same status could pass for one that was heard before.
     withKeys(file.path, record ? renderFile(file.path, source, record) : source, { status }),

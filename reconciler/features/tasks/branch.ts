@@ -2,22 +2,15 @@
 import { type Base, branchesStamp, branchTip } from '../../adapters/git/branches.ts';
 import { type Change, findStart, isEmptyChange } from '../../adapters/git/change.ts';
 import { git } from '../../adapters/git/run.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import type { Croft } from '../../croft.ts';
 import { baseHolds, baseOf, isIsolated, requireRepo } from '../worktrees/index.ts';
-import type { RecordedTask } from './observe.ts';
+import type { ObservedBranch, RecordedTask } from './observed.ts';
 import { submissionOf } from './phase.ts';
 import { assignmentOf } from './terms.ts';
 
-export interface ObservedBranch {
-  tip?: string;
-  baseTip: string;
-  /** The base's name, if that holds its work. */
-  mergedInto?: string;
-}
-
-const bases = stampedCache<Base>();
-const branches = stampedCache<ObservedBranch>();
+const bases = cachedReads<Base>();
+const branches = cachedReads<ObservedBranch>();
 
 /** Runs git only when a branch has moved. */
 export async function observeBranch(croft: Croft, task: RecordedTask): Promise<ObservedBranch | undefined> {

@@ -8,29 +8,17 @@ import { parseTask, type TaskFile } from '../../../schema/task.ts';
 import { hasEverHad, listEdits } from '../../adapters/git/log.ts';
 import { readBlobs } from '../../adapters/git/objects.ts';
 import { resolveRef } from '../../adapters/git/refs.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import type { Croft } from '../../croft.ts';
 import { type ClaimTerms, listClaimsOfText, type TaskClaim } from '../claims/index.ts';
 import { type FoundFile, readTaskFolder } from './files.ts';
-import type { ObservedTask } from './observe.ts';
+import { versionOf } from './intent.ts';
+import type { ClaimState, ObservedTask } from './observed.ts';
 import { isOpen } from './record.ts';
-import { sightOf } from './wish.ts';
-
-export type ClaimState =
-  /** It is queued, and this machine may claim it. */
-  | 'free'
-  /** It is queued, and this machine has claimed it. */
-  | 'won'
-  /** This machine has claimed it, and is no longer to start it. */
-  | 'unused'
-  /** Another machine has it. */
-  | 'taken'
-  /** Another machine has it, and this one has yet to let go. */
-  | 'lost';
 
 const VERSIONS_SEARCHED = 30;
 
-const histories = stampedCache<string[]>();
+const histories = cachedReads<string[]>();
 
 /** The versions of a task's file that git has, newest first. */
 export async function readVersions(croft: Croft, path: string): Promise<TaskFile[]> {
@@ -44,14 +32,14 @@ export async function readVersions(croft: Croft, path: string): Promise<TaskFile
 }
 
 export function termsOfClaim(machine: string | null, file: TaskFile, chat: string): ClaimTerms {
-  return { machine, chat, round: file.entries.length, text: sightOf(file).text };
+  return { machine, chat, round: file.entries.length, text: versionOf(file).text };
 }
 
 /** The file is as it was when it was claimed. */
 const isFor = (claim: TaskClaim, file: TaskFile): boolean =>
-  claim.round === file.entries.length && claim.text === sightOf(file).text;
+  claim.round === file.entries.length && claim.text === versionOf(file).text;
 
-const spent = stampedCache<boolean>();
+const spent = cachedReads<boolean>();
 
 /** Git shows that the run which it was for is over, or that another task has its name since. No time ever ends a claim. */
 async function isSpent(croft: Croft, claim: TaskClaim, file: FoundFile): Promise<boolean> {
@@ -74,7 +62,7 @@ const TWINS_SEARCHED = 3;
  * commit here tells of. Gives the reason to wait.
  */
 export async function findRenamedClaim(croft: Croft, task: ObservedTask, file: TaskFile): Promise<string | undefined> {
-  const twins = (await listClaimsOfText(croft, sightOf(file).text)).filter(({ slug, claim }) => {
+  const twins = (await listClaimsOfText(croft, versionOf(file).text)).filter(({ slug, claim }) => {
     const project = croft.tree.read(keyOf(slug));
     const isOwnName = keyOf(slug) === task.project.key && claim.task === task.name;
     const isOthers = claim.machine !== null && !isSameMachine(claim.machine, croft.machine) && isFor(claim, file);
@@ -92,15 +80,15 @@ export function hostOf({ project, file, record }: ObservedTask, machine: string)
 }
 
 export async function claimStateOf(croft: Croft, task: ObservedTask): Promise<ClaimState | undefined> {
-  const { claim, record, file, wish } = task;
+  const { claim, record, file, intent } = task;
   const isNews = claim !== undefined && claim.serial > (record?.claim ?? 0);
   const isOwn = isSameMachine(claim?.machine, croft.machine);
   if (isNews && !isOwn && claim.machine !== null) {
     if (record) return 'lost';
-    return wish === 'queued' && file && (await isSpent(croft, claim, file)) ? 'free' : 'taken';
+    return intent === 'queued' && file && (await isSpent(croft, claim, file)) ? 'free' : 'taken';
   }
   const isFresh = isNews && isOwn && file?.readable === true && claim.round === file.entries.length;
-  const isWanted = wish === 'queued' && isHost(hostOf(task, croft.machine), croft.machine);
+  const isWanted = intent === 'queued' && isHost(hostOf(task, croft.machine), croft.machine);
   if (isFresh && !isWanted && !(record && isOpen(record))) return 'unused';
-  return wish === 'queued' ? (isFresh && isFor(claim, file) ? 'won' : 'free') : undefined;
+  return intent === 'queued' ? (isFresh && isFor(claim, file) ? 'won' : 'free') : undefined;
 }

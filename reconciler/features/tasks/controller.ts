@@ -13,23 +13,25 @@ import { chooseBatch, gathersUntil } from './merge-queue/choose.ts';
 import { type Lineup, lineupOf } from './merge-queue/lineup.ts';
 import { batchStep, rehearsalStep } from './merge-queue/steps.ts';
 import { Workload } from './merge-queue/workload.ts';
-import { type Backlog, glanceAt, observeBacklog } from './observe.ts';
-import { standingsOf, type TaskStanding } from './queue.ts';
+import { glanceAt, observeBacklog } from './observe.ts';
+import type { Backlog } from './observed.ts';
+import { taskStatesOf } from './queue.ts';
 import { listRecorded } from './record.ts';
+import type { TaskState } from './state.ts';
 import { stepFor } from './steps/run.ts';
 import { engineOf } from './terms.ts';
 
 interface Survey {
   backlog: Backlog;
-  standings: TaskStanding[];
+  taskStates: TaskState[];
   lineup?: Lineup;
 }
 
 export async function surveyTasks(croft: Croft, engine: Engine, project: Project): Promise<Survey | undefined> {
   const backlog = await observeBacklog(croft, engine, project);
   if (!backlog) return undefined;
-  const standings = standingsOf(backlog, croft.now());
-  return { backlog, standings, lineup: lineupOf(standings) };
+  const taskStates = taskStatesOf(backlog, croft.now());
+  return { backlog, taskStates, lineup: lineupOf(taskStates) };
 }
 
 /** When a rehearsal may begin, and whether it is still wanted once it has. */
@@ -61,26 +63,31 @@ function planRehearsal(
   return { steps: [rehearsalStep(engine, project, lineup, () => leisure.isWanted(lineup))] };
 }
 
-export function planTasks(engine: Engine, { backlog, standings, lineup }: Survey, leisure: Leisure, now: number): Plan {
-  const own = standings.flatMap((each) =>
+export function planTasks(
+  engine: Engine,
+  { backlog, taskStates, lineup }: Survey,
+  leisure: Leisure,
+  now: number,
+): Plan {
+  const own = taskStates.flatMap((each) =>
     each.action && each.action !== 'land' ? stepFor(engine, each, each.action) : [],
   );
-  const batch = chooseBatch(standings);
-  const gathered = batch.length > 0 ? gathersUntil(standings, now) : undefined;
+  const batch = chooseBatch(taskStates);
+  const gathered = batch.length > 0 ? gathersUntil(taskStates, now) : undefined;
   const landing = batch.length > 0 && gathered === undefined ? [batchStep(engine, backlog.project, batch)] : [];
   const rehearsal = planRehearsal(engine, backlog, lineup, leisure, now);
-  const times = [...standings.map(({ until }) => until), gathered, rehearsal.recheckAt].flatMap((time) => time ?? []);
+  const times = [...taskStates.map(({ until }) => until), gathered, rehearsal.recheckAt].flatMap((time) => time ?? []);
   // A merge by hand, and the end of a hold, make no event.
-  const isWatching = ({ status, task }: TaskStanding): boolean =>
+  const isWatching = ({ status, task }: TaskState): boolean =>
     task.branch !== undefined ||
     task.claimState === 'lost' ||
     task.record?.moving !== undefined ||
     (status === 'queued' && backlog.holds?.get(engineOf(task))?.hold !== undefined);
   return {
     steps: [...own, ...landing, ...rehearsal.steps],
-    problems: [...backlog.problems, ...standings.flatMap(({ problems }) => problems), ...(rehearsal.problems ?? [])],
+    problems: [...backlog.problems, ...taskStates.flatMap(({ problems }) => problems), ...(rehearsal.problems ?? [])],
     recheckAt: times.length > 0 ? Math.min(...times) : undefined,
-    isWaiting: backlog.repoHold !== undefined || standings.some(isWatching),
+    isWaiting: backlog.repoHold !== undefined || taskStates.some(isWatching),
   };
 }
 
@@ -90,9 +97,9 @@ export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
     name: 'tasks',
     async observe(croft, project) {
       const survey = await surveyTasks(croft, engine, project);
-      const { standings = [], lineup } = survey ?? {};
-      board.publish(project.key, standings);
-      workload.note(croft, project.key, standings, lineup?.terms);
+      const { taskStates = [], lineup } = survey ?? {};
+      board.publish(project.key, taskStates);
+      workload.note(croft, project.key, taskStates, lineup?.terms);
       return survey && { survey, idleSince: workload.idleSince };
     },
     plan({ key }, observed, now, { rehearseMs, githubMs }) {
@@ -117,7 +124,7 @@ export function checkTasks(croft: Croft, project: Project): Problem[] {
   const tasks = [...new Set([...folder.paths.keys(), ...listRecorded(croft, project.key)])].map((name) =>
     glanceAt(croft, project, name, folder),
   );
-  return standingsOf({ project, machine: croft.machine, tasks, problems: [] }, croft.now()).flatMap(
+  return taskStatesOf({ project, machine: croft.machine, tasks, problems: [] }, croft.now()).flatMap(
     ({ problems }) => problems,
   );
 }

@@ -12,14 +12,15 @@ import type { CheckResult } from '../checks/index.ts';
 import type { Engine } from '../engines/index.ts';
 import { withTrailer } from '../landing/index.ts';
 import { requireTaskFolder } from './files.ts';
-import { describeTask, readStandings, type Task } from './list.ts';
-import { isRecorded, type ObservedTask } from './observe.ts';
+import { describeTask, readTaskStates, type Task } from './list.ts';
+import { isRecorded } from './observe.ts';
+import type { ObservedTask } from './observed.ts';
 import { submissionOf } from './phase.ts';
-import type { TaskStanding } from './queue.ts';
 import { rangeSince, taskRange, type TaskRange } from './range.ts';
 import { isOpen, logFile, workerOf } from './record.ts';
 import { listPlanned, listStack, type Related } from './related.ts';
 import type { Round } from './rounds.ts';
+import type { TaskState } from './state.ts';
 import { proposedMessage, trailerOf } from './terms.ts';
 
 const MAX_COMMITS = 100;
@@ -52,21 +53,21 @@ export interface TaskDetail extends Task {
 }
 
 /** For a caller that has read the project's tasks once, and wants several of them. */
-export function pickTask(croft: Croft, all: TaskStanding[], key: string, given: string): TaskStanding {
-  const standings = all.filter(({ task }) => task.file ?? task.record);
-  const found = standings.find(({ task }) => task.name === taskNameOf(given) && task.name !== '');
+export function pickTask(croft: Croft, all: TaskState[], key: string, given: string): TaskState {
+  const taskStates = all.filter(({ task }) => task.file ?? task.record);
+  const found = taskStates.find(({ task }) => task.name === taskNameOf(given) && task.name !== '');
   if (found) return found;
   requireTaskFolder(croft.tree.require(key));
   const hint =
     didYouMean(
       given,
-      standings.map(({ task }) => task.name),
+      taskStates.map(({ task }) => task.name),
     ) ?? `"croft tasks ${slugOf(key)}" lists them.`;
   throw new CroftError('not_found', `${slugOf(key)} has no task "${given}"`, hint);
 }
 
-export async function requireTask(croft: Croft, engine: Engine, key: string, given: string): Promise<TaskStanding> {
-  return pickTask(croft, await readStandings(croft, engine, croft.tree.require(key)), key, given);
+export async function requireTask(croft: Croft, engine: Engine, key: string, given: string): Promise<TaskState> {
+  return pickTask(croft, await readTaskStates(croft, engine, croft.tree.require(key)), key, given);
 }
 
 /** With its trailer. Undefined until there is something to land. */
@@ -77,14 +78,14 @@ export function messageOfTask(task: ObservedTask): string | undefined {
 }
 
 /** The range of a worktree ends in a tree, and not in a commit. */
-function listCommits(standing: TaskStanding, { repo, range }: TaskRange): Promise<Commit[]> {
-  const { head, branch } = describeTask(standing);
+function listCommits(taskState: TaskState, { repo, range }: TaskRange): Promise<Commit[]> {
+  const { head, branch } = describeTask(taskState);
   const last = head === range.to ? head : `refs/heads/${branch}`;
   return readLog(repo, { range: `${range.from}..${last}`, limit: MAX_COMMITS });
 }
 
 /** An approval of the commit that is still there has begun no new round. */
-async function readSince({ task }: TaskStanding, found: TaskRange): Promise<DiffSet | null> {
+async function readSince({ task }: TaskState, found: TaskRange): Promise<DiffSet | null> {
   const { record } = task;
   const last = record && isOpen(record) ? record.rounds?.at(-1) : undefined;
   if (!last || (last.head === found.range.to && last.remarks.length === 0)) return null;
@@ -94,78 +95,82 @@ async function readSince({ task }: TaskStanding, found: TaskRange): Promise<Diff
 
 async function readWork(
   croft: Croft,
-  standing: TaskStanding,
+  taskState: TaskState,
 ): Promise<Pick<TaskDetail, 'commits' | 'changes' | 'since'> | undefined> {
-  const found = await taskRange(croft, standing);
+  const found = await taskRange(croft, taskState);
   if (!found) return undefined;
   const [commits, changes, since] = await Promise.all([
-    listCommits(standing, found),
+    listCommits(taskState, found),
     readDiffSet(found.repo, found.range),
-    readSince(standing, found),
+    readSince(taskState, found),
   ]);
   return { commits, changes, since };
 }
 
 export async function readTask(croft: Croft, engine: Engine, key: string, name: string): Promise<TaskDetail> {
-  const standings = await readStandings(croft, engine, croft.tree.require(key));
-  const standing = pickTask(croft, standings, key, name);
-  const { file, record, id, run } = standing.task;
+  const taskStates = await readTaskStates(croft, engine, croft.tree.require(key));
+  const taskState = pickTask(croft, taskStates, key, name);
+  const { file, record, id, run } = taskState.task;
   const { check, leftOut = [] } = record ? submissionOf(record.phase) : {};
   // Git lets go of a squashed task's commits in time, and its repository may be away.
-  const { commits = [], changes = null, since = null } = (await readWork(croft, standing).catch(() => undefined)) ?? {};
+  const {
+    commits = [],
+    changes = null,
+    since = null,
+  } = (await readWork(croft, taskState).catch(() => undefined)) ?? {};
   return {
-    ...describeTask(standing),
+    ...describeTask(taskState),
     text: file?.text ?? '',
     entries: file?.entries ?? record?.entries ?? [],
     session_id: run && run.state !== 'closed' ? id : null,
     summary: (record && workerOf(record)?.summary) ?? null,
-    message: messageOfTask(standing.task) ?? null,
+    message: messageOfTask(taskState.task) ?? null,
     check: check ? { kind: check.kind, command: check.command, failure: check.failure, output: check.output } : null,
     left_out: leftOut,
-    problems: standing.problems,
+    problems: taskState.problems,
     commits,
     changes,
     rounds: record?.rounds ?? [],
     since,
-    stack: listStack(standings, standing),
-    children: file?.split ? listPlanned(standings, standing) : [],
+    stack: listStack(taskStates, taskState),
+    children: file?.split ? listPlanned(taskStates, taskState) : [],
   };
 }
 
 /** All that `setup`, the hooks and the check printed for the result that the task shows. */
-export function readTaskLog(croft: Croft, standing: TaskStanding): string {
-  const { project, name, record } = standing.task;
+export function readTaskLog(croft: Croft, taskState: TaskState): string {
+  const { project, name, record } = taskState.task;
   const { check } = record ? submissionOf(record.phase) : {};
-  if (!check) throw new CroftError('not_found', `${describeTask(standing).address} has no result of a check`);
+  if (!check) throw new CroftError('not_found', `${describeTask(taskState).address} has no result of a check`);
   const log = readText(logFile(croft, project.key, name));
   // A log stays behind when its task is moved or renamed, so the file may be of another result.
   return log?.includes(check.output.slice(-1000)) ? log : check.output;
 }
 
-async function requireRange(croft: Croft, standing: TaskStanding): Promise<TaskRange> {
-  const found = await taskRange(croft, standing);
+async function requireRange(croft: Croft, taskState: TaskState): Promise<TaskRange> {
+  const found = await taskRange(croft, taskState);
   if (found) return found;
-  throw new CroftError('not_found', `The work of ${describeTask(standing).address} is not on this machine`);
+  throw new CroftError('not_found', `The work of ${describeTask(taskState).address} is not on this machine`);
 }
 
 export async function readTaskFileDiff(
   croft: Croft,
-  standing: TaskStanding,
+  taskState: TaskState,
   path: string,
   page?: number,
 ): Promise<ShownFile> {
-  const { repo, range } = await requireRange(croft, standing);
+  const { repo, range } = await requireRange(croft, taskState);
   return readFileDiff(repo, range, path, page);
 }
 
 /** One of the commits on its branch. */
 export async function readTaskCommit(
   croft: Croft,
-  standing: TaskStanding,
+  taskState: TaskState,
   id: string,
 ): Promise<{ commit: Commit; changes: DiffSet }> {
-  const found = await requireRange(croft, standing);
-  const commit = (await listCommits(standing, found)).find((each) => each.id === id);
-  if (!commit) throw new CroftError('not_found', `${describeTask(standing).address} has no commit ${id}`);
+  const found = await requireRange(croft, taskState);
+  const commit = (await listCommits(taskState, found)).find((each) => each.id === id);
+  if (!commit) throw new CroftError('not_found', `${describeTask(taskState).address} has no commit ${id}`);
   return { commit, changes: await readDiffSet(found.repo, { from: `${id}^`, to: id }) };
 }

@@ -35,7 +35,8 @@ async function isWorthSharing(croft: Croft, { path, kind }: Change): Promise<boo
 }
 
 async function shareEdits(croft: Croft, { key }: Project): Promise<void> {
-  const [folder, projectFile] = [`${fileIn(key, TASKS_DIR)}/`, fileIn(key)];
+  const folder = `${fileIn(key, TASKS_DIR)}/`;
+  const projectFile = fileIn(key);
   const changes = await readStatus(croft, [literally(folder), literally(projectFile)]);
   // The others would get the tasks of a project that they do not know, as after a rename by hand.
   if (changes.some(({ path, kind }) => path === projectFile && kind !== 'modified')) return;

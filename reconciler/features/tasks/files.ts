@@ -2,11 +2,11 @@
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import { CroftError, hasCode, messageOf } from '../../../schema/error.ts';
 import { type Problem, problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import { parseTask, type TaskFile, taskNameOf } from '../../../schema/task.ts';
+import { oncePerObject, StampedCache } from '../../adapters/state/cache.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { isRacy, stampOfStats } from '../../adapters/state/stamp.ts';
 import { fileIn, TASKS_DIR, tasksDir } from '../../adapters/tree/layout.ts';
@@ -22,10 +22,10 @@ export interface FoundFile extends TaskFile {
   changedAt: number;
 }
 
-const parsed = new LRUCache<string, { stamp: string; file: FoundFile }>({
-  maxSize: 30_000_000,
-  sizeCalculation: ({ file }) => 1000 + file.text.length + file.prompt.length + file.entries.join('').length,
-});
+const parsed = new StampedCache<FoundFile>(
+  30_000_000,
+  ({ text, prompt, entries }) => 1000 + text.length + prompt.length + entries.join('').length,
+);
 
 function unreadable(path: string, message: string, hint: string): TaskFile {
   return {
@@ -48,10 +48,10 @@ export function readTaskFile({ root }: Croft, path: string): FoundFile | undefin
   const absolute = join(root, path);
   const stats = lstatSync(absolute, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) return undefined;
-  const known = parsed.get(absolute);
   const stamp = stampOfStats(stats);
   const changedAt = stats.ctimeMs;
-  if (known?.stamp === stamp) return known.file;
+  const known = parsed.get(absolute, stamp);
+  if (known) return known;
   let task: TaskFile;
   try {
     task = stats.isFile()
@@ -61,7 +61,7 @@ export function readTaskFile({ root }: Croft, path: string): FoundFile | undefin
     task = unreadable(path, `the file cannot be read: ${messageOf(error)}`, 'Check its permissions.');
   }
   const file = { ...task, path, changedAt };
-  if (!isRacy(changedAt)) parsed.set(absolute, { stamp, file });
+  if (!isRacy(changedAt)) parsed.set(absolute, stamp, file);
   return file;
 }
 
@@ -135,48 +135,44 @@ function indexBy(items: string[], keysOf: (item: string) => string[]): Map<strin
   return index;
 }
 
-const namesById = new WeakMap<TaskFolder, Map<string, string[]>>();
+const namesById = oncePerObject(({ paths }: TaskFolder) =>
+  indexBy([...paths.keys()], (name) => idsOf(basename(paths.get(name)?.[0] ?? ''))),
+);
 
 /** The name of the task that an entry of `after` means. It is returned unchanged unless it is the id of exactly one. */
 export function resolveAfter(folder: TaskFolder, given: string): string {
-  const { paths } = folder;
-  if (paths.has(given)) return given;
-  const index =
-    namesById.get(folder) ?? indexBy([...paths.keys()], (name) => idsOf(basename(paths.get(name)?.[0] ?? '')));
-  namesById.set(folder, index);
-  const [name = given, rival] = index.get(withoutPadding(given)) ?? [];
+  if (folder.paths.has(given)) return given;
+  const [name = given, rival] = namesById(folder).get(withoutPadding(given)) ?? [];
   return rival === undefined ? name : given;
 }
 
 interface Listing {
-  stamp: string;
   subfolders: string[];
   byName: Map<string, string[]>;
   byId: Map<string, string[]>;
 }
 
-const listings = new LRUCache<string, Listing>({
-  maxSize: 20 * MAX_TASKS,
-  sizeCalculation: ({ subfolders, byName }) => 1 + subfolders.length + byName.size,
-});
+const listings = new StampedCache<Listing>(
+  20 * MAX_TASKS,
+  ({ subfolders, byName }) => 1 + subfolders.length + byName.size,
+);
 
 /** Undefined for a folder that has gone or cannot be read. A link is neither a file nor a subfolder here. */
 function listFolder(dir: string): Listing | undefined {
   try {
     const stats = statSync(dir);
     const stamp = stampOfStats(stats);
-    const known = listings.get(dir);
-    if (known?.stamp === stamp) return known;
+    const known = listings.get(dir, stamp);
+    if (known) return known;
     const entries = readdirSync(dir, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
     const subfolders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
     const files = entries.filter((entry) => entry.isFile() && isTaskFileName(entry.name)).map(({ name }) => name);
     const listing = {
-      stamp,
       subfolders,
       byName: indexBy(files, (file) => [taskNameOf(file)]),
       byId: indexBy(files, idsOf),
     };
-    if (!isRacy(stats.ctimeMs)) listings.set(dir, listing);
+    if (!isRacy(stats.ctimeMs)) listings.set(dir, stamp, listing);
     return listing;
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP')) return undefined;

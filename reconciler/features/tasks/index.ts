@@ -14,7 +14,7 @@ export {
 } from './detail.ts';
 export { taskEditControllers } from './edits.ts';
 export { readTaskFolder } from './files.ts';
-export { describeTask, listTasks, readStandings, type Task, TaskBoard } from './list.ts';
+export { describeTask, listTasks, readTaskStates, type Task, TaskBoard } from './list.ts';
 export {
   awaitLetGo,
   holdForMove,
@@ -29,7 +29,7 @@ export {
 export { migrateRecord, type RecordV1 } from './migrate.ts';
 export { glanceAt, observeTask } from './observe.ts';
 export { choresOf, submissionOf } from './phase.ts';
-export { type TaskStanding } from './queue.ts';
+export type { TaskState } from './state.ts';
 export { fetchSharedWork, rangeSince, taskRange } from './range.ts';
 export { taskRecordSchema, tasksKeeper } from './record.ts';
 export type { Related } from './related.ts';

@@ -1,35 +1,31 @@
-/** What a task's file asks for that its record has not taken in. Pure. */
+/** A task's intent: the status that a person has set in its file, and that Croft has not acted on yet. Pure. */
 import { isAtRest } from '../../../schema/task-status.ts';
-import { markOfEntry, OWN_KEYS, type TaskFile } from '../../../schema/task.ts';
+import { digestOfEntry, OWN_KEYS, type TaskFile } from '../../../schema/task.ts';
+import { oncePerObject } from '../../adapters/state/cache.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import { isHeadOf, submissionOf } from './phase.ts';
 import { isOpen, statusOf, type TaskRecord } from './record.ts';
 
-export type Wish = 'queued' | 'approved' | 'review' | 'dropped' | 'done' | 'todo' | 'reverted' | 'removed';
-
-const marks = new WeakMap<TaskFile, string>();
+export type Intent = 'queued' | 'approved' | 'review' | 'dropped' | 'done' | 'todo' | 'reverted' | 'removed';
 
 /** Croft adds an entry with every change that it makes, so this tells each of its versions of a file from the others. */
-export function markOf(file: TaskFile): string {
-  const mark =
-    marks.get(file) ?? fingerprint([OWN_KEYS.map((key) => file[key]), file.entries.map(markOfEntry)]).slice(0, 16);
-  marks.set(file, mark);
-  return mark;
-}
+export const digestOf = oncePerObject((file: TaskFile) =>
+  fingerprint([OWN_KEYS.map((key) => file[key]), file.entries.map(digestOfEntry)]).slice(0, 16),
+);
 
-export function sightOf(file: TaskFile): TaskRecord['seen'][number] {
-  return { mark: markOf(file), status: file.status, text: fingerprint(file.text).slice(0, 16) };
+export function versionOf(file: TaskFile): TaskRecord['seen'][number] {
+  return { mark: digestOf(file), status: file.status, text: fingerprint(file.text).slice(0, 16) };
 }
 
 /** As an editor saves that had the file open all along, or as a stash or an older commit brings back. */
 export function isOlderCopy(file: TaskFile, { seen, mark }: TaskRecord): boolean {
-  const own = markOf(file);
+  const own = digestOf(file);
   return own !== mark && seen.some((state) => state.mark === own);
 }
 
 /** Only an edit that was made in the older copy counts, and none runs a finished task again. */
-function wishInOlderCopy(file: TaskFile, record: TaskRecord): Wish | undefined {
-  const { mark, status, text } = sightOf(file);
+function intentInOlderCopy(file: TaskFile, record: TaskRecord): Intent | undefined {
+  const { mark, status, text } = versionOf(file);
   if (!isOpen(record)) return undefined;
   if (status === 'queued' && !record.seen.some((state) => state.text === text)) return 'queued';
   const isEdited = !record.seen.some((state) => state.mark === mark && state.status === status);
@@ -37,7 +33,7 @@ function wishInOlderCopy(file: TaskFile, record: TaskRecord): Wish | undefined {
   return status === 'queued' || status === 'approved' || status === 'dropped' || status === 'done' ? status : undefined;
 }
 
-export function wishOf(file: TaskFile | undefined, record: TaskRecord | undefined): Wish | undefined {
+export function intentOf(file: TaskFile | undefined, record: TaskRecord | undefined): Intent | undefined {
   if (!file) return record && isOpen(record) ? 'removed' : undefined;
   const { status, readable } = file;
   if (!readable) return undefined;
@@ -45,14 +41,14 @@ export function wishOf(file: TaskFile | undefined, record: TaskRecord | undefine
   const isOver = isAtRest(status);
   if (record.removed === 'live') return isOver ? undefined : 'queued';
   if (record.unwritten) return undefined;
-  if (isOlderCopy(file, record)) return wishInOlderCopy(file, record);
+  if (isOlderCopy(file, record)) return intentInOlderCopy(file, record);
   if (status === statusOf(record) || status === 'running' || status === 'failed') return undefined;
   if (status === 'review') return statusOf(record) === 'approved' ? status : undefined;
   if (status === 'reverted' || record.phase.kind === 'reverting') return status;
   return isOver && !isOpen(record) ? undefined : status;
 }
 
-/** With no wish in it, whether the file says something else than the record. */
+/** For a file with no intent in it: whether the file says something else than the record. */
 export function isOutdated(file: TaskFile, record: TaskRecord): boolean {
   if (isOlderCopy(file, record) || record.removed !== undefined) return true;
   return file.status !== statusOf(record) && (isOpen(record) || !isAtRest(file.status));
@@ -70,6 +66,6 @@ export function isSuccessor(file: TaskFile, { removed, seen }: TaskRecord): bool
     removed !== undefined &&
     file.readable &&
     file.entries.length === 0 &&
-    !seen.some(({ text }) => text === sightOf(file).text)
+    !seen.some(({ text }) => text === versionOf(file).text)
   );
 }

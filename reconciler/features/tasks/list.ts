@@ -13,9 +13,10 @@ import type { Croft } from '../../croft.ts';
 import type { Engine } from '../engines/index.ts';
 import { observeBacklog } from './observe.ts';
 import { submissionOf } from './phase.ts';
-import { standingsOf, type TaskStanding } from './queue.ts';
+import { taskStatesOf } from './queue.ts';
 import { isOpen, keysOf } from './record.ts';
 import { namesAfter } from './stacks/order.ts';
+import type { TaskState } from './state.ts';
 import { engineOf, titleOf } from './terms.ts';
 
 export interface Task {
@@ -63,7 +64,7 @@ export interface Task {
   updated: string | null;
 }
 
-export function describeTask({ task, status, reason, isBlocked, behind = [] }: TaskStanding): Task {
+export function describeTask({ task, status, reason, isBlocked, behind = [] }: TaskState): Task {
   const { project, name, file } = task;
   // Once another machine has it, the record here is only waiting to be removed.
   const record = task.claimState === 'lost' && file ? undefined : task.record;
@@ -115,25 +116,25 @@ export function describeTask({ task, status, reason, isBlocked, behind = [] }: T
 }
 
 /** One whose file has gone is shown until it has stopped. */
-const describeAll = (standings: TaskStanding[]): Task[] =>
-  standings
+const describeAll = (taskStates: TaskState[]): Task[] =>
+  taskStates
     .filter(({ task: { name, file, record } }) => name !== '' && (file ?? (record && isOpen(record))))
     .map(describeTask);
 
-export async function readStandings(croft: Croft, engine: Engine, project: Project): Promise<TaskStanding[]> {
+export async function readTaskStates(croft: Croft, engine: Engine, project: Project): Promise<TaskState[]> {
   const backlog = await observeBacklog(croft, engine, project);
-  return backlog ? standingsOf(backlog, croft.now()) : [];
+  return backlog ? taskStatesOf(backlog, croft.now()) : [];
 }
 
 /** One project's, or all, each project's in the order in which they start. */
 export async function listTasks(croft: Croft, engine: Engine, key?: string): Promise<Task[]> {
   const tasks: Task[] = [];
   for (const project of key === undefined ? croft.tree.all() : [croft.tree.require(key)])
-    tasks.push(...describeAll(await readStandings(croft, engine, project)));
+    tasks.push(...describeAll(await readTaskStates(croft, engine, project)));
   return tasks;
 }
 
-const isAfoot = ({ status, reason }: Task | TaskStanding): boolean => Boolean(reason) || !isAtRest(status);
+const isAfoot = ({ status, reason }: Task | TaskState): boolean => Boolean(reason) || !isAtRest(status);
 
 /** In the reconciler it holds the latest look at each project, so that `status` need not read them all. */
 export class TaskBoard {
@@ -146,8 +147,8 @@ export class TaskBoard {
     this.#engine = engine;
   }
 
-  publish(key: string, standings: TaskStanding[]): void {
-    const tasks = describeAll(standings.filter(isAfoot));
+  publish(key: string, taskStates: TaskState[]): void {
+    const tasks = describeAll(taskStates.filter(isAfoot));
     if (isDeepStrictEqual(tasks, this.#published.get(key) ?? [])) return;
     this.#published.set(key, tasks);
     this.#croft.events.emit('tasks', key);

@@ -16,7 +16,8 @@ import type { Engine } from '../engines/index.ts';
 import { anchorFolder } from '../moves/index.ts';
 import { findRepo, isIsolated } from '../worktrees/index.ts';
 import { termsOfClaim } from './claim.ts';
-import { glanceAt, isRecorded, observeBacklog, type ObservedTask, observeTask, type RecordedTask } from './observe.ts';
+import { glanceAt, isRecorded, observeBacklog, observeTask } from './observe.ts';
+import type { ObservedTask, RecordedTask } from './observed.ts';
 import { PROMPTS } from './prompts.ts';
 import { isOpen, listRecorded, recordFile, statusOf, type TaskRecord, workerOf } from './record.ts';
 import { saveLeftovers } from './steps/save.ts';
@@ -182,7 +183,7 @@ export async function arrive({ croft, engine }: StepContext, task: RecordedTask)
     moving: undefined,
     claim: claim?.serial,
     machine: croft.machine,
-    keepsStatus: task.wish !== undefined,
+    keepsStatus: task.intent !== undefined,
     say: [from === croft.machine ? `It stays on ${from}.` : `Moved from ${from} to ${croft.machine}.`],
   });
 }

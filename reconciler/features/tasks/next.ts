@@ -5,11 +5,11 @@ import { asksForRevert } from '../../../schema/task.ts';
 import type { Croft } from '../../croft.ts';
 import type { RunState } from '../engines/index.ts';
 import { projectHold } from '../runs/index.ts';
-import type { ObservedTask, RecordedTask } from './observe.ts';
+import { type Intent, isOutdated, isSuccessor } from './intent.ts';
+import type { ObservedTask, RecordedTask } from './observed.ts';
 import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
 import { isOpen, isUncleared, openPullOf, statusOf, type TaskWait, workerOf } from './record.ts';
 import { engineOf, otherEngineOf, reviewerProfileOf } from './terms.ts';
-import { isOutdated, isSuccessor, type Wish } from './wish.ts';
 
 export type ActionKind =
   | 'claim'
@@ -87,7 +87,7 @@ export function nextWait(
   return { reason, tries: tries + 1, until: croft.now() + delay };
 }
 
-const ON_WISH: Record<Wish, ActionKind> = {
+const ON_INTENT: Record<Intent, ActionKind> = {
   queued: 'start',
   approved: 'approve',
   review: 'withdraw',
@@ -176,7 +176,7 @@ const hasPullNews = ({ pullStamp, record }: RecordedTask): boolean =>
 
 function whileProposed(task: RecordedTask, action: ActionKind): Next {
   const { record, pullFailure } = task;
-  const where = record.pull?.standing === 'queued' ? 'in the merge queue' : 'open';
+  const where = record.pull?.waitsIn === 'queued' ? 'in the merge queue' : 'open';
   const reason = `its pull request is ${where}: ${openPullOf(record)}${pullFailure === undefined ? '' : `. But ${pullFailure}`}`;
   return hasPullNews(task) ? { action, reason } : { reason };
 }
@@ -274,18 +274,18 @@ function forWork(task: RecordedTask, repoHold: string | undefined, now: number):
 }
 
 function forFile(task: ObservedTask): Next | undefined {
-  const { file, record, wish, problems, origin } = task;
+  const { file, record, intent, problems, origin } = task;
   if (origin && !origin.hasFile)
     return origin.isCleared ? { action: 'rename', settles: true } : { reason: `it takes over from ${origin.name}` };
   if (!record) {
-    if (wish) return { action: 'start', settles: true };
+    if (intent) return { action: 'start', settles: true };
     return task.isStray && problems.length === 0 ? { action: 'adopt', settles: true } : undefined;
   }
   // What the last run left must go before the next begins.
-  if (isUncleared(record) && (wish === 'queued' || wish === 'reverted' || record.removed)) return undefined;
+  if (isUncleared(record) && (intent === 'queued' || intent === 'reverted' || record.removed)) return undefined;
   if (file && isSuccessor(file, record)) return { action: 'replace', settles: true };
   // Any other status calls off a revert that has yet to land, and is acted on after that.
-  if (wish) return { action: record.phase.kind === 'reverting' ? 'stop' : ON_WISH[wish], settles: true };
+  if (intent) return { action: record.phase.kind === 'reverting' ? 'stop' : ON_INTENT[intent], settles: true };
   if (!file) return record.removed ? undefined : { action: 'note-removal', settles: true };
   if (!file.readable) return undefined;
   if (record.unwritten && !record.removed) return { action: 'write' };
@@ -309,8 +309,8 @@ function whyUnrecorded({ file }: ObservedTask): string | undefined {
 }
 
 export function nextFor(task: ObservedTask, repoHold: string | undefined, now: number): Next {
-  const { record, wish, project } = task;
-  const isActive = wish !== undefined || (record && (isOpen(record) || record.phase.kind === 'reverting'));
+  const { record, intent, project } = task;
+  const isActive = intent !== undefined || (record && (isOpen(record) || record.phase.kind === 'reverting'));
   const hold = projectHold(project);
   // An archived project's tasks can still be dropped.
   if (hold?.code === 'broken') return { reason: isActive ? hold.reason : undefined };
@@ -320,21 +320,21 @@ export function nextFor(task: ObservedTask, repoHold: string | undefined, now: n
   const fromWork = record && forWork({ ...task, record }, repoHold, now);
   const fromFile = repoHold === undefined ? forFile(task) : undefined;
   if (fromFile?.action === 'revert') return { ...fromFile, reason: 'it is to be reverted' };
-  if (fromFile) return wish ? fromFile : { reason: fromWork?.reason, ...fromFile };
-  if (wish !== undefined && repoHold !== undefined) return { reason: repoHold };
+  if (fromFile) return intent ? fromFile : { reason: fromWork?.reason, ...fromFile };
+  if (intent !== undefined && repoHold !== undefined) return { reason: repoHold };
   if (hold && isActive) return { reason: hold.reason };
   return fromWork ?? { reason: whyUnrecorded(task) };
 }
 
 /** The status to show: the file's, unless Croft has a newer one that it has not written yet. */
 export function statusOfTask(
-  { file, record, wish, claimState }: ObservedTask,
+  { file, record, intent, claimState }: ObservedTask,
   repoHold: string | undefined,
 ): TaskStatus {
   if (claimState === 'lost' && file) return file.status;
-  if (wish === 'reverted' && record && record.phase.kind !== 'done') return statusOf(record);
-  if (wish && wish !== 'removed') return wish;
-  if (wish && repoHold === undefined) return 'dropped';
+  if (intent === 'reverted' && record && record.phase.kind !== 'done') return statusOf(record);
+  if (intent && intent !== 'removed') return intent;
+  if (intent && repoHold === undefined) return 'dropped';
   if (!record) return file?.status ?? 'todo';
   const isPersons = file?.readable && (isSuccessor(file, record) || (!record.unwritten && !isOutdated(file, record)));
   return isPersons ? file.status : statusOf(record);

@@ -1,9 +1,9 @@
-/** What one look at a project's tasks shows. Plans and reasons are pure functions of this. */
+/** Reads all that bears on a project's tasks: their files, records, runs, branches and claims. It writes nothing. */
 import { CLAUDE } from '../../../schema/engines.ts';
 import { hintOf, messageOf } from '../../../schema/error.ts';
 import type { Finding } from '../../../schema/evidence.ts';
 import { agentId, agentOfTask } from '../../../schema/names.ts';
-import { type Problem, problemIn } from '../../../schema/problem.ts';
+import { problemIn } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import { hasEnded } from '../../../schema/task-status.ts';
 import { asksForRevert } from '../../../schema/task.ts';
@@ -11,16 +11,18 @@ import { repoHold } from '../../adapters/git/hold.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
-import { type Claims, readClaims, type TaskClaim } from '../claims/index.ts';
-import type { Engine, RunState } from '../engines/index.ts';
+import { type Claims, readClaims } from '../claims/index.ts';
+import type { Engine } from '../engines/index.ts';
 import { isPaused, listPeers } from '../machines/index.ts';
-import { admit, type Cause, confinementHold, type Hold } from '../runs/index.ts';
+import { admit, type Cause, confinementHold } from '../runs/index.ts';
 import { findRepo, readWorktree, reviewAssignment } from '../worktrees/index.ts';
-import { dependenciesOf, type Dependency } from './after.ts';
-import { observeBranch, type ObservedBranch } from './branch.ts';
-import { type ClaimState, claimStateOf } from './claim.ts';
-import { type FoundFile, readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
+import { dependenciesOf } from './after.ts';
+import { observeBranch } from './branch.ts';
+import { claimStateOf } from './claim.ts';
+import { readTaskFile, readTaskFolder, type TaskFolder } from './files.ts';
+import { intentOf } from './intent.ts';
 import { findUndoing, type History, readHistory } from './merge-queue/history.ts';
+import type { Backlog, ObservedTask, RecordedTask } from './observed.ts';
 import { submissionOf } from './phase.ts';
 import { problemsOf } from './problems.ts';
 import {
@@ -34,77 +36,11 @@ import {
   type Rehearsal,
   rehearsalFile,
   reviewerOf,
-  type TaskRecord,
-  type TaskWait,
   unclaimedFile,
   watchFile,
   workerOf,
 } from './record.ts';
 import { engineOf, reviewerIdOf } from './terms.ts';
-import { type Wish, wishOf } from './wish.ts';
-
-export interface ObservedTask {
-  project: Project;
-  name: string;
-  /** The id of its worker's run. */
-  id: string;
-  file?: FoundFile;
-  record?: TaskRecord;
-  /** Its file's, and what else keeps it from being acted on. */
-  problems: Problem[];
-  wish?: Wish;
-  /** Empty for a task that is over. */
-  after: Dependency[];
-  /** When its file was saved, or removed. */
-  savedAt: number;
-  /** Its file names this machine, which has no record of it. */
-  isStray?: boolean;
-  /** The task whose chat its file names: it is a copy of that, or that under a new name. */
-  origin?: { name: string; hasFile: boolean; isCleared: boolean };
-  /** A command or a trigger queued it. */
-  isAsked?: boolean;
-  /** Both are absent where the workspace has no remote. */
-  claim?: TaskClaim;
-  claimState?: ClaimState;
-  /** Why it could not be claimed when that was last tried. */
-  unclaimed?: TaskWait;
-  /** Its worker. */
-  run?: RunState;
-  /** Set while a reviewer has a run or a checkout. */
-  reviewer?: { run?: RunState };
-  /** While its worker is at work: when its time and cost are next to be counted. */
-  meterAt?: number;
-  /** For one with a `head` that waits for a person. */
-  branch?: ObservedBranch;
-  /** What the last rehearsal has found of its `head`, where its findings say something else. */
-  rehearsed?: Finding[];
-  /** The commit of a `git revert` that has undone its landing or its revert, and is not noted yet. */
-  revertedBy?: string;
-  /** How its pull request stood when GitHub was last asked, and why it could not be asked since. */
-  pullStamp?: string;
-  pullFailure?: string;
-}
-
-export type RecordedTask = ObservedTask & { record: TaskRecord };
-
-export interface Backlog {
-  project: Project;
-  machine: string;
-  /** The names of the other machines in croft.yaml. */
-  listed?: string[];
-  tasks: ObservedTask[];
-  problems: Problem[];
-  /** Why no file is to be read as a wish, or written, just now. */
-  repoHold?: string;
-  /** By engine, what keeps a queued task from starting, and what keeps even one that is not counted. */
-  holds?: Map<string, { hold?: Hold; askedHold?: Hold }>;
-  /** Tasks would share one folder. */
-  hasNoRepo?: boolean;
-  rehearsal?: Rehearsal;
-  watch?: PullWatch;
-  /** Pause holds a rehearsal too. */
-  isPaused?: boolean;
-}
 
 /** Those that are observed at once share one look at the agents. Each may run git. */
 const OBSERVED_AT_ONCE = 32;
@@ -163,20 +99,20 @@ export function glanceAt(croft: Croft, project: Project, name: string, folder = 
   };
   try {
     task.record = readTaskRecord(croft, project.key, name);
-    if (!folder.problem) task.wish = wishOf(file, task.record);
+    if (!folder.problem) task.intent = intentOf(file, task.record);
     if (file && !hasEnded(file.status)) task.after = dependenciesOf(croft, project, folder, file);
-    if (task.wish === 'queued')
+    if (task.intent === 'queued')
       task.isAsked = askedFile(croft, project.key, name).read()?.text === fingerprint(file?.text);
-    if (task.wish === 'queued' && task.after.length > 0)
+    if (task.intent === 'queued' && task.after.length > 0)
       task.unclaimed = unclaimedFile(croft, project.key, name).read();
     task.isStray =
       !task.record &&
       file?.machine === croft.machine &&
       (['running', 'review', 'failed', 'approved'].includes(file.status) || asksForRevert(file));
-    if (!task.record && file?.chat !== undefined && (task.isStray || task.wish))
+    if (!task.record && file?.chat !== undefined && (task.isStray || task.intent))
       task.origin = findOrigin(croft, project, folder, file.chat);
   } catch (error) {
-    task.wish = undefined;
+    task.intent = undefined;
     task.problems.push(
       problemIn(file?.path ?? fileIn(project.key), 'warning', 'unreadable', messageOf(error), hintOf(error) ?? ''),
     );
@@ -278,7 +214,7 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
   backlog.watch = shared.watch;
   backlog.isPaused = isPaused(croft);
   backlog.repoHold = await repoHold(croft.root, croft.env);
-  const engines = new Set(backlog.tasks.filter(({ wish }) => wish === 'queued').map(engineOf));
+  const engines = new Set(backlog.tasks.filter(({ intent }) => intent === 'queued').map(engineOf));
   if (engines.size === 0) return backlog;
   const holds: Backlog['holds'] = new Map();
   for (const name of engines) {

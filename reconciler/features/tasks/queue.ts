@@ -1,34 +1,22 @@
 /** Which queued tasks start now, and why the others wait. Pure. */
 import { isSameMachine } from '../../../schema/machine-status.ts';
-import type { Problem } from '../../../schema/problem.ts';
 import { isHost, startsByItself } from '../../../schema/project.ts';
 import { didYouMean, suggestFrom } from '../../../schema/spelling.ts';
-import { hasEnded, type TaskStatus } from '../../../schema/task-status.ts';
+import { hasEnded } from '../../../schema/task-status.ts';
 import { plural } from '../../../schema/words.ts';
 import { type Hold, projectHold } from '../runs/index.ts';
 import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
 import { planPublishing } from './github/target.ts';
-import { isWaiting, type Next, nextFor, statusOfTask, waitsForPerson } from './next.ts';
-import type { Backlog, ObservedTask } from './observe.ts';
+import { isWaiting, nextFor, statusOfTask, waitsForPerson } from './next.ts';
+import type { Backlog, ObservedTask } from './observed.ts';
 import { holdPlans } from './plans/progress.ts';
 import { statusOf } from './record.ts';
 import { holdChildren, markBehind } from './stacks/hold.ts';
 import { inOrder } from './stacks/order.ts';
 import { describeParents, finderOf, type FindParent, stackOf } from './stacks/parents.ts';
+import type { TaskState } from './state.ts';
 import { engineOf } from './terms.ts';
-
-export interface TaskStanding extends Next {
-  task: ObservedTask;
-  status: TaskStatus;
-  problems: Problem[];
-  /** It is approved, and these tasks have to land first. */
-  heldBy?: string[];
-  /** One of those was given up. */
-  isBlocked?: boolean;
-  /** It is in review, and approving all that is ready would not land these parents. */
-  behind?: string[];
-}
 
 const ONE_AT_A_TIME = 'tasks with no repository run one at a time';
 
@@ -38,14 +26,14 @@ const isRunning = ({ record }: ObservedTask): boolean => record !== undefined &&
 /** One that waits for a person gives up its place, unless tasks share one folder. */
 const holdsPlace = (task: ObservedTask): boolean =>
   isRunning(task) && !(task.record?.branch !== undefined && waitsForPerson(task));
-const isWon = ({ task }: TaskStanding): boolean => task.claimState === 'won';
+const isWon = ({ task }: TaskState): boolean => task.claimState === 'won';
 
-function knownOf(standings: TaskStanding[], find: FindParent): Known {
-  const open = standings.filter(({ status }) => !hasEnded(status));
+function knownOf(taskStates: TaskState[], find: FindParent): Known {
+  const open = taskStates.filter(({ status }) => !hasEnded(status));
   return {
     statusOf: (dependency) => find(dependency).status,
     circles: findCircles(new Map(open.map(({ task }) => [task.name, task.after.map(({ name }) => name)]))),
-    suggest: suggestFrom(standings.map(({ task }) => task.name)),
+    suggest: suggestFrom(taskStates.map(({ task }) => task.name)),
   };
 }
 
@@ -55,7 +43,7 @@ function describeHost(host: string, machine: string, listed: string[]): string {
   return `it runs on ${host}${meant === undefined ? '' : `, which is not a listed machine. ${meant}`}`;
 }
 
-function whyWait({ task, problems }: TaskStanding, find: FindParent, backlog: Backlog): string | undefined {
+function whyWait({ task, problems }: TaskState, find: FindParent, backlog: Backlog): string | undefined {
   const { project, machine, listed = [], holds } = backlog;
   const { hold, askedHold } = holds?.get(engineOf(task)) ?? {};
   if (problems[0]) return problems[0].message;
@@ -70,49 +58,43 @@ function whyWait({ task, problems }: TaskStanding, find: FindParent, backlog: Ba
   return held && (NEEDS_PERSON.includes(held.code) ? `${held.reason}. ${held.hint}` : held.reason);
 }
 
-function hold(standing: TaskStanding, reason: string, until?: number): void {
-  Object.assign(standing, { action: undefined, reason, until });
+function hold(taskState: TaskState, reason: string, until?: number): void {
+  Object.assign(taskState, { action: undefined, reason, until });
 }
 
 /** Tasks with no branch share one folder, so a message to one of them waits its turn too. Gives how many run. */
-function admitMessaged(standings: TaskStanding[]): number {
-  let running = standings.filter(({ task }) => holdsPlace(task)).length;
-  for (const standing of standings.filter(({ action, task }) => action === 'resume' && !isRunning(task))) {
-    if (standing.task.record?.branch === undefined && running > 0)
-      hold(standing, `it has a message, and ${ONE_AT_A_TIME}`);
+function admitMessaged(taskStates: TaskState[]): number {
+  let running = taskStates.filter(({ task }) => holdsPlace(task)).length;
+  for (const taskState of taskStates.filter(({ action, task }) => action === 'resume' && !isRunning(task))) {
+    if (taskState.task.record?.branch === undefined && running > 0)
+      hold(taskState, `it has a message, and ${ONE_AT_A_TIME}`);
     else running++;
   }
   return running;
 }
 
-function admitQueued(
-  standings: TaskStanding[],
-  running: number,
-  backlog: Backlog,
-  find: FindParent,
-  now: number,
-): void {
-  const starters = standings.filter(({ action }) => action === 'start');
+function admitQueued(taskStates: TaskState[], running: number, backlog: Backlog, find: FindParent, now: number): void {
+  const starters = taskStates.filter(({ action }) => action === 'start');
   if (starters.length === 0) return;
-  const known = knownOf(standings, find);
+  const known = knownOf(taskStates, find);
   const { maxParallel } = backlog.project.tasks;
   const full = backlog.hasNoRepo ? ONE_AT_A_TIME : `${plural(maxParallel, 'task')} at a time may run (maxParallel)`;
   let room = (backlog.hasNoRepo ? 1 : maxParallel) - running;
   // What this machine has claimed, no other can start.
-  for (const standing of starters.toSorted((a, b) => Number(isWon(b)) - Number(isWon(a)))) {
-    const { task } = standing;
+  for (const taskState of starters.toSorted((a, b) => Number(isWon(b)) - Number(isWon(a)))) {
+    const { task } = taskState;
     if (isRunning(task)) {
-      if (task.problems[0]) hold(standing, task.problems[0].message);
+      if (task.problems[0]) hold(taskState, task.problems[0].message);
       continue;
     }
-    if (task.file) standing.problems = [...task.problems, ...checkAfter(task.name, task.file, task.after, known)];
-    const reason = whyWait(standing, find, backlog);
-    if (reason !== undefined) hold(standing, reason);
+    if (task.file) taskState.problems = [...task.problems, ...checkAfter(task.name, task.file, task.after, known)];
+    const reason = whyWait(taskState, find, backlog);
+    if (reason !== undefined) hold(taskState, reason);
     else if (task.unclaimed && isWaiting(task.unclaimed, now))
-      hold(standing, task.unclaimed.reason, task.unclaimed.until);
-    else if (room-- <= 0) hold(standing, full);
+      hold(taskState, task.unclaimed.reason, task.unclaimed.until);
+    else if (room-- <= 0) hold(taskState, full);
     else
-      Object.assign(standing, {
+      Object.assign(taskState, {
         action: task.claimState === 'free' ? 'claim' : 'start',
         reason: task.unclaimed?.reason,
       });
@@ -120,38 +102,38 @@ function admitQueued(
 }
 
 /** `after` may be edited at any time. */
-function checkSubmitted(standings: TaskStanding[], find: FindParent): void {
-  const children = standings.filter(
+function checkSubmitted(taskStates: TaskState[], find: FindParent): void {
+  const children = taskStates.filter(
     ({ status, task }) => (status === 'review' || status === 'approved') && task.record && task.after.length > 0,
   );
-  const known = children.length > 0 ? knownOf(standings, find) : undefined;
-  for (const standing of children) {
-    const { name, file, after, problems } = standing.task;
+  const known = children.length > 0 ? knownOf(taskStates, find) : undefined;
+  for (const taskState of children) {
+    const { name, file, after, problems } = taskState.task;
     const found = file && known ? checkAfter(name, file, after, known) : [];
-    standing.problems = [...problems, ...found];
+    taskState.problems = [...problems, ...found];
     if (found[0] && known?.circles.has(name))
-      Object.assign(standing, { reason: found[0].message, isBlocked: standing.status === 'approved' });
+      Object.assign(taskState, { reason: found[0].message, isBlocked: taskState.status === 'approved' });
   }
 }
 
 /** Every task with its next step, in the order in which they start. */
-export function standingsOf(backlog: Backlog, now: number): TaskStanding[] {
-  const standings = inOrder(backlog.tasks).map((task): TaskStanding => ({
+export function taskStatesOf(backlog: Backlog, now: number): TaskState[] {
+  const taskStates = inOrder(backlog.tasks).map((task): TaskState => ({
     task,
     status: statusOfTask(task, backlog.repoHold),
     problems: task.problems,
     ...nextFor(task, backlog.repoHold, now),
   }));
-  const find = finderOf(standings);
-  admitQueued(standings, admitMessaged(standings), backlog, find, now);
-  holdChildren(standings, find, now);
-  if (backlog.repoHold === undefined && !projectHold(backlog.project)) planPublishing(standings, find, now);
-  checkSubmitted(standings, find);
-  markBehind(standings, find);
-  holdPlans(standings);
-  for (const standing of standings) {
-    const phase = standing.status === 'failed' ? standing.task.record?.phase : undefined;
-    standing.reason ??= standing.problems[0]?.message ?? (phase?.kind === 'failed' ? phase.reason : undefined);
+  const find = finderOf(taskStates);
+  admitQueued(taskStates, admitMessaged(taskStates), backlog, find, now);
+  holdChildren(taskStates, find, now);
+  if (backlog.repoHold === undefined && !projectHold(backlog.project)) planPublishing(taskStates, find, now);
+  checkSubmitted(taskStates, find);
+  markBehind(taskStates, find);
+  holdPlans(taskStates);
+  for (const taskState of taskStates) {
+    const phase = taskState.status === 'failed' ? taskState.task.record?.phase : undefined;
+    taskState.reason ??= taskState.problems[0]?.message ?? (phase?.kind === 'failed' ? phase.reason : undefined);
   }
-  return standings;
+  return taskStates;
 }

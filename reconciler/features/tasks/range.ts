@@ -9,9 +9,10 @@ import { isRepo } from '../../adapters/git/repos.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import type { Croft } from '../../croft.ts';
 import { baseOf, findRepo, isIsolated, requireRepo, topOf, worktreeRange } from '../worktrees/index.ts';
-import { glanceAt, isRecorded, type ObservedTask } from './observe.ts';
+import { glanceAt, isRecorded } from './observe.ts';
+import type { ObservedTask } from './observed.ts';
 import { submissionOf } from './phase.ts';
-import type { TaskStanding } from './queue.ts';
+import type { TaskState } from './state.ts';
 import { assignmentOf } from './terms.ts';
 
 export interface TaskRange {
@@ -37,7 +38,7 @@ async function sharedRange(
 /** What would land, once there is such a thing. Until then, or with `isLive`, the worktree as it is. */
 export async function taskRange(
   croft: Croft,
-  { task }: TaskStanding,
+  { task }: TaskState,
   { isLive = false } = {},
 ): Promise<TaskRange | undefined> {
   if (!isRecorded(task)) return sharedRange(croft, task, isLive);

@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import * as z from 'zod';
 import { verdictOf } from '../../../schema/evidence.ts';
 import { keyOf, RUN_ROLES, slugOf } from '../../../schema/names.ts';
 import { hasEnded, TASK_STATUSES, type TaskStatus } from '../../../schema/task-status.ts';
 import type { OwnKeys } from '../../../schema/task.ts';
 import { layerSchema } from '../../adapters/git/stack.ts';
+import { StampedCache } from '../../adapters/state/cache.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { stampOf } from '../../adapters/state/stamp.ts';
 import { defineStore, type StoreFile } from '../../adapters/state/store.ts';
@@ -79,7 +79,7 @@ const pullSchema = z.object({
   /** A pull request that can still be merged, although nobody wants that any more. */
   unwanted: z.object({ url: z.string(), becomes: z.enum(['closed', 'draft']) }).optional(),
   /** Why it waits there, where that is more than being open. */
-  standing: z.enum(['queued', 'merged-into-parent']).optional(),
+  waitsIn: z.enum(['queued', 'merged-into-parent']).optional(),
 });
 export type Pull = z.infer<typeof pullSchema>;
 
@@ -123,7 +123,7 @@ export const taskRecordSchema = z.object({
   moving: word,
 
   entries: z.array(z.string()),
-  /** Every state in which its file has been seen, by which an older copy is known. `mark` is that of the latest. */
+  /** Every state in which its file has been seen, by which an older copy is known. `mark` is the digest of Croft's keys and entries in it, and the one below is the latest. */
   seen: z.array(z.object({ mark: z.string(), status, text: z.string() })),
   mark: word,
   /** What the file lacks. Its status is changed only while that is still `from`. */
@@ -224,17 +224,17 @@ export type Intake = z.infer<typeof intakeSchema>;
 const intakes = defineStore({ path: 'github/issues.json', version: 1, schema: intakeSchema, onDamage: 'rebuild' });
 export const intakeFile = (croft: Croft, key: string): StoreFile<Intake> => intakes.at(dirOf(croft, key));
 
-const finished = new LRUCache<string, { stamp: string; record: TaskRecord }>({ max: 2 * MAX_TASKS });
+const finished = new StampedCache<TaskRecord>(2 * MAX_TASKS);
 
 /** Most records are of finished tasks, and every pass asks for them. */
 export function readTaskRecord(croft: Croft, key: string, name: string): TaskRecord | undefined {
   const file = recordFile(croft, key, name);
-  const known = finished.get(file.path);
   const stamp = stampOf([file.path]);
-  if (known?.stamp === stamp) return known.record;
+  const known = finished.get(file.path, stamp);
+  if (known) return known;
   const record = file.read();
   if (record && !isOpen(record) && choresOf(record.phase).length === 0 && !record.unwritten)
-    finished.set(file.path, { stamp, record });
+    finished.set(file.path, stamp, record);
   return record;
 }
 

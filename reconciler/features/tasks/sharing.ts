@@ -21,7 +21,7 @@ import { pushOwnBranch } from '../landing/index.ts';
 import { hasMachines } from '../machines/index.ts';
 import { baseOf, isIsolated, type Isolated, requireRepo } from '../worktrees/index.ts';
 import { type Dependency, ParentError } from './after.ts';
-import type { RecordedTask } from './observe.ts';
+import type { RecordedTask } from './observed.ts';
 import type { Submission } from './phase.ts';
 import { assignmentOf, trailerPattern } from './terms.ts';
 import { amend } from './write.ts';

@@ -5,7 +5,7 @@ import type { Croft } from '../../croft.ts';
 import type { Profile } from '../engines/index.ts';
 import { composeMessage } from '../landing/index.ts';
 import { type Assignment, taskAssignment } from '../worktrees/index.ts';
-import type { ObservedTask, RecordedTask } from './observe.ts';
+import type { ObservedTask, RecordedTask } from './observed.ts';
 import { isHeadOf, submissionOf } from './phase.ts';
 import { formatRecap, INSTRUCTIONS, PLANNER_INSTRUCTIONS, REVIEWER_INSTRUCTIONS } from './prompts.ts';
 import { messageFile, workerOf } from './record.ts';

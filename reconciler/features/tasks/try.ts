@@ -5,7 +5,7 @@ import { CroftError } from '../../../schema/error.ts';
 import type { Command } from '../../adapters/shell/environment.ts';
 import { isAlive } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
-import { furnishingOf, withCommand } from '../runs/index.ts';
+import { withCommand, worktreeSetupOf } from '../runs/index.ts';
 import {
   discardWorktree,
   isIsolated,
@@ -18,8 +18,8 @@ import {
 } from '../worktrees/index.ts';
 import { describeTask } from './list.ts';
 import { isRecorded } from './observe.ts';
-import type { TaskStanding } from './queue.ts';
 import { taskRange } from './range.ts';
+import type { TaskState } from './state.ts';
 import { assignmentOf } from './terms.ts';
 
 export interface Try {
@@ -38,11 +38,11 @@ async function runHere({ file, args, cwd, env }: Command, signal: AbortSignal): 
 }
 
 /** Gives the exit status. */
-export async function tryTask(croft: Croft, standing: TaskStanding, { script, onReady }: Try): Promise<number> {
-  const { task } = standing;
+export async function tryTask(croft: Croft, taskState: TaskState, { script, onReady }: Try): Promise<number> {
+  const { task } = taskState;
   const { project } = task;
-  const { address, head, status } = describeTask(standing);
-  if (head === null || !(await taskRange(croft, standing, { isLive: true })))
+  const { address, head, status } = describeTask(taskState);
+  if (head === null || !(await taskRange(croft, taskState, { isLive: true })))
     throw new CroftError('conflict', `${address} is ${status}, and has no commit to try on this machine`);
   const checkoutOf = (name: string): Isolated => isolatedAssignment(project, 'try', { name });
   for (const { key, name } of listWorktrees(croft)) {
@@ -54,8 +54,8 @@ export async function tryTask(croft: Croft, standing: TaskStanding, { script, on
   const source = isRecorded(task) ? assignmentOf(task) : undefined;
   const lender = source && isIsolated(source) ? worktreeOf(croft, source) : undefined;
   try {
-    const furnishing = { ...furnishingOf(croft, checkout, croft.stopping), lender };
-    const ports = portsOf(await prepareWorktree(croft, checkout, furnishing, head));
+    const worktreeSetup = { ...worktreeSetupOf(croft, checkout, croft.stopping), lender };
+    const ports = portsOf(await prepareWorktree(croft, checkout, worktreeSetup, head));
     onReady({ dir: checkout.dir, head, ports });
     return await withCommand(croft, checkout, script, { serves: ports }, (command) => runHere(command, croft.stopping));
   } finally {

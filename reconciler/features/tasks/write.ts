@@ -6,7 +6,7 @@ import { taskPath } from '../../../schema/addresses.ts';
 import { CroftError, explainError, hintOf } from '../../../schema/error.ts';
 import { type Finding, VERDICT_OF } from '../../../schema/evidence.ts';
 import { slugOf } from '../../../schema/names.ts';
-import { formatEntry, markOfEntry, parseTask, type TaskFile } from '../../../schema/task.ts';
+import { digestOfEntry, formatEntry, parseTask, type TaskFile } from '../../../schema/task.ts';
 import { changeFile } from '../../adapters/tree/change-file.ts';
 import { withEntries, withKeys } from '../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../croft.ts';
@@ -14,22 +14,22 @@ import { wantSync } from '../backup/index.ts';
 import { noteWrite } from '../commits/index.ts';
 import { type News, notify } from '../runs/index.ts';
 import { type Mask, openMask } from '../secrets/index.ts';
+import { digestOf, isOlderCopy, namesHead, versionOf } from './intent.ts';
 import { nextWait } from './next.ts';
-import type { ObservedTask, RecordedTask } from './observe.ts';
+import type { ObservedTask, RecordedTask } from './observed.ts';
 import { type Phase, STATUS_OF, submissionOf } from './phase.ts';
 import { keysOf, recordFile, type Run, statusOf, type TaskRecord, workerOf } from './record.ts';
 import { withRound } from './rounds.ts';
 import { titleOf } from './terms.ts';
 import { type TaskEvent, transition } from './transition.ts';
-import { isOlderCopy, markOf, namesHead, sightOf } from './wish.ts';
 
 const KEPT_STATES = 200;
 
-function withSight({ seen }: TaskRecord, file: TaskFile | undefined): TaskRecord['seen'] {
-  const sight = file?.readable ? sightOf(file) : undefined;
-  if (!sight || seen.some((each) => isDeepStrictEqual(each, sight))) return seen;
+function withVersion({ seen }: TaskRecord, file: TaskFile | undefined): TaskRecord['seen'] {
+  const version = file?.readable ? versionOf(file) : undefined;
+  if (!version || seen.some((each) => isDeepStrictEqual(each, version))) return seen;
   // The first is the file as the person wrote it, which is what comes back most often.
-  return [...seen.slice(0, 1), ...seen.slice(1).slice(-KEPT_STATES), sight];
+  return [...seen.slice(0, 1), ...seen.slice(1).slice(-KEPT_STATES), version];
 }
 
 /** Does nothing if the record has gone, as it does when its project is moved or deleted in the middle of a step. */
@@ -58,7 +58,7 @@ export interface Update extends Facts {
   keepsStatus?: boolean;
 }
 
-/** Says why a person's wish has come to nothing, both in the file and wherever the task is shown. */
+/** Says why what a person asked for has come to nothing, both in the file and wherever the task is shown. */
 export const turnDown = (line: string, output?: string): Update => ({ turnedDown: line, say: [line, output] });
 
 /** With these a person answers the work that was before them. */
@@ -91,7 +91,7 @@ export function updated(
   return {
     ...next,
     removed: undefined,
-    seen: withSight(record, file),
+    seen: withVersion(record, file),
     entries: [...record.entries, ...entries],
     unwritten: { from: keepsStatus ? undefined : from, entries: [...earlier, ...entries] },
     ...facts,
@@ -124,7 +124,7 @@ export async function advance(croft: Croft, task: ObservedTask, given: Update): 
     if (next?.phase.kind !== record.phase.kind) reached = next?.phase;
     return next ?? record;
   });
-  const isNews = task.wish === undefined && (reached?.kind === 'review' || reached?.kind === 'failed');
+  const isNews = task.intent === undefined && (reached?.kind === 'review' || reached?.kind === 'failed');
   const entry = typeof update.say === 'function' ? reached && update.say(reached) : update.say;
   if (!isNews || !entry) return;
   const [line, , findings = []] = entry;
@@ -134,9 +134,9 @@ export async function advance(croft: Croft, task: ObservedTask, given: Update): 
 
 /** The last `count` of the record's entries, less those that the file has. Two entries of one second can be alike. */
 function missingEntries(file: TaskFile, { entries }: TaskRecord, count: number): string[] {
-  const unmatched = file.entries.map(markOfEntry);
+  const unmatched = file.entries.map(digestOfEntry);
   return entries.filter((entry, at) => {
-    const match = unmatched.indexOf(markOfEntry(entry));
+    const match = unmatched.indexOf(digestOfEntry(entry));
     if (match !== -1) unmatched.splice(match, 1);
     return match === -1 && at >= entries.length - count;
   });
@@ -176,8 +176,8 @@ export async function writeFileOf(croft: Croft, task: RecordedTask): Promise<voi
     path,
     await changeTaskFile(croft, path, message, (source) => renderFile(path, source, record)),
   );
-  const seen = withSight(record, { ...written, status, text: task.file?.text ?? '' });
-  await amend(croft, task, () => ({ unwritten: undefined, mark: markOf(written), seen }));
+  const seen = withVersion(record, { ...written, status, text: task.file?.text ?? '' });
+  await amend(croft, task, () => ({ unwritten: undefined, mark: digestOf(written), seen }));
 }
 
 /** Has the task's next step wait, a little longer each time. */

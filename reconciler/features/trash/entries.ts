@@ -68,7 +68,8 @@ export function listRestorable(croft: HasState): Entry[] {
 }
 
 export function describeEntry({ id, key, deletedAt, expiresAt, folder }: Entry): Trashed {
-  const [deleted, expires] = [new Date(deletedAt).toISOString(), new Date(expiresAt).toISOString()];
+  const deleted = new Date(deletedAt).toISOString();
+  const expires = new Date(expiresAt).toISOString();
   return { id, slug: key, deleted, expires, dir: folder };
 }
 

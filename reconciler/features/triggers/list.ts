@@ -27,7 +27,7 @@ export interface TriggerStatus extends Trigger {
   lastRun?: Run;
 }
 
-type Standing = Pick<TriggerStatus, 'state' | 'reason' | 'nextRun'>;
+type Schedule = Pick<TriggerStatus, 'state' | 'reason' | 'nextRun'>;
 
 function runsOf(project: Project, state: TriggerState): Run[] {
   closeInterrupted(state);
@@ -45,12 +45,12 @@ function whyNotHere(project: Project): string {
   return startsByItself(project, host) ? `it runs on ${host}` : `the project is ${status}`;
 }
 
-function standingOf(
+function scheduleOf(
   project: Project,
   one: ObservedTrigger,
   { firesHere, hold }: ObservedTriggers,
   now: number,
-): Standing {
+): Schedule {
   const source = one.trigger?.trigger;
   const { firing, at } = findDue(one, firesHere, now);
   if (one.running) return { state: 'running' };
@@ -64,12 +64,12 @@ function standingOf(
   return { state: 'ready', nextRun: new Date(next).toJSON() ?? undefined };
 }
 
-function standingOfSweeper(
+function scheduleOfSweeper(
   { stateDir }: Croft,
   key: string,
   name: string,
   { enabled }: Trigger,
-): Standing & Pick<TriggerStatus, 'lastRun'> {
+): Schedule & Pick<TriggerStatus, 'lastRun'> {
   const { claim, requested, last } = readSweepState(stateDir, key);
   const atRest = enabled ? 'ready' : 'disabled';
   return {
@@ -94,8 +94,8 @@ export async function listTriggers(croft: Croft, key: string): Promise<TriggerSt
     const described = { name, type: trigger.trigger.type, when: describeSource(trigger.trigger), ...trigger };
     const one = observed?.triggers.find((each) => each.name === name);
     if (!observed || !one || configuresSweeper(name, trigger))
-      return { ...described, ...standingOfSweeper(croft, key, name, trigger) };
-    return { ...described, ...standingOf(project, one, observed, croft.now()), lastRun: runsOf(project, one.state)[0] };
+      return { ...described, ...scheduleOfSweeper(croft, key, name, trigger) };
+    return { ...described, ...scheduleOf(project, one, observed, croft.now()), lastRun: runsOf(project, one.state)[0] };
   });
 }
 

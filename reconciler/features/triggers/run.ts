@@ -107,7 +107,8 @@ export function runTrigger(croft: Croft, project: Project, start: Start): Promis
       timeoutMs,
       signal: croft.stopping,
       onSpawn(child, chat, used) {
-        [begun.chat, usedBefore] = [chat, used];
+        begun.chat = chat;
+        usedBefore = used;
         update((state) => {
           state.claim = { ...lease, child };
           state.runs[0] = begun;

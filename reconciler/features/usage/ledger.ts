@@ -66,7 +66,8 @@ function withGauges(croft: Croft, project: Project, counted: Tally): Row[] {
 /** By family of chat. */
 export async function countChats(croft: Croft, project: Project, counting: Counting = {}): Promise<Map<string, Row[]>> {
   const { changedSince = 0, chat, isReadOnly = false } = counting;
-  const [families, rows] = [familiesIn(project), new Map<string, Row[]>()];
+  const families = familiesIn(project);
+  const rows = new Map<string, Row[]>();
   if (families.size === 0) return rows;
   const file = ledgers.at(croft.stateDir, slugOf(project.key));
   const before = (isReadOnly ? remembered.get(file.path) : undefined) ?? new Map(file.read()?.tallies);

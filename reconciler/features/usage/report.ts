@@ -6,7 +6,7 @@ import { keyOf, slugOf, taskOfAgent } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { addUsage, countTokens, NO_USAGE, sumUsage, type Usage } from '../../../schema/usage.ts';
 import { readAccounts } from '../../adapters/state/accounts.ts';
-import { stampedCache } from '../../adapters/state/stamp.ts';
+import { cachedReads } from '../../adapters/state/cache.ts';
 import type { Croft } from '../../croft.ts';
 import { familyOf, readChatIndex } from '../chats/index.ts';
 import { type Counting, countProject } from './ledger.ts';
@@ -106,11 +106,12 @@ export async function readUsage(croft: Croft, query: unknown): Promise<UsageRepo
   };
 }
 
-const cached = stampedCache<number>();
+const cached = cachedReads<number>();
 
 /** It looks into every project, so a large root's answer may be some seconds old. */
 export function spentToday(croft: Croft): Promise<number> {
-  const [projects, today] = [croft.tree.all(), dayOf(croft.now())];
+  const projects = croft.tree.all();
+  const today = dayOf(croft.now());
   const count = async (): Promise<number> =>
     sumUsage(await listUsage(croft, projects, today, { isReadOnly: true })).usd ?? 0;
   return cached(croft.root, () => String(performance.now()), count, projects.length * 5);

@@ -93,7 +93,8 @@ export async function updateTally(
   if (before?.files.length === files.length && files.every(isRead)) return before;
   const tally: Tally =
     before && (await canGoOn(before, dir, files)) ? structuredClone(before) : { files: [], rows: [], recent: [] };
-  const [messages, costs] = [new Map(tally.recent), new Set<string>()];
+  const messages = new Map(tally.recent);
+  const costs = new Set<string>();
   // Subagents first, because their chat's cost records cover them.
   for (const { name, changed } of files.toSorted(
     (a, b) => Number(b.name.includes('/')) - Number(a.name.includes('/')),
@@ -104,7 +105,8 @@ export async function updateTally(
     const offset = await reader.readSpending(join(dir, name), read.offset, (spending) => {
       if (spending.kind === 'tokens') {
         if (!Number.isNaN(spending.at)) day = dayOf(spending.at);
-        const [earlier, counted] = [messages.get(spending.message), { day, model: spending.model, ...spending.tokens }];
+        const earlier = messages.get(spending.message);
+        const counted = { day, model: spending.model, ...spending.tokens };
         if (earlier && countTokens(earlier) >= countTokens(counted)) return;
         if (earlier) addTokens(tally, earlier, -1);
         addTokens(tally, counted, 1);

@@ -26,7 +26,7 @@ export {
   switchTo,
   withoutPrepared,
 } from './checkpoint.ts';
-export { furnish, type Furnishing } from './furnish.ts';
+export { setUpWorktree, type WorktreeSetup } from './set-up.ts';
 export { listLeftOut } from './left-out.ts';
 export { baseOf, makeWorktree, openWorktree, prepareWorktree, worktreeRange } from './make.ts';
 export { isAmong, noteGenerated } from './prepared.ts';

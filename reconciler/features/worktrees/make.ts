@@ -23,9 +23,9 @@ import { discard, withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { type Isolated, requireRepo, topOf, worktreeOf } from './assignment.ts';
 import { readWork } from './checkpoint.ts';
-import { furnish, type Furnishing } from './furnish.ts';
 import { saveWorktree, type Worktree } from './registry.ts';
 import { markOwner, reserveWorktree } from './reserve.ts';
+import { setUpWorktree, type WorktreeSetup } from './set-up.ts';
 
 export function baseOf(croft: Croft, { project, worktree }: Isolated, options?: BaseOptions): Promise<Base> {
   return findBase(requireRepo(croft, project), worktree.base ?? project.worktree.base, options);
@@ -49,7 +49,9 @@ async function startOf(
 }
 
 async function make(croft: Croft, assignment: Isolated, worktree: Worktree, at?: string): Promise<Worktree> {
-  const [repo, top, { branch }] = [requireRepo(croft, assignment.project), topOf(assignment), worktree];
+  const repo = requireRepo(croft, assignment.project);
+  const top = topOf(assignment);
+  const { branch } = worktree;
   const start = branch === undefined ? at : await startOf(croft, repo, assignment, branch, at);
   if (worktree.stage !== 'reserved') await saveWorktree(croft, { ...worktree, stage: 'reserved' });
   await inRepoTurn(repo, async () => {
@@ -61,7 +63,8 @@ async function make(croft: Croft, assignment: Isolated, worktree: Worktree, at?:
 }
 
 async function mend(croft: Croft, assignment: Isolated, worktree: Worktree): Promise<Worktree> {
-  const [repo, top] = [requireRepo(croft, assignment.project), topOf(assignment)];
+  const repo = requireRepo(croft, assignment.project);
+  const top = topOf(assignment);
   // The agent began in a plain folder, before the project had a repository.
   if (!isRepo(top))
     throw new CroftError('conflict', `${top} holds files, and is not a git worktree`, 'Move them elsewhere.');
@@ -90,11 +93,11 @@ export async function makeWorktree(croft: Croft, assignment: Isolated, at?: stri
   );
 }
 
-/** Makes it and furnishes it, as far as that is still to do. */
+/** Makes it and sets it up, as far as that is still to do. */
 export async function prepareWorktree(
   croft: Croft,
   assignment: Isolated,
-  furnishing: Furnishing,
+  worktreeSetup: WorktreeSetup,
   at?: string,
 ): Promise<Worktree> {
   const worktree = await makeWorktree(croft, assignment, at);
@@ -102,7 +105,7 @@ export async function prepareWorktree(
     throw new CroftError('conflict', `${assignment.dir} is a link that leads out of its worktree`, 'Remove the link.');
   if (worktree.stage === 'ready') return worktree;
   await mkdir(assignment.dir, { recursive: true });
-  await furnish(requireRepo(croft, assignment.project), worktreeOf(croft, assignment), furnishing);
+  await setUpWorktree(requireRepo(croft, assignment.project), worktreeOf(croft, assignment), worktreeSetup);
   return saveWorktree(croft, { ...worktree, stage: 'ready' });
 }
 

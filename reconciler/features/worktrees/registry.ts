@@ -13,7 +13,7 @@ const entrySchema = z.object({
   branch: z.string().optional(),
   /** The first of its ports. */
   port: z.number(),
-  /** `reserved`: nobody has worked in its folder, if there is one. `made`: it has yet to be furnished and set up. */
+  /** `reserved`: nobody has worked in its folder, if there is one. `made`: it has yet to get its copied files and its `setup`. */
   stage: z.enum(['reserved', 'made', 'ready']),
   /** Its entry in the repository. */
   gitDir: z.string().optional(),

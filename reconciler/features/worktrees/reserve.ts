@@ -19,7 +19,8 @@ import { listWorktrees, readWorktree, saveWorktree, type Worktree } from './regi
 
 const PORTS_EACH = 10;
 /** Below the range from which systems hand out ports by themselves. */
-const [FIRST_PORT, BLOCKS] = [20_000, 1000];
+const FIRST_PORT = 20_000;
+const BLOCKS = 1000;
 
 function isFree(port: number): Promise<boolean> {
   return new Promise((answer) => {
@@ -82,7 +83,8 @@ export async function markOwner(repo: Repo, branch: string, key: string): Promis
 
 /** The worktree's entry, which is made if there is none. */
 export function reserveWorktree(croft: Croft, assignment: Isolated, { isFresh = false } = {}): Promise<Worktree> {
-  const [{ key }, { name, branch }] = [assignment.project, assignment.worktree];
+  const { key } = assignment.project;
+  const { name, branch } = assignment.worktree;
   return withLock(join(croft.stateDir, 'locks', 'worktrees'), async () => {
     const known = readWorktree(croft, key, name);
     if (known) return known;

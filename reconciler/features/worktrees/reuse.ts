@@ -1,13 +1,13 @@
 /** A worktree that nobody works in can be used for one commit after another. */
 import { join } from 'node:path';
-import { forceCheckout, listIgnored, revealChanges } from '../../adapters/git/work.ts';
 import type { Change } from '../../adapters/git/change.ts';
+import { forceCheckout, listIgnored, revealChanges } from '../../adapters/git/work.ts';
 import { discard } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { type Isolated, worktreeOf } from './assignment.ts';
 import { isCache } from './left-out.ts';
 import { makeWorktree, openWorktree } from './make.ts';
-import { NOTHING_PREPARED, notePrepared, readPrepared } from './prepared.ts';
+import { notePrepared, NOTHING_PREPARED, readPrepared } from './prepared.ts';
 import { saveWorktree } from './registry.ts';
 import { discardWorktree } from './remove.ts';
 
@@ -27,7 +27,7 @@ async function reset(croft: Croft, assignment: Isolated, commit: string): Promis
 }
 
 /**
- * Puts it at the change's head, yet to be furnished. Of its earlier uses it keeps only caches, and the ignored files that
+ * Puts it at the change's head, yet to be set up. Of its earlier uses it keeps only caches, and the ignored files that
  * the same `setup` made. One that cannot be reset, whatever the cause, is made anew.
  */
 export async function reuseWorktree(croft: Croft, assignment: Isolated, { start, head }: Change): Promise<void> {

@@ -14,7 +14,7 @@ import { noteGenerated, notePrepared, noteSubmodules, readPrepared } from './pre
 
 const INCLUDE_FILE = '.worktreeinclude';
 
-export interface Furnishing {
+export interface WorktreeSetup {
   setup?: { command: string; run: () => Promise<void> };
   /** Another worktree, whose submodules may have commits that this one needs. */
   lender?: Repo;
@@ -36,7 +36,7 @@ async function listIncluded(source: Repo, target: Repo): Promise<string[]> {
   return ignoredIn(target, await ignoredIn(source, files));
 }
 
-async function copyIncluded(source: Repo, target: Repo, onCopy: Furnishing['onCopy']): Promise<void> {
+async function copyIncluded(source: Repo, target: Repo, onCopy: WorktreeSetup['onCopy']): Promise<void> {
   const paths = await listIncluded(source, target);
   if (paths.length === 0) return;
   await onCopy?.(paths.map((path) => join(source.root, path)));
@@ -53,7 +53,7 @@ async function pullLargeFiles(repo: Repo): Promise<void> {
 }
 
 /** What a `setup` has written is noted whether it passes, fails, or is cut short by a crash and run again. */
-async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing['setup']>): Promise<void> {
+async function runSetup(worktree: Repo, { command, run }: NonNullable<WorktreeSetup['setup']>): Promise<void> {
   const prepared = readPrepared(worktree);
   const before = prepared.before ?? {
     tree: await withoutPrepared(worktree, 'HEAD', await workingTree(worktree)),
@@ -71,7 +71,11 @@ async function runSetup(worktree: Repo, { command, run }: NonNullable<Furnishing
 }
 
 /** It can be done again, as after the worktree has moved to another base. */
-export async function furnish(source: Repo, worktree: Repo, { setup, lender, onCopy }: Furnishing): Promise<void> {
+export async function setUpWorktree(
+  source: Repo,
+  worktree: Repo,
+  { setup, lender, onCopy }: WorktreeSetup,
+): Promise<void> {
   const { at, before } = readPrepared(worktree);
   if (at > 0 && !before) await notePrepared(worktree, { written: await listLeftOut(worktree) });
   await updateSubmodules(worktree, lender);

@@ -198,7 +198,8 @@ describe('a tool call', () => {
   });
 
   it('has the right one of two subagents whose lines are mixed into the chat', async () => {
-    const [a, b] = [sidechain(...turn('a', 'A')), sidechain(...turn('b', 'B'))];
+    const a = sidechain(...turn('a', 'A'));
+    const b = sidechain(...turn('b', 'B'));
     const file = transcript(
       call('1', 'Task', { prompt: 'a' }),
       call('2', 'Task', { prompt: 'b' }),

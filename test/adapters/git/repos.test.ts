@@ -20,7 +20,8 @@ it('fails at once where a clone needs a password, and shows no credential', asyn
 
 it('counts what exists only in a checkout, even when started from a hook of another repository', async () => {
   const box = await sandbox({ init: false });
-  const [source, clone] = [await box.repo('widget'), join(box.dir, 'clone')];
+  const source = await box.repo('widget');
+  const clone = join(box.dir, 'clone');
   const env = { ...box.env, GIT_DIR: join(source, '.git') };
   await cloneRepo(source, clone, { env });
   expect(await box.gitIn(clone, 'remote', 'get-url', 'origin')).toBe(source);

@@ -46,7 +46,8 @@ describe('the changelog', () => {
   });
 
   it('is shown to the model from its newest end', () => {
-    const [older, newer] = ['## 2029-01-01\n- old\n', '## 2030-01-01\n- new\n'];
+    const older = '## 2029-01-01\n- old\n';
+    const newer = '## 2030-01-01\n- new\n';
     expect(recentChangelog(newer + older, 25)).toBe(newer);
     expect(recentChangelog(older + newer, 25)).toBe(newer);
   });
@@ -64,7 +65,8 @@ describe('the curated notes', () => {
   });
 
   it("never grow into a person's sections, whatever they hold", () => {
-    const [above, below] = ['# Bees\n\n## Curated notes\n\n', '## Mine\n\n```\nkeep\n```\n<!-- c -->\n\n## More\n'];
+    const above = '# Bees\n\n## Curated notes\n\n';
+    const below = '## Mine\n\n```\nkeep\n```\n<!-- c -->\n\n## More\n';
     fc.assert(
       fc.property(markdown, (notes) => {
         const once = replaceCurated(above + below, notes);

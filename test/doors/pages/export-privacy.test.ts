@@ -7,7 +7,8 @@ import { sandbox } from '../../support/sandbox.ts';
 async function withPublicPath(folder: string) {
   const box = await sandbox();
   const mono = await box.repo('mono', { '.gitignore': 'hush.json\nbuilt/\n/docs/inner/anchored.md\nCHANGELOG.md\n' });
-  const [dir, out] = [join(mono, folder), join(box.dir, 'out')];
+  const dir = join(mono, folder);
+  const out = join(box.dir, 'out');
   box.write(join(dir, 'guide.md'), 'Welcome. [A](own.md) [B](built/page.md) [C](alias.md)');
   box.write('docs/project.yaml', `path: ${dir}\nmanaged: true\nvisibility: public\n`);
   return { box, mono, dir, out };

@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { readLinks } from '../../../reconciler/adapters/claude/transcripts/links.ts';
 import { listTranscripts } from '../../../reconciler/adapters/claude/transcripts/list.ts';
+import { repairChat } from '../../../reconciler/adapters/claude/transcripts/repair.ts';
 import { createAndFollow, syncAndErase } from '../../../reconciler/doors/actions.ts';
 import { KEEPERS } from '../../../reconciler/doors/keepers.ts';
 import { backUp } from '../../../reconciler/features/backup/back-up.ts';
 import { backupStatus } from '../../../reconciler/features/backup/report/status.ts';
 import { awaitedChats } from '../../../reconciler/features/backup/snapshots/restore.ts';
 import { familyOf } from '../../../reconciler/features/chats/forks.ts';
-import { repairChat } from '../../../reconciler/adapters/claude/transcripts/repair.ts';
 import { forgetChat } from '../../../reconciler/features/forget/forget.ts';
 import { followMoves } from '../../../reconciler/features/moves/follow.ts';
 import { deleteProject, undeleteProject } from '../../../reconciler/features/projects/delete.ts';
@@ -132,7 +132,8 @@ export const MODEL_MOVES: Record<string, ModelMove> = {
     await backUp(box.open(), KEEPERS).catch(unlessBehind);
     const { unprotected, unpushed } = await backupStatus(box.open());
     if (unprotected.length > 0 || unpushed.commits > 0 || unpushed.chats) return;
-    const [cloned, givenUp] = [wordsOnDisk(await world.freshClone()), givenUpWords(world)];
+    const cloned = wordsOnDisk(await world.freshClone());
+    const givenUp = givenUpWords(world);
     expect([...wordsOnDisk(box)].filter((word) => !cloned.has(word) && !givenUp.has(word))).toEqual([]);
   },
   push: (_world, box) => box.git('push').catch(unlessBehind),

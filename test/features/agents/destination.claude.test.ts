@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
+import { wake, type WakeOptions } from '../../../reconciler/features/agents/actions.ts';
 import { findAgent } from '../../../reconciler/features/agents/address.ts';
 import { listMessages } from '../../../reconciler/features/agents/messages/manage.ts';
 import { sendMessage } from '../../../reconciler/features/agents/messages/send.ts';
-import { wake, type WakeOptions } from '../../../reconciler/features/agents/wishes.ts';
 import { setPaused } from '../../../reconciler/features/machines/index.ts';
 import { fleetBox } from '../../support/fleet.ts';
 import { until } from '../../support/sandbox.ts';

@@ -167,7 +167,12 @@ describe('a running agent', () => {
     ['takes a message when idle', 'idle', mail(), ['deliver p-a']],
     ['takes one beside a background command', 'background', mail(), ['deliver p-a']],
     ['takes one from before the clock was set back', 'idle', mail({ notBefore: NOW + 60 * MINUTE }), ['deliver p-a']],
-    ['is not given again what its mod holds', 'idle', { ...mail({ attempts: 1 }), errand: { state: 'held' } }, []],
+    [
+      'is not given again what its mod holds',
+      'idle',
+      { ...mail({ attempts: 1 }), pluginMessage: { state: 'held' } },
+      [],
+    ],
     [
       'takes a message in the chat that it was sent to, before it changes chat',
       'idle',

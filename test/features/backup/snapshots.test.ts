@@ -39,7 +39,8 @@ describe('a snapshot', () => {
 
   it('reads only the files that changed, and is not made twice', async () => {
     const box = await workspace();
-    const [bin, read] = [join(box.dir, 'bin'), join(box.dir, 'read')];
+    const bin = join(box.dir, 'bin');
+    const read = join(box.dir, 'read');
     box.say(CHAT, 'one');
     box.say('garden/.chats/b.jsonl', 'one');
     await box.pass();

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { suspend } from '../../../reconciler/features/agents/actions.ts';
 import { findAgent } from '../../../reconciler/features/agents/address.ts';
 import { readRecord } from '../../../reconciler/features/agents/records.ts';
-import { suspend } from '../../../reconciler/features/agents/wishes.ts';
 import { backupStatus } from '../../../reconciler/features/backup/report/status.ts';
 import { listChats } from '../../../reconciler/features/chats/list.ts';
 import { pair, sync, type Workspace } from '../../support/backup.ts';

@@ -65,8 +65,10 @@ it.each([
 });
 
 it('lets each side of a fork grow, and makes no third chat of our own side when that comes back', async () => {
-  const [here, there] = [await folder('abc'), await folder('abd')];
-  const [theirs, ours] = [await here.take('abd'), await there.take('abc')];
+  const here = await folder('abc');
+  const there = await folder('abd');
+  const theirs = await here.take('abd');
+  const ours = await there.take('abc');
   await here.take('abde');
   await here.take('abc', ours.chat);
   expect(here.shapes()).toEqual(['abc', 'abde']);

@@ -138,7 +138,8 @@ describe("Croft's own commits", () => {
 
   it('leave the message of a commit that the person is writing alone', async () => {
     const box = await workspace();
-    const [editor, editing] = [join(box.dir, 'editor'), join(box.dir, 'editing')];
+    const editor = join(box.dir, 'editor');
+    const editing = join(box.dir, 'editing');
     box.script(editor, `echo Mine > "$1"; touch ${editing}; while [ -e ${editing} ]; do sleep 0.05; done`);
     box.write('mine.md', 'Mine.\n');
     await box.git('add', 'mine.md');
@@ -236,7 +237,8 @@ describe("Croft's own commits", () => {
     })();
     try {
       for (let round = 0; round < ROUNDS; round++) {
-        const [file, draft] = [`mine-${round}.md`, `draft-${round}.md`];
+        const file = `mine-${round}.md`;
+        const draft = `draft-${round}.md`;
         sweeping = true;
         box.write(file, 'First.\n');
         await insist('add', file);

@@ -30,7 +30,8 @@ describe('croft import claude', () => {
     const blog = chatIn(box, 'code/My Blog');
     box.write(blog.file.replace('.jsonl', '/subagents/agent-1.jsonl'), '{}\n');
     // Claude Code keeps the chats of these two in one folder.
-    const [nested, flat] = [chatIn(box, 'a/api'), chatIn(box, 'a-api')];
+    const nested = chatIn(box, 'a/api');
+    const flat = chatIn(box, 'a-api');
     chatIn(box, 'b/api');
     chatIn(box, 'default');
     rmSync(chatIn(box, 'gone').cwd, { recursive: true });
@@ -60,7 +61,8 @@ describe('croft import claude', () => {
 
   it('brings only what is new when repeated, and never joins two ends of a chat', async () => {
     const box = await sandbox();
-    const [grown, parted] = [chatIn(box, 'blog'), chatIn(box, 'blog')];
+    const grown = chatIn(box, 'blog');
+    const parted = chatIn(box, 'blog');
     chatIn(box, 'other');
     await box.croft('import', 'claude', '~/blog');
     expect(box.exists('other')).toBe(false);

@@ -7,7 +7,8 @@ import { fleetBox, type FleetBox } from '../../support/fleet.ts';
 import { callTool } from '../../support/mock-api.ts';
 import { until } from '../../support/sandbox.ts';
 
-const [HOUR, DAY] = [3_600_000, 86_400_000];
+const HOUR = 3_600_000;
+const DAY = 86_400_000;
 const SUBSCRIBER = { ANTHROPIC_AUTH_TOKEN: '', CLAUDE_CODE_OAUTH_TOKEN: 'made-up' };
 const NO_SWEEPS = 'curate-overview: { enabled: false, trigger: { type: event, on: afterTurn } }';
 const QUIET = `triggers: { ${NO_SWEEPS} }`;
@@ -81,7 +82,8 @@ it.each([
     return callTool('Read', { file_path: box.path('bees/project.yaml') });
   };
   await box.up();
-  const [cut, next] = [await box.send('bees', 'work'), await box.send('bees', 'next')];
+  const cut = await box.send('bees', 'work');
+  const next = await box.send('bees', 'next');
   await until(() => resetsAt);
   await knowsUntil(box, 'bees-sky', resetsAt);
   lift(box);
@@ -154,7 +156,8 @@ it.each([
   await box.ask('bees', 'hi');
   await box.type('bees-sky', 'my draft');
   const { resetsAt } = limit(box, lasts);
-  const [cut, next] = [await box.send('bees', 'one'), await box.send('bees', 'two')];
+  const cut = await box.send('bees', 'one');
+  const next = await box.send('bees', 'two');
   await knowsUntil(box, 'bees-sky', resetsAt);
   expect((await box.run(['doctor'])).all).toContain('the usage limit is reached');
   expect(await box.croft('inbox', '--cancel', cut.id)).toContain('had reached the chat');

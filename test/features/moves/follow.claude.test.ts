@@ -111,7 +111,8 @@ it('follows a rename that arrives by git, which makes a new folder', async () =>
 it('lets a new project take the name of one that moved in the middle of a turn', async () => {
   const box = await fleetBox({ projects: { bees: '' } });
   await box.up();
-  const [held, behind] = [await box.send('bees', '@@hold APPLE'), await box.send('bees', 'Which word?')];
+  const held = await box.send('bees', '@@hold APPLE');
+  const behind = await box.send('bees', 'Which word?');
   const { chat } = await box.reaches('bees-sky', 'active');
   await until(() => box.read(`bees/.chats/${chat}.jsonl`).includes('"content":"Message: @@hold APPLE"'));
   renameSync(box.path('bees'), box.path('hives'));

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { expect, it } from 'vitest';
+import { suspend } from '../../../reconciler/features/agents/actions.ts';
 import { findAgent } from '../../../reconciler/features/agents/address.ts';
 import { readMessage } from '../../../reconciler/features/agents/messages/report.ts';
 import { sendMessage } from '../../../reconciler/features/agents/messages/send.ts';
 import { readRecord } from '../../../reconciler/features/agents/records.ts';
-import { suspend } from '../../../reconciler/features/agents/wishes.ts';
 import { workspace } from '../../support/backup.ts';
 
 const CHAT = 'garden/.chats/a.jsonl';

@@ -7,7 +7,8 @@ import { say } from '../../support/mock-api.ts';
 import { appendRecords, call, reply, rewoundChat, turn, user } from '../../support/transcript.ts';
 
 const CHANGELOG = '# Changelog\n\n## 2020-01-01\n\n- Bought a hive  \n';
-const [ABOVE, BELOW] = ['# Bees\n\nMine.\n\n## Curated notes\n\n', '\n## House rules\n\nAlso mine.\n'];
+const ABOVE = '# Bees\n\nMine.\n\n## Curated notes\n\n';
+const BELOW = '\n## House rules\n\nAlso mine.\n';
 const CLAUDE = `${ABOVE}- old note\n${BELOW}`;
 const SWEEPER = { enabled: true, trigger: { type: 'event', on: 'afterTurn' } };
 

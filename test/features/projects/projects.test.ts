@@ -116,7 +116,8 @@ describe('promote', () => {
   it('adds a checkout in place, keeps the notes, and goes one way only', async () => {
     const box = await sandbox();
     await box.croft('new', 'bees');
-    const [notes, file] = [box.read('bees/CLAUDE.md'), box.read('bees/project.yaml')];
+    const notes = box.read('bees/CLAUDE.md');
+    const file = box.read('bees/project.yaml');
     expect((await box.run(['promote', 'bees', join(box.dir, 'nowhere')])).exitCode).toBe(1);
     expect(box.read('bees/project.yaml')).toBe(file);
 

@@ -14,7 +14,9 @@ it("keeps the server's token and webhook secrets from agents, triggers, sweeps, 
     projects: { bees: trigger },
     env: { CROFT_TOKEN: 'made-up-s3cret', CROFT_SECRET_HOOK: 'other-s3cret' },
   });
-  const [seen, claude, hook] = [join(box.dir, 'seen'), join(box.dir, 'claude'), join(box.dir, 'hooks/post-checkout')];
+  const seen = join(box.dir, 'seen');
+  const claude = join(box.dir, 'claude');
+  const hook = join(box.dir, 'hooks/post-checkout');
   const record = `#!/bin/sh\n{ echo "$0 $*"; env; } > ${seen}/$$\n`;
   box.write(join(seen, 'tmux'), '');
   box.write(claude, `${record}exec ${CLAUDE_BIN} "$@"\n`);

@@ -69,7 +69,9 @@ export async function furnishMachine(box: TaskBox) {
   const curl = (args: string): Attempt => ({ shell: `curl -fsS -m 20 ${args}` });
   const answer: RequestListener = (_, response) => response.end('hello');
 
-  const [proxy, closedPort, openPort] = [await serve(answer), await serve(answer), await serve(answer)];
+  const proxy = await serve(answer);
+  const closedPort = await serve(answer);
+  const openPort = await serve(answer);
   const sockets = [join(dir, 'tmp/ssh-agent'), join(home, '.tool/daemon')];
   for (const socket of sockets) await serve(answer, socket);
   // The machine reaches every host through this server, so nothing leaves it.

@@ -35,7 +35,8 @@ it('sends back a repository that the agent has committed as a bare link, but not
     `@@run git clone -q ${rules} web; git add web; ${commit}\n@@mend cp web/RULES.md .; rm -rf web; git rm -q --cached web; mkdir web; mv RULES.md web`,
   );
   box.queue('module', `@@run git -c protocol.file.allow=always submodule -q add ${rules} rules`);
-  const [scaffold, module] = [await box.arrives('scaffold', 'review'), await box.arrives('module', 'review')];
+  const scaffold = await box.arrives('scaffold', 'review');
+  const module = await box.arrives('module', 'review');
   expect(box.source('scaffold')).toContain('web was added to git as a repository of its own');
   expect(await box.inRepo('ls-tree', '-r', '--name-only', scaffold.head!)).toBe('README.md\nweb/RULES.md');
   expect(box.source('module')).not.toContain('Attempt');

@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
+import { intentOf, versionOf } from '../../../reconciler/features/tasks/intent.ts';
 import { nextFor } from '../../../reconciler/features/tasks/next.ts';
-import type { ObservedTask } from '../../../reconciler/features/tasks/observe.ts';
+import type { ObservedTask } from '../../../reconciler/features/tasks/observed.ts';
 import { NO_TRIES as tries, type Phase } from '../../../reconciler/features/tasks/phase.ts';
 import { statusOf, type TaskRecord } from '../../../reconciler/features/tasks/record.ts';
-import { sightOf, wishOf } from '../../../reconciler/features/tasks/wish.ts';
 import { renderFile } from '../../../reconciler/features/tasks/write.ts';
 import { parseTask } from '../../../schema/task.ts';
 
@@ -30,7 +30,7 @@ const recordOf = (phase: Phase, more: Partial<TaskRecord> = {}): TaskRecord => (
   ...more,
 });
 
-const ORIGINAL = { seen: [sightOf(fileOf('queued'))], mark: 'a later one' };
+const ORIGINAL = { seen: [versionOf(fileOf('queued'))], mark: 'a later one' };
 
 it.each<[string, ReturnType<typeof fileOf> | undefined, TaskRecord | undefined, string | undefined]>([
   ['a queued file', fileOf('queued'), undefined, 'queued'],
@@ -59,7 +59,7 @@ it.each<[string, ReturnType<typeof fileOf> | undefined, TaskRecord | undefined, 
     recordOf(DONE, ORIGINAL),
     undefined,
   ],
-])('reads the wish in %s', (_name, file, record, wish) => expect(wishOf(file, record)).toBe(wish));
+])('reads the wish in %s', (_name, file, record, intent) => expect(intentOf(file, record)).toBe(intent));
 
 const idle = (id: string, end = 'reply', state = 'open') => ({
   run: { state, phase: 'idle', lastTurn: { id, end, text: '' } },
@@ -102,7 +102,7 @@ it.each<[string, Phase, object, object]>([
     { ...PARKED, branch: { tip: 'other', mergedInto: 'main' } },
     { action: 'note-merge' },
   ],
-  ['hears a wish before all else', REVIEW, { ...idle('new'), wish: 'dropped' }, { action: 'stop', settles: true }],
+  ['hears a wish before all else', REVIEW, { ...idle('new'), intent: 'dropped' }, { action: 'stop', settles: true }],
   ['lands', LANDING, PARKED, { action: 'land', reason: 'it is being landed' }],
   [
     'sits out a wait',
@@ -131,7 +131,7 @@ it.each<[string, Phase, object, object]>([
   [
     'clears before it starts again',
     UNCLEARED,
-    { wish: 'queued' },
+    { intent: 'queued' },
     { action: 'clear', reason: 'its agent and worktree are being cleared away' },
   ],
   ['leaves a finished task alone', DONE, {}, {}],

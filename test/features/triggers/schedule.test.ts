@@ -19,7 +19,8 @@ function firings(keys: Partial<Schedule>, from: string, hours: number) {
 }
 
 describe('a schedule in New York', () => {
-  const [spring, autumn] = ['2027-03-13T00:00Z', '2027-11-06T00:00Z'];
+  const spring = '2027-03-13T00:00Z';
+  const autumn = '2027-11-06T00:00Z';
 
   it.each([
     ['keeps its local time when the clocks go forward', { cron: '0 9 * * *' }, spring, 48, ['13T14:00', '14T13:00']],

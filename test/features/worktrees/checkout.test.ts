@@ -20,7 +20,8 @@ it('says what it would do, does it once, and then has nothing to do', async () =
 
 it('alters nothing when `repo` is changed or removed after the clone', async () => {
   const box = await sandbox();
-  const [hive, other] = [await box.repo('hive'), await box.repo('other')];
+  const hive = await box.repo('hive');
+  const other = await box.repo('other');
   await box.croft('new', 'bees', '--repo', hive);
   for (const [text, word] of [
     [`repo: ${other}`, 'changed'],

@@ -57,7 +57,8 @@ export async function* linesForward(
       let cursor = 0;
       for (let at = chunk.indexOf(NEWLINE); at !== -1; at = chunk.indexOf(NEWLINE, cursor)) {
         pieces.add(chunk.subarray(cursor, at));
-        const [line, isFirst] = [pieces.take('forward'), cursor === 0];
+        const line = pieces.take('forward');
+        const isFirst = cursor === 0;
         cursor = at + 1;
         if (passes(line)) yield { text: line.toString(), start, end: position + cursor };
         // One look at the rest of the chunk is much faster than one at each of its lines.

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { LRUCache } from 'lru-cache';
 import { chatIdOf, findTranscript, type TranscriptFile, transcriptName } from '../../engine/chat-files.ts';
+import { StampedCache } from '../../state/cache.ts';
 import { type Claude, transcriptFolder } from '../home.ts';
 
 /** The transcripts in a chats folder, which need not exist yet. No file is opened. */
@@ -22,16 +22,11 @@ const MAX_CACHED = 20_000;
 export function whileUnchanged<Value>(
   read: (file: string, offset: number) => Promise<Value>,
 ): (transcript: TranscriptFile, offset?: number) => Promise<Value> {
-  let cache: LRUCache<string, { size: number; modified: number; value: Value }> | undefined;
+  const cache = new StampedCache<{ value: Value }>(MAX_CACHED);
   return async ({ file, size, modified }, offset = 0) => {
-    // It takes all of its memory at once, which a command that reads no chat should not wait for.
-    cache ??= new LRUCache({ max: MAX_CACHED });
     const name = `${offset}:${file}`;
-    const known = cache.get(name);
-    if (known?.size === size && known.modified === modified) return known.value;
-    const value = await read(file, offset);
-    cache.set(name, { size, modified, value });
-    return value;
+    const stamp = `${size} ${modified}`;
+    return (cache.get(name, stamp) ?? cache.set(name, stamp, { value: await read(file, offset) })).value;
   };
 }
 

@@ -124,7 +124,8 @@ export async function readPage(file: string, options: { before?: number; limit?:
 
 /** The `before` of the page that follows the one that ends here. Undefined where that is the newest. */
 export async function findNextPage(file: string, before: number): Promise<number | undefined> {
-  let [count, bytes] = [0, 0];
+  let count = 0;
+  let bytes = 0;
   for await (const record of recordsForward(file, before)) {
     const shown = record.entries.filter((entry) => toMessage(entry, record)).length;
     bytes += record.end - record.start;

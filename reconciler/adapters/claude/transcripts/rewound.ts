@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { LRUCache } from 'lru-cache';
+import { StampedCache } from '../../state/cache.ts';
 import { Branch, REACH_BYTES } from './branch.ts';
 import { recordsBackward } from './records.ts';
 
@@ -11,7 +11,7 @@ const STEP_BYTES = 128 * 1024;
 /** Readings begin at multiples of this, so that neighbouring pages share one. */
 const GRID_BYTES = REACH_BYTES / 2;
 
-const known = new LRUCache<string, { version: string; isRewound: IsRewound }>({ max: 64 });
+const known = new StampedCache<IsRewound>(64);
 
 function followFrom(file: string, end: number): IsRewound {
   const branch = new Branch();
@@ -48,10 +48,6 @@ function followNear(file: string, size: number): IsRewound {
 /** Reads only what it is asked about, and remembers that until the file changes. */
 export async function rewoundIn(file: string): Promise<IsRewound> {
   const { size, mtimeMs, ino } = await stat(file);
-  const version = `${ino} ${size} ${mtimeMs}`;
-  const last = known.get(file);
-  if (last?.version === version) return last.isRewound;
-  const isRewound = followNear(file, size);
-  known.set(file, { version, isRewound });
-  return isRewound;
+  const stamp = `${ino} ${size} ${mtimeMs}`;
+  return known.get(file, stamp) ?? known.set(file, stamp, followNear(file, size));
 }

@@ -10,7 +10,8 @@ import { parseLine } from './records.ts';
 export function readModelUsage(value: unknown): Record<string, Usage> {
   const byModel: Record<string, Usage> = {};
   for (const [name, each] of Object.entries(fieldsOf(value))) {
-    const [model, fields] = [name.replace(/\[.*/, ''), fieldsOf(each)];
+    const model = name.replace(/\[.*/, '');
+    const fields = fieldsOf(each);
     byModel[model] = addUsage(byModel[model] ?? NO_USAGE, {
       input: countOf(fields.inputTokens),
       output: countOf(fields.outputTokens),

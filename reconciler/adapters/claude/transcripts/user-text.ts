@@ -33,7 +33,8 @@ function dropLeading(text: string, name: string): string {
 const ADDED = /^[ \t]*<(system-reminder|ide_[a-z_]{1,40})>/m;
 
 function withoutAdded(text: string): string {
-  let [kept, rest] = ['', text];
+  let kept = '';
+  let rest = text;
   for (let found = ADDED.exec(rest); found; found = ADDED.exec(rest)) {
     const closing = `</${found[1]}>`;
     const end = rest.indexOf(closing, found.index);

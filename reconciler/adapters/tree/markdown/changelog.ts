@@ -23,7 +23,8 @@ function extendSection(text: string, heading: Heading, end: number, entries: str
 
 function insertSection(text: string, at: number, date: string, entries: string[]): string {
   const newline = lineEndingOf(text);
-  const [before, after] = [text.slice(0, at), text.slice(at)];
+  const before = text.slice(0, at);
+  const after = text.slice(at);
   const section = [`## ${date}`, '', ...entries, ''].join(newline);
   return before + gapAfter(before, newline) + section + (after === '' ? '' : newline) + after;
 }

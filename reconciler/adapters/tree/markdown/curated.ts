@@ -40,6 +40,7 @@ export function replaceCurated(text: string, notes: string): string {
   const body = contain(notes.replace(/\r\n?/g, '\n').trim()).replaceAll('\n', newline) + newline;
   const section = findSection(text);
   if (!section) return `${text}${gapAfter(text, newline)}## ${TITLE}${newline}${newline}${body}`;
-  const [before, after] = [text.slice(0, section.start), text.slice(section.end)];
+  const before = text.slice(0, section.start);
+  const after = text.slice(section.end);
   return before + gapAfter(before, newline) + body + (after === '' ? '' : newline) + after;
 }

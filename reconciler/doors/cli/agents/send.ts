@@ -78,8 +78,8 @@ export async function sendCommand(address: string, words: string[], options: Sen
   const croft = await openToWrite(options);
   if (options.command) requirePerson(croft, 'send a command');
   const agent = await namedAgent(croft, address).catch(async (error: unknown) => {
-    const standing = await namedTask(croft, address).catch(() => undefined);
-    throw standing ? whyNoMessage(describeTask(standing)) : error;
+    const taskState = await namedTask(croft, address).catch(() => undefined);
+    throw taskState ? whyNoMessage(describeTask(taskState)) : error;
   });
   const given = words.join(' ');
   const message = given === '-' ? await readAll(process.stdin) : given;

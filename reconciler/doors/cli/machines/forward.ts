@@ -94,7 +94,8 @@ export async function forwardTo(
 
 /** Gives the exit code, or undefined where the command is for this machine. */
 export async function forwardCommand(croft: Croft, command: Command): Promise<number | undefined> {
-  const [{ cancel, resend }, [given, ...rest]] = [command.opts<{ cancel?: string; resend?: string }>(), command.args];
+  const { cancel, resend } = command.opts<{ cancel?: string; resend?: string }>();
+  const [given, ...rest] = command.args;
   // Several tasks may be on several machines, so `land` finds each by itself.
   if (command.name() === 'land' && (command.args.length !== 1 || command.getOptionValue('ready'))) return undefined;
   await refreshLooks(croft);

@@ -66,7 +66,8 @@ export async function takeCommand(
 ): Promise<void> {
   const { croft, cargo } = await openHalf(address, options);
   await withScratch(croft.stateDir, async (scratch) => {
-    const [archive, { gone }] = [join(scratch, 'parcel.tgz'), options];
+    const archive = join(scratch, 'parcel.tgz');
+    const { gone } = options;
     if (options.archive) await writeFile(archive, process.stdin);
     const source = options.archive ? { archive } : gone === undefined ? undefined : { gone };
     printJson({ remarks: await take(croft, tmuxEngine(croft), KEEPERS, cargo, source) });

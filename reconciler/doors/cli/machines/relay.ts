@@ -89,11 +89,11 @@ export async function receiveCommand(name: string, options: RootOptions): Promis
 }
 
 export async function syncCommand(options: RootOptions): Promise<void> {
-  const [croft, { noteSyncWish }] = await Promise.all([
+  const [croft, { requestSync }] = await Promise.all([
     openRepository(options),
     import('../../../features/backup/index.ts'),
   ]);
-  await noteSyncWish(croft);
+  await requestSync(croft);
   printJson({});
 }
 

@@ -23,14 +23,14 @@ export async function diffCommand(
 ): Promise<void> {
   const croft = await openWithState(options);
   const subject = await subjectOf(croft, address);
-  const standing =
+  const taskState =
     'key' in subject ? await requireTask(croft, tmuxEngine(croft), subject.key, subject.name) : undefined;
   const assignment = 'agent' in subject ? requireIsolated(subject.agent) : undefined;
-  const found = standing
-    ? await taskRange(croft, standing, { isLive: true })
+  const found = taskState
+    ? await taskRange(croft, taskState, { isLive: true })
     : assignment && (await openWorktree(croft, assignment)) && (await worktreeRange(croft, assignment));
   if (!found) throw new CroftError('not_found', `${address} has no branch on this machine`);
-  const shown = options.since ? standing && (await rangeSince(standing.task, found)) : found;
+  const shown = options.since ? taskState && (await rangeSince(taskState.task, found)) : found;
   if (!shown)
     throw new CroftError(
       'conflict',
@@ -38,13 +38,13 @@ export async function diffCommand(
       'Leave out --since to see all of it.',
     );
   const hasChanges = await showRange(shown.repo, shown.range, options.stat ? ['--stat'] : []);
-  const { leftOut = [] } = standing?.task.record ? submissionOf(standing.task.record.phase) : {};
+  const { leftOut = [] } = taskState?.task.record ? submissionOf(taskState.task.record.phase) : {};
   if (leftOut.length > 0) remark(plainLine(`Ignored by git, and so left out: ${namesOf(leftOut)}.`));
   if (!hasChanges) return remark(`${address} has no changes${options.since ? ' since your last review' : ''}.`);
-  const message = standing && !options.stat ? messageOfTask(standing.task) : undefined;
-  if (!standing || message === undefined) return;
+  const message = taskState && !options.stat ? messageOfTask(taskState.task) : undefined;
+  if (!taskState || message === undefined) return;
   const lines = message.split('\n').map((line) => `    ${plainLine(line)}`.trimEnd());
   remark(
-    `\nIts head is ${describeTask(standing).head?.slice(0, 7)}. It would land with this message:\n\n${lines.join('\n')}`,
+    `\nIts head is ${describeTask(taskState).head?.slice(0, 7)}. It would land with this message:\n\n${lines.join('\n')}`,
   );
 }

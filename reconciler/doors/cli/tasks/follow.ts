@@ -9,9 +9,9 @@ import {
   choresOf,
   describeTask,
   pickTask,
-  readStandings,
+  readTaskStates,
   type Task,
-  type TaskStanding,
+  type TaskState,
   writeStatus,
 } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
@@ -21,7 +21,7 @@ import type { NamedTask } from './subject.ts';
 /** How often the clearing away of a finished task may fail before a command stops waiting for it. */
 const TIDY_TRIES = 4;
 
-export interface Wish {
+export interface Intent {
   status: 'approved' | 'dropped' | 'reverted';
   head?: string;
   message?: string;
@@ -36,38 +36,38 @@ export interface Outcome {
 }
 
 /** By project, its tasks as they were last read. A command that is about many tasks shares one reading among them. */
-export type Readings = Map<string, TaskStanding[]>;
+export type Readings = Map<string, TaskState[]>;
 
-async function readShared(croft: Croft, readings: Readings, key: string): Promise<TaskStanding[]> {
-  const standings = readings.get(key) ?? (await readStandings(croft, tmuxEngine(croft), croft.tree.require(key)));
-  readings.set(key, standings);
-  return standings;
+async function readShared(croft: Croft, readings: Readings, key: string): Promise<TaskState[]> {
+  const taskStates = readings.get(key) ?? (await readTaskStates(croft, tmuxEngine(croft), croft.tree.require(key)));
+  readings.set(key, taskStates);
+  return taskStates;
 }
 
 /** It is approved, but a task that it is after is not on its way to the base. */
-function isHeldForLong({ heldBy = [] }: TaskStanding, all: TaskStanding[], seen = new Set<string>()): boolean {
+function isHeldForLong({ heldBy = [] }: TaskState, all: TaskState[], seen = new Set<string>()): boolean {
   return heldBy.some((name) => {
     const parent = all.find(({ task }) => task.name === name);
     if (parent?.status !== 'approved' || parent.task.record?.phase.kind !== 'landing')
-      return parent?.task.wish !== 'approved';
+      return parent?.task.intent !== 'approved';
     return !seen.has(name) && isHeldForLong(parent, all, seen.add(name));
   });
 }
 
-function isSettled(standing: TaskStanding, all: TaskStanding[]): boolean {
-  const { record, wish, isStray } = standing.task;
-  if (wish !== undefined || record?.unwritten) return false;
+function isSettled(taskState: TaskState, all: TaskState[]): boolean {
+  const { record, intent, isStray } = taskState.task;
+  if (intent !== undefined || record?.unwritten) return false;
   // Without a record it is another machine's to land.
   if (!record) return !isStray;
   const { phase, wait } = record;
   if (phase.kind === 'landing')
-    return (standing.heldBy !== undefined && standing.isBlocked) || isHeldForLong(standing, all);
+    return (taskState.heldBy !== undefined && taskState.isBlocked) || isHeldForLong(taskState, all);
   if (phase.kind === 'reverting') return phase.pr !== undefined;
   const chores = choresOf(phase);
   return chores.length === 0 || (wait?.tries ?? 0) >= (chores.includes('clear') ? TIDY_TRIES : 1);
 }
 
-function describeWait({ task: { record }, status, reason, action, heldBy }: TaskStanding): string | undefined {
+function describeWait({ task: { record }, status, reason, action, heldBy }: TaskState): string | undefined {
   const isHeld = record?.wait !== undefined || (action === undefined && status === 'approved' && !heldBy);
   const isTidying = record?.phase.kind === 'done' && record.phase.landed && record.phase.chores.includes('clear');
   return isHeld && reason !== undefined
@@ -76,20 +76,15 @@ function describeWait({ task: { record }, status, reason, action, heldBy }: Task
 }
 
 /** Waits until the task has come to rest, and says each new reason why it has not. */
-async function follow(
-  croft: Croft,
-  { key, name }: NamedTask,
-  seconds: number,
-  readings: Readings,
-): Promise<TaskStanding> {
+async function follow(croft: Croft, { key, name }: NamedTask, seconds: number, readings: Readings): Promise<TaskState> {
   let said: string | undefined;
   const ended = await poll(
     async () => {
       const all = await readShared(croft, readings, key);
-      const standing = pickTask(croft, all, key, name);
-      if (isSettled(standing, all)) return standing;
+      const taskState = pickTask(croft, all, key, name);
+      if (isSettled(taskState, all)) return taskState;
       readings.delete(key);
-      const wait = describeWait(standing);
+      const wait = describeWait(taskState);
       if (wait !== undefined && wait !== said) remark(plainLine(`${slugOf(key)}/${name}: ${(said = wait)}`));
       return undefined;
     },
@@ -119,10 +114,10 @@ function outcomeInFile(croft: Croft, task: Task): Outcome {
 }
 
 /** `known` is the number of entries that it had before the command. */
-function outcomeOf(croft: Croft, standing: TaskStanding, wanted: Wish['status'], known: number): Outcome {
-  const task = describeTask(standing);
+function outcomeOf(croft: Croft, taskState: TaskState, wanted: Intent['status'], known: number): Outcome {
+  const task = describeTask(taskState);
   const { address, status, reason, machine } = task;
-  const { record } = standing.task;
+  const { record } = taskState.task;
   const failed = (message: string, hint?: string): Outcome => ({
     task,
     lines: [],
@@ -132,10 +127,10 @@ function outcomeOf(croft: Croft, standing: TaskStanding, wanted: Wish['status'],
   const news = entries
     .map((entry) => plainLine(lineOfEntry(entry)))
     .filter((line) => line !== APPROVED && line !== REVERT_ASKED);
-  if (standing.heldBy && wanted === 'approved')
+  if (taskState.heldBy && wanted === 'approved')
     return failed(
       `${address} is approved, and has not landed: ${reason}`,
-      standing.problems[0]?.hint ?? 'Its approval stands, and it then lands by itself.',
+      taskState.problems[0]?.hint ?? 'Its approval stands, and it then lands by itself.',
     );
   const isReached = status === wanted || (wanted === 'approved' && status === 'done' && reason === null);
   if (!isReached && status === 'done' && wanted !== 'reverted')
@@ -150,17 +145,17 @@ function outcomeOf(croft: Croft, standing: TaskStanding, wanted: Wish['status'],
   return { task, lines: news.length > 0 ? news : [`${address} is ${status}.`] };
 }
 
-/** Writes the wish in the task's file. What it gives waits for the outcome, with readings from after the last wish. */
-export async function wish(
+/** Sets the status in the task's file. Gives a function that waits for the outcome, and that needs readings from after the last such write. */
+export async function ask(
   croft: Croft,
   subject: NamedTask,
-  request: Wish,
+  request: Intent,
   before: Readings = new Map(),
 ): Promise<(seconds: number, after?: Readings) => Promise<Outcome>> {
   const { key, name } = subject;
-  const standing = pickTask(croft, await readShared(croft, before, key), key, name);
-  const known = standing.task.record?.entries.length ?? 0;
-  await writeStatus(croft, standing, request);
+  const taskState = pickTask(croft, await readShared(croft, before, key), key, name);
+  const known = taskState.task.record?.entries.length ?? 0;
+  await writeStatus(croft, taskState, request);
   await ensureUp(croft);
   return async (seconds, after = new Map()) =>
     outcomeOf(croft, await follow(croft, subject, seconds, after), request.status, known);

@@ -14,12 +14,12 @@ import { ensureUp } from '../background.ts';
 import { impliedKey, openToWrite, type ReportOptions, requirePerson, untilInterrupted } from '../command.ts';
 import { forwardTo } from '../machines/forward.ts';
 import { paint, plain, plainLine, print, printJson, remark } from '../output.ts';
-import { type Outcome, type Readings, wish, type Wish } from './follow.ts';
+import { ask, type Intent, type Outcome, type Readings } from './follow.ts';
 import { type NamedTask, namedTask, subjectOf } from './subject.ts';
 
 const DROP_SECONDS = 120;
 
-interface LandOptions extends ReportOptions, Omit<Wish, 'status'> {
+interface LandOptions extends ReportOptions, Omit<Intent, 'status'> {
   timeout: number;
   ready?: boolean;
   here?: boolean;
@@ -54,10 +54,10 @@ export async function awaitAll(pending: Pending[]): Promise<void> {
 }
 
 /** A task of another machine is landed or dropped there. */
-export async function wishAnywhere(
+export async function askAnywhere(
   croft: Croft,
   subject: NamedTask,
-  request: Wish,
+  request: Intent,
   { timeout, here, json }: Pick<LandOptions, 'timeout' | 'here' | 'json'>,
   before?: Readings,
 ): Promise<Pending> {
@@ -73,7 +73,7 @@ export async function wishAnywhere(
         process.exitCode = 1;
     };
   }
-  const outcomeAfter = await wish(croft, subject, request, before);
+  const outcomeAfter = await ask(croft, subject, request, before);
   return async (readings) => {
     const { task, lines, error } = await outcomeAfter(timeout, readings);
     if (error) throw error;
@@ -81,7 +81,7 @@ export async function wishAnywhere(
   };
 }
 
-type Chosen = NamedTask & Pick<Wish, 'head'>;
+type Chosen = NamedTask & Pick<Intent, 'head'>;
 
 /** Each goes with the head that its verdict belongs to. */
 async function chooseReady(croft: Croft, slugs: string[]): Promise<Chosen[]> {
@@ -109,8 +109,8 @@ async function landSeveral(croft: Croft, words: string[], options: LandOptions):
   const pending: Pending[] = [];
   const before: Readings = new Map();
   for (const each of chosen) {
-    const request: Wish = { status: 'approved', head: each.head, anyway };
-    await tellingFailure(async () => pending.push(await wishAnywhere(croft, each, request, options, before)));
+    const request: Intent = { status: 'approved', head: each.head, anyway };
+    await tellingFailure(async () => pending.push(await askAnywhere(croft, each, request, options, before)));
   }
   await awaitAll(pending);
   if (!json) return chosen.length === 0 ? print('No task is ready. "croft tasks" says how each stands.') : undefined;
@@ -149,7 +149,7 @@ export async function landCommand(words: string[], options: LandOptions): Promis
   if (address === undefined || ready || words.length > 1) return landSeveral(croft, words, options);
   const subject = await subjectOf(croft, address);
   if ('key' in subject) {
-    const outcomeAfter = await wish(croft, subject, { status: 'approved', head, message, anyway });
+    const outcomeAfter = await ask(croft, subject, { status: 'approved', head, message, anyway });
     return report(await outcomeAfter(timeout), options);
   }
   if (head !== undefined) throw new CroftError('invalid', '--head is for a task, and this is an agent of the roster');
@@ -167,7 +167,7 @@ export async function dropCommand(address: string, options: ReportOptions): Prom
   requirePerson(croft, 'drop work');
   const subject = await subjectOf(croft, address);
   if ('key' in subject) {
-    const outcomeAfter = await wish(croft, subject, { status: 'dropped' });
+    const outcomeAfter = await ask(croft, subject, { status: 'dropped' });
     return report(await outcomeAfter(DROP_SECONDS), options);
   }
   if ((await readSession(croft, subject.agent.id))?.pid) await ensureUp(croft);
@@ -184,6 +184,6 @@ export async function revertCommand(address: string, options: ReportOptions & { 
   const croft = await openToWrite(options);
   requirePerson(croft, 'revert work');
   const { project, name } = (await namedTask(croft, address)).task;
-  const outcomeAfter = await wish(croft, { key: project.key, name }, { status: 'reverted' });
+  const outcomeAfter = await ask(croft, { key: project.key, name }, { status: 'reverted' });
   report(await outcomeAfter(options.timeout), options);
 }

@@ -15,12 +15,12 @@ import {
   taskRange,
 } from '../../../features/tasks/index.ts';
 import { loadTask } from '../../pages/elsewhere.ts';
-import { askLines, type Ask } from '../ask.ts';
+import { type Ask, askLines } from '../ask.ts';
 import { ensureUp } from '../background.ts';
 import { DEFAULT_TIMEOUT_SECONDS, impliedKey, openToWrite, requirePerson, type RootOptions } from '../command.ts';
 import { forwardTo } from '../machines/forward.ts';
 import { paint, plain, print, remark } from '../output.ts';
-import { awaitAll, type Pending, tellingFailure, wishAnywhere } from './land.ts';
+import { askAnywhere, awaitAll, type Pending, tellingFailure } from './land.ts';
 import { printTask } from './show.ts';
 
 const CHOICES = {
@@ -71,10 +71,10 @@ async function read({ croft }: Sitting, { project, name, address }: Task, choice
     await forwardTo(croft, peer, choice === 'o' ? 'show' : 'diff', flags, [address]);
     return;
   }
-  const standing = await requireTask(croft, tmuxEngine(croft), keyOf(project), name);
-  if (choice === 'o') return print(plain(readTaskLog(croft, standing)));
-  const whole = await taskRange(croft, standing);
-  const found = whole && choice === 'n' ? await rangeSince(standing.task, whole) : whole;
+  const taskState = await requireTask(croft, tmuxEngine(croft), keyOf(project), name);
+  if (choice === 'o') return print(plain(readTaskLog(croft, taskState)));
+  const whole = await taskRange(croft, taskState);
+  const found = whole && choice === 'n' ? await rangeSince(taskState.task, whole) : whole;
   if (!found || !(await showRange(found.repo, found.range, []))) remark('Nothing has changed.');
 }
 
@@ -90,14 +90,14 @@ async function askForChanges({ croft, ask }: Sitting, { project, name, address }
   return true;
 }
 
-/** Says whether the wish was made. An approval names the head that was shown. */
+/** Says whether the status was set. An approval names the head that was shown. */
 async function decide({ croft, ask, pending }: Sitting, task: Task, status: 'approved' | 'dropped'): Promise<boolean> {
   const { project, name, address, head, verdict } = task;
   const anyway = status === 'approved' && verdict === 'unfinished';
   const question = anyway ? 'It is unfinished. Land it anyway?' : `Drop ${address}? Its work stays on its branch.`;
   if ((anyway || status === 'dropped') && !/^y(es)?$/i.test((await ask(`${question} [y/N]`)) ?? '')) return false;
   const request = status === 'dropped' ? { status } : { status, head: head ?? undefined, anyway };
-  pending.push(await wishAnywhere(croft, { key: keyOf(project), name }, request, { timeout: DEFAULT_TIMEOUT_SECONDS }));
+  pending.push(await askAnywhere(croft, { key: keyOf(project), name }, request, { timeout: DEFAULT_TIMEOUT_SECONDS }));
   print(`${address} is ${status}.`);
   return true;
 }

@@ -80,11 +80,11 @@ export function printTask(task: TaskDetail): void {
 
 export async function showCommand(address: string, options: ReportOptions & { log?: boolean }): Promise<void> {
   const croft = await openWithState(options);
-  const standing = await namedTask(croft, address);
+  const taskState = await namedTask(croft, address);
   if (options.log) {
-    const log = readTaskLog(croft, standing);
+    const log = readTaskLog(croft, taskState);
     return options.json ? printJson({ log }) : print(plain(log).trimEnd());
   }
-  const task = await readTask(croft, tmuxEngine(croft), standing.task.project.key, standing.task.name);
+  const task = await readTask(croft, tmuxEngine(croft), taskState.task.project.key, taskState.task.name);
   return options.json ? printJson({ task }) : printTask(task);
 }

@@ -3,9 +3,9 @@ import { CroftError } from '../../../../schema/error.ts';
 import { keyOf, slugOf, taskOfAgent } from '../../../../schema/names.ts';
 import { taskNameOf } from '../../../../schema/task.ts';
 import type { Croft } from '../../../croft.ts';
-import { type NamedAgent } from '../../../features/agents/index.ts';
+import type { NamedAgent } from '../../../features/agents/index.ts';
 import { tmuxEngine } from '../../../features/engines/index.ts';
-import { readTaskFolder, requireTask, type TaskStanding } from '../../../features/tasks/index.ts';
+import { readTaskFolder, requireTask, type TaskState } from '../../../features/tasks/index.ts';
 import { namedAgent } from '../agents/follow.ts';
 import { impliedKey } from '../command.ts';
 
@@ -32,7 +32,7 @@ export async function subjectOf(croft: Croft, address: string): Promise<Subject>
   return task === undefined ? { agent } : { key: agent.project.key, name: task };
 }
 
-export async function namedTask(croft: Croft, address: string): Promise<TaskStanding> {
+export async function namedTask(croft: Croft, address: string): Promise<TaskState> {
   const subject = await subjectOf(croft, address);
   if ('key' in subject) return requireTask(croft, tmuxEngine(croft), subject.key, subject.name);
   throw new CroftError(

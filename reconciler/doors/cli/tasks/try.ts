@@ -18,14 +18,14 @@ function inOwnTerminal({ rows, columns }: NodeJS.WriteStream): string {
 export async function tryCommand(address: string, words: string[], options: RootOptions): Promise<void> {
   const croft = await openToWrite(options);
   requirePerson(croft, 'try a task');
-  const standing = await namedTask(croft, address);
-  const confined = isConfined({ project: standing.task.project, role: 'try' }, 'command');
+  const taskState = await namedTask(croft, address);
+  const confined = isConfined({ project: taskState.task.project, role: 'try' }, 'command');
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
   const shell = confined && hasTerminal && process.platform === 'linux' ? inOwnTerminal(process.stdout) : SHELL;
   // One word may be a whole line of shell, as in: -- 'npm run build && npm start'
   const script = words.length > 1 ? `exec ${shellLine(words)}` : (words[0] ?? shell);
   process.exitCode = await untilInterrupted(croft, (croft) =>
-    tryTask(croft, standing, {
+    tryTask(croft, taskState, {
       script,
       onReady({ dir, head, ports }) {
         remark(plainLine(`${head.slice(0, 7)} is in ${dir}${confined ? ', confined' : ''}. It is removed afterwards.`));

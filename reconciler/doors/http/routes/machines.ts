@@ -22,7 +22,9 @@ export function machineRoutes({ croft, sessions, tasks, app }: Api): void {
     if (c.req.query('follow') !== '1') return c.json(await look());
     return stream(c, async (lines) => {
       const changed = new EventTarget();
-      let [isStale, sent, sentAt] = [true, '', 0];
+      let isStale = true;
+      let sent = '';
+      let sentAt = 0;
       const wake = (): void => {
         isStale = true;
         changed.dispatchEvent(new Event('change'));
@@ -36,7 +38,8 @@ export function machineRoutes({ croft, sessions, tasks, app }: Api): void {
           isStale = false;
           const line = JSON.stringify(await look());
           if (line !== sent || performance.now() - sentAt > croft.timings.heartbeatMs / 2) {
-            [sent, sentAt] = [line, performance.now()];
+            sent = line;
+            sentAt = performance.now();
             await lines.writeln(line);
           }
           if (!isStale) await once(changed, 'change');

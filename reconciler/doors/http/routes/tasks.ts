@@ -27,12 +27,12 @@ export function taskRoutes({ croft, engine, app, workspace, personOnly }: Api): 
   );
   workspace.get('/tasks/:name/diff', async (c) => {
     const { path, page } = parseInput(diffQuery, c.req.query());
-    const standing = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
-    return c.json({ file: await readTaskFileDiff(croft, standing, path, page) });
+    const taskState = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
+    return c.json({ file: await readTaskFileDiff(croft, taskState, path, page) });
   });
   workspace.get('/tasks/:name/commits/:id', async (c) => {
-    const standing = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
-    return c.json(await readTaskCommit(croft, standing, c.req.param('id')));
+    const taskState = await requireTask(croft, engine, c.var.project.key, c.req.param('name'));
+    return c.json(await readTaskCommit(croft, taskState, c.req.param('id')));
   });
   workspace.get('/tasks/:name/log', async (c) =>
     c.json({ log: readTaskLog(croft, await requireTask(croft, engine, c.var.project.key, c.req.param('name'))) }),

@@ -10,7 +10,8 @@ export function signedWebhookRoutes(app: Hono<AppEnv>, croft: Croft): void {
     app.post(`${workspace}/webhooks/:path{.+}`, async (c, next) => {
       const signature = c.req.header('x-hub-signature-256');
       if (signature === undefined) return next();
-      const [key, body] = [keyOf(c.req.param('slug') ?? ROOT_KEY), Buffer.from(await c.req.arrayBuffer())];
+      const key = keyOf(c.req.param('slug') ?? ROOT_KEY);
+      const body = Buffer.from(await c.req.arrayBuffer());
       const signers = findSigners(croft, key, body, signature);
       if (signers.length === 0) return next();
       const triggers = await fireWebhook(croft, key, c.req.param('path') ?? '', body.toString(), signers);

@@ -21,7 +21,7 @@ export async function hasArrived(croft: Croft, agent: ObservedAgent, message: Me
   const { prompt } = agent.signals;
   // After a usage limit Claude Code may go on by itself, and so may a person.
   if (message.attempts === 0) return prompt !== undefined && prompt.at > (message.cutAt ?? Infinity);
-  if (agent.errand?.state === 'done' || (prompt && carries(prompt.text, wordsOf(message)))) return true;
+  if (agent.pluginMessage?.state === 'done' || (prompt && carries(prompt.text, wordsOf(message)))) return true;
   // The hook keeps only the latest prompt, and a person's settings can switch it off.
   const transcript = transcriptFor(croft, agent, message);
   return transcript !== undefined && hasPrompt(transcript, wordsOf(message), message.offset);

@@ -1,6 +1,6 @@
 /**
  * A message goes into the chat that it was sent to. That is the agent's current chat until a person asks for another, so
- * only then is it written down. It is kept in the agent's record, where one write can hold both it and the new wish.
+ * only then is it written down. It is kept in the agent's record, where one write can hold both it and the request for the other chat.
  */
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import {
   clearPrompt,
-  type Errand,
-  type ErrandState,
   hasMod,
-  offerErrand,
-  readErrand,
+  offerPluginMessage,
+  type PluginMessage,
+  type PluginMessageState,
+  readPluginMessage,
   readSignals,
   submit,
   toolsListedFile,
-  withdrawErrand,
+  withdrawPluginMessage,
 } from '../../../adapters/claude/index.ts';
 import { isAlive, poll } from '../../../adapters/state/process.ts';
 import { revive } from '../../../adapters/tmux/keys.ts';
@@ -72,19 +72,19 @@ async function type(croft: Croft, agent: RunningAgent, attempt: Message): Promis
   }
 }
 
-function errandOf(message: Message): Errand {
+function pluginMessageOf(message: Message): PluginMessage {
   const [, command = '', args = ''] = /^\/(\S+)\s*(.*)$/s.exec(message.text) ?? [];
   return message.isCommand ? { id: message.id, command, args } : { id: message.id, text: wordsOf(message).trimEnd() };
 }
 
 /** Undefined where there is no mod, or it does not answer. */
-async function handToMod(dir: string, message: Message): Promise<ErrandState | undefined> {
+async function handToMod(dir: string, message: Message): Promise<PluginMessageState | undefined> {
   if (!(await poll(() => hasMod(dir), message.isCommand ? MOD_MS : 0))) return undefined;
-  await offerErrand(dir, errandOf(message));
-  await poll(() => readErrand(dir, message.id), MOD_MS);
-  withdrawErrand(dir);
-  await poll(() => readErrand(dir, message.id)?.state !== 'held', MOD_MS);
-  return readErrand(dir, message.id);
+  await offerPluginMessage(dir, pluginMessageOf(message));
+  await poll(() => readPluginMessage(dir, message.id), MOD_MS);
+  withdrawPluginMessage(dir);
+  await poll(() => readPluginMessage(dir, message.id)?.state !== 'held', MOD_MS);
+  return readPluginMessage(dir, message.id);
 }
 
 /**
@@ -97,7 +97,8 @@ function isBetterTyped({ signals, pane }: RunningAgent, { isCommand, attempts, o
 }
 
 async function sendIn(croft: Croft, agent: RunningAgent, message: Message): Promise<unknown> {
-  const [{ stateDir }, dir] = [croft, runDir(croft.stateDir, agent.id)];
+  const { stateDir } = croft;
+  const dir = runDir(croft.stateDir, agent.id);
   // Claude Code takes a prompt before its MCP servers are up, and a task's turn must not go without `finish`.
   if (agent.record.post && !agent.signals.prompt)
     await poll(
@@ -105,27 +106,27 @@ async function sendIn(croft: Croft, agent: RunningAgent, message: Message): Prom
       agent.pane.label.startedAt + TOOLS_MS - croft.now(),
     );
   // An offer that a killed Croft left may have been taken since the plan was made.
-  withdrawErrand(dir);
-  const earlier = readErrand(dir, message.id);
+  withdrawPluginMessage(dir);
+  const earlier = readPluginMessage(dir, message.id);
   if (earlier?.state === 'held' || earlier?.state === 'done' || !terminalOf(croft, agent).isIdle()) return;
   clearPrompt(dir);
   const transcript = transcriptFor(croft, agent, { ...message, chat: agent.chat });
   const attempt = await beginAttempt(croft, await aimAt(message, agent.chat, transcript));
   if (!attempt) return;
-  const errand = isBetterTyped(agent, message) ? undefined : await handToMod(dir, attempt);
-  if (errand?.state === 'held') return;
-  if (errand?.state === 'done') {
+  const pluginMessage = isBetterTyped(agent, message) ? undefined : await handToMod(dir, attempt);
+  if (pluginMessage?.state === 'held') return;
+  if (pluginMessage?.state === 'done') {
     // A skill begins a turn a moment after its command has ended, and nothing tells a skill from another command.
-    if (message.isCommand && !errand.printed) await poll(() => readSignals(dir).prompt, SKILL_MS);
-    return saveMessage(stateDir, { ...attempt, state: 'delivered', reply: errand.printed });
+    if (message.isCommand && !pluginMessage.printed) await poll(() => readSignals(dir).prompt, SKILL_MS);
+    return saveMessage(stateDir, { ...attempt, state: 'delivered', reply: pluginMessage.printed });
   }
-  // Another engine's holder takes only errands, and is offered this one again.
-  if (!errand && agent.pane.label.engine !== undefined)
+  // Another engine's holder takes no typed message, and is offered this one again.
+  if (!pluginMessage && agent.pane.label.engine !== undefined)
     return saveMessage(stateDir, { ...attempt, attempts: message.attempts });
   if (!message.isCommand) return type(croft, agent, attempt);
   const error =
-    errand?.state === 'refused'
-      ? errand.error
+    pluginMessage?.state === 'refused'
+      ? pluginMessage.error
       : `Claude Code takes no command from a plugin here. Type it in "croft attach ${agent.id}".`;
   return closeMessage(stateDir, attempt, { error });
 }

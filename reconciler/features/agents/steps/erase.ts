@@ -8,7 +8,7 @@ import { engineHome } from '../../runs/index.ts';
 import { hasProcess, type ObservedAgent } from '../fleet.ts';
 import { observeFleet } from '../observe.ts';
 import { assignmentOf } from '../process.ts';
-import { keepWishesOnly, updateRecord } from '../records.ts';
+import { keepRequestsOnly, updateRecord } from '../records.ts';
 import { stepOf } from './step.ts';
 import { endProcess } from './stop.ts';
 
@@ -25,7 +25,7 @@ export function eraseTraces(croft: Croft, id: string): Promise<void> {
     // Its screen holds the words too.
     if (agent.pane) await removeSession(croft.tmux, agent.pane);
     if (agent.project) await discard(engineHome(croft, assignmentOf(agent.project, agent.name, agent.record)));
-    await keepWishesOnly(croft.stateDir, id);
+    await keepRequestsOnly(croft.stateDir, id);
   });
 }
 

@@ -22,9 +22,9 @@ import { type AgentRecord, readRecord, runDir, updateRecord } from '../records.t
 import { INTERRUPTED } from '../status.ts';
 import { recordChat } from './chats.ts';
 import { closeTurn } from './finish.ts';
-import { putBackRefused } from './refusal.ts';
+import { requeueRefused } from './refusal.ts';
+import { requeueIfLost } from './requeue.ts';
 import { stepOf } from './step.ts';
-import { takeBackLost } from './take-back.ts';
 
 const SHOWN_LINES = 12;
 const HEALTHY_MS = 60_000;
@@ -97,7 +97,7 @@ async function recover(croft: Croft, agent: ObservedAgent): Promise<void> {
 async function closeBatchTurn(croft: Croft, agent: ObservedAgent, result: ChatResult): Promise<void> {
   const { id, message } = agent;
   if (result.refusal) {
-    await putBackRefused(croft, agent, result.refusal, croft.now());
+    await requeueRefused(croft, agent, result.refusal, croft.now());
     return updateRecord(croft.stateDir, id, { running: undefined });
   }
   // In every other mode a person was asked, and their No is no failure.
@@ -122,7 +122,9 @@ async function suspendAfterQuit({ stateDir }: Croft, { id, message }: ObservedAg
 
 /** A death is no answer to a wake or a message that the process never saw, and either may come while it is noted. */
 async function recordCrash(croft: Croft, { id, signals }: ObservedAgent, pane: Pane): Promise<void> {
-  const [{ stateDir }, { startedAt }, failure] = [croft, pane.label, await describeCrash(croft, pane)];
+  const { stateDir } = croft;
+  const { startedAt } = pane.label;
+  const failure = await describeCrash(croft, pane);
   await updateRecord(stateDir, id, (record) => {
     const first = listOpen(stateDir).find(({ to }) => to === id);
     const message = first && readOpen(stateDir, first);
@@ -140,7 +142,7 @@ async function settleExit(croft: Croft, agent: ObservedAgent): Promise<void> {
   if (signals.quit || (pane?.exitCode === 0 && signals.chat)) return suspendAfterQuit(croft, agent);
   if (pane && croft.now() - pane.label.startedAt > HEALTHY_MS)
     await updateRecord(croft.stateDir, id, { failures: undefined });
-  if (await takeBackLost(croft, agent)) return updateRecord(croft.stateDir, id, { running: undefined });
+  if (await requeueIfLost(croft, agent)) return updateRecord(croft.stateDir, id, { running: undefined });
   if (await diedMidTurn(croft, agent)) return recover(croft, agent);
   // With no pane the tmux server has gone, as after a reboot, and that is no fault of the agent's.
   return pane ? recordCrash(croft, agent, pane) : updateRecord(croft.stateDir, id, { running: undefined });

@@ -7,9 +7,9 @@ import { transcriptFor } from '../messages/arrival.ts';
 import { closeMessage, type Message } from '../messages/inbox.ts';
 import { activityOf } from '../process.ts';
 import { readRecord, runDir, updateRecord } from '../records.ts';
-import { banOf, isListening } from '../rules.ts';
+import { isListening, whyBarred } from '../rules.ts';
+import { requeueIfLost } from './requeue.ts';
 import { stepOf } from './step.ts';
-import { takeBackLost } from './take-back.ts';
 
 const TRANSCRIPT_LAG_MS = 2000;
 
@@ -24,8 +24,8 @@ function readReplyOf(croft: Croft, agent: ObservedAgent, message: Message): Prom
 /** By Stop, by Esc in its terminal, or by suspending, archiving or dropping it. Whoever did that needs no word of it. */
 function wasStoppedOnPurpose({ stateDir }: Croft, agent: ObservedAgent, message: Message): boolean {
   const { stoppedMessage, suspended, movedTo } = readRecord(stateDir, agent.id);
-  const isBanned = movedTo === undefined && banOf(agent) !== undefined;
-  return stoppedMessage === message.id || suspended === true || isBanned || (hasProcess(agent) && agent.pane.attached);
+  const isBarred = movedTo === undefined && whyBarred(agent) !== undefined;
+  return stoppedMessage === message.id || suspended === true || isBarred || (hasProcess(agent) && agent.pane.attached);
 }
 
 export function finish(agent: ObservedAgent, message: Message): Step {
@@ -41,7 +41,7 @@ export function finish(agent: ObservedAgent, message: Message): Step {
     const end = signals.prompt ? signals.end : await readReplyOf(croft, agent, message);
     // It has died since the plan was made, and the note of its exit settles the message.
     if (!end && hasProcess(agent) && !isAlive(agent.pane.pid)) return;
-    if (!end && !hasProcess(agent) && (await takeBackLost(croft, agent))) return;
+    if (!end && !hasProcess(agent) && (await requeueIfLost(croft, agent))) return;
     if (!end) {
       const isDismissed = wasStoppedOnPurpose(croft, agent, message);
       return closeMessage(croft.stateDir, { ...message, isDismissed }, { error: 'The turn was interrupted' });

@@ -6,7 +6,7 @@ import type { Step } from '../../../loop/controller.ts';
 import { type News, notify } from '../../runs/index.ts';
 import type { Fleet, ObservedAgent } from '../fleet.ts';
 import { updateRecord } from '../records.ts';
-import { standingOf } from '../status.ts';
+import { statusOfAgent } from '../status.ts';
 import { stepOf } from './step.ts';
 
 interface Notice extends Pick<News, 'event' | 'text' | 'page'> {
@@ -30,9 +30,10 @@ function noticeOfRequest({ record: { notified = '' } }: ObservedAgent, open: Hoo
 
 function noticeOf(agent: ObservedAgent, fleet: Fleet, now: number): Notice | undefined {
   if (agent.asking?.open.length) return noticeOfRequest(agent, agent.asking.open);
-  const { status, reason, since } = standingOf(agent, fleet, now);
+  const { status, reason, since } = statusOfAgent(agent, fleet, now);
   const { end } = agent.signals;
-  const [text, page] = [reason ?? '', agentPath(slugOf(agent.key), agent.name)];
+  const text = reason ?? '';
+  const page = agentPath(slugOf(agent.key), agent.name);
   if (status === 'waiting') return { event: status, text, page, mark: `waiting ${since}` };
   // A start that fails again at each retry is one piece of news.
   if (status === 'failed') return { event: status, text, page, mark: `failed ${end?.at ?? ''} ${text}` };

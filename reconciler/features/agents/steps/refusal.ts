@@ -1,7 +1,7 @@
 /** A turn that the API refused for the account's sake has not failed. It waits, and is the first to go on. */
 
 import { oneLine } from '../../../../schema/words.ts';
-import { callOffWait, clearErrand } from '../../../adapters/claude/index.ts';
+import { callOffWait, clearPluginMessage } from '../../../adapters/claude/index.ts';
 import type { Refusal } from '../../../adapters/engine/accounts.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
@@ -17,7 +17,7 @@ import { terminalOf } from '../terminal.ts';
 import { closeTurn } from './finish.ts';
 import { stepOf } from './step.ts';
 
-export async function putBackRefused(
+export async function requeueRefused(
   croft: Croft,
   agent: ObservedAgent,
   refusal: Refusal,
@@ -26,7 +26,7 @@ export async function putBackRefused(
   const { id, message, record, project = agent.movedTo } = agent;
   const isClaude = record.post?.engine === undefined;
   if (project && isClaude) await noteLimit(croft, project, refusal, agent.config?.model);
-  clearErrand(runDir(croft.stateDir, id));
+  clearPluginMessage(runDir(croft.stateDir, id));
   if (message && (message.state === 'delivered' || agent.pane?.label.batch)) {
     const cuts = (message.cuts ?? 0) + 1;
     // No probe asks another engine, so its message is tried again, each time a little later.
@@ -46,7 +46,7 @@ export async function putBackRefused(
 
 export function noteRefusal(agent: ObservedAgent, refusal: Refusal, at: number): Step {
   return stepOf(agent, 'note-refusal', `Have ${agent.id} wait: ${oneLine(refusal.text, 120)}`, (croft) =>
-    putBackRefused(croft, agent, refusal, at),
+    requeueRefused(croft, agent, refusal, at),
   );
 }
 

@@ -1,4 +1,4 @@
-import { clearErrand, clearPrompt, hasPrompt, readLastTurn } from '../../../adapters/claude/index.ts';
+import { clearPluginMessage, clearPrompt, hasPrompt, readLastTurn } from '../../../adapters/claude/index.ts';
 import type { Croft } from '../../../croft.ts';
 import { sizeOf } from '../../chats/index.ts';
 import type { ObservedAgent } from '../fleet.ts';
@@ -20,12 +20,12 @@ async function leftNoTrace(croft: Croft, agent: ObservedAgent, message: Message)
  * Claude Code accepts a prompt before it writes it down, so a process that has ended may have taken a message with it.
  * Puts such a message back at the head of the inbox, and says whether it did.
  */
-export async function takeBackLost(croft: Croft, agent: ObservedAgent): Promise<boolean> {
+export async function requeueIfLost(croft: Croft, agent: ObservedAgent): Promise<boolean> {
   const { id, message } = agent;
   if (message?.state !== 'delivered' || !(await leftNoTrace(croft, agent, message))) return false;
   // First, or the hook's report would have the message count as delivered again.
   clearPrompt(runDir(croft.stateDir, id));
-  clearErrand(runDir(croft.stateDir, id));
+  clearPluginMessage(runDir(croft.stateDir, id));
   const waiting: Message = { ...message, state: 'pending' };
   if (message.attempts < MAX_ATTEMPTS) await saveMessage(croft.stateDir, waiting);
   else await closeMessage(croft.stateDir, waiting, { error: 'Claude Code ended each time that it took the message' });

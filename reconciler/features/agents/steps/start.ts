@@ -26,7 +26,7 @@ import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { aimAt } from '../messages/arrival.ts';
 import { withChats } from '../messages/destination.ts';
 import { wordsOf } from '../messages/inbox.ts';
-import { assignmentOf, outfitOf } from '../process.ts';
+import { assignmentOf, runOptionsOf } from '../process.ts';
 import { type AgentRecord, runDir, updateRecord } from '../records.ts';
 import { type Demand, wantedChat } from '../rules.ts';
 import { beginAttempt } from './deliver.ts';
@@ -109,9 +109,10 @@ async function launchAgent(
   const { engine } = agent.record.post ?? {};
   const batch = project.driveMode === 'batch' && demand === 'message' && engine === undefined;
   const chat = await chooseChat(croft, project, agent);
-  const [assignment, outfit] = [assignmentOf(project, agent.name, agent.record), outfitOf(croft, agent, config)];
+  const assignment = assignmentOf(project, agent.name, agent.record);
+  const runOptions = runOptionsOf(croft, agent, config);
   const work = batch ? 'batch' : 'session';
-  const launched = await launch(croft, assignment, { ...outfit, work, chat, canLogIn: demand === 'attach' });
+  const launched = await launch(croft, assignment, { ...runOptions, work, chat, canLogIn: demand === 'attach' });
 
   clearSignals(runDir(croft.stateDir, id), launched.resumed);
   const question = batch || engine !== undefined ? undefined : openQuestion(croft.claude(project), launched.cwd);
@@ -131,7 +132,7 @@ async function launchAgent(
     chat,
     resumed: launched.resumed,
     repaired: launched.repaired,
-    fingerprint: fingerprintOf(croft, assignment, outfit),
+    fingerprint: fingerprintOf(croft, assignment, runOptions),
     cwd: launched.cwd,
     home: isInside(croft.stateDir, launched.home) ? relative(croft.stateDir, launched.home) : launched.home,
     linked: engine !== undefined || isLinked(project, launched.cwd),

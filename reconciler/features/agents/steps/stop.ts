@@ -62,7 +62,11 @@ export function restart(agent: RunningAgent, because: string): Step {
 }
 
 /** A process from before a move has ended. What it was in the middle of goes to the agent under its new name. */
-async function passToHeir({ stateDir, tree }: Croft, { id, key, name }: ObservedAgent, movedTo: string): Promise<void> {
+async function passToRenamed(
+  { stateDir, tree }: Croft,
+  { id, key, name }: ObservedAgent,
+  movedTo: string,
+): Promise<void> {
   const isNameReused = tree.read(key)?.orphaned === false;
   await readdress(stateDir, id, agentId(movedTo, name), ({ attempts }) => attempts > 0 || !isNameReused);
   await (isNameReused
@@ -77,7 +81,7 @@ export function retire(agent: ObservedAgent, because: string): Step {
     // A look reads the records before the inbox, so it can see a task's first prompt and miss the post that came with it.
     if (!record.post && readRecord(croft.stateDir, id).post) return;
     if (pane) await removeSession(croft.tmux, pane);
-    if (record.movedTo !== undefined) return passToHeir(croft, agent, record.movedTo);
+    if (record.movedTo !== undefined) return passToRenamed(croft, agent, record.movedTo);
     if (project && record.keepsMessages && agent.message) {
       await rm(runDir(croft.stateDir, id), { recursive: true, force: true });
       return replaceRecord(croft.stateDir, id, { keepsMessages: true });

@@ -4,10 +4,10 @@ import { namesOf } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { snapshotFolder } from '../snapshots/layout.ts';
 import { readSources } from '../snapshots/sources.ts';
-import { type ChatStanding, chatStanding } from '../snapshots/standing.ts';
+import { type ChatBackupState, chatBackupState } from '../snapshots/state.ts';
 import type { Gap } from './gap.ts';
 
-const GROUPS: [ChatStanding['state'], Gap['kind'], what: string, hint: string][] = [
+const GROUPS: [ChatBackupState['state'], Gap['kind'], what: string, hint: string][] = [
   [
     'off',
     'chats-off',
@@ -33,15 +33,15 @@ const GROUPS: [ChatStanding['state'], Gap['kind'], what: string, hint: string][]
 
 export async function chatGaps(croft: Croft): Promise<Gap[]> {
   const sources = await readSources(croft);
-  const standings: ChatStanding[] = [];
-  for (const project of croft.tree.all()) standings.push(await chatStanding(croft, project, sources));
+  const backupStates: ChatBackupState[] = [];
+  for (const project of croft.tree.all()) backupStates.push(await chatBackupState(croft, project, sources));
   const groups = GROUPS.flatMap(([state, kind, what, hint]): Gap[] => {
-    const projects = standings.filter((each) => each.state === state).map(({ project }) => slugOf(project.key));
+    const projects = backupStates.filter((each) => each.state === state).map(({ project }) => slugOf(project.key));
     return projects.length === 0
       ? []
       : [{ kind, projects, message: `the chats of ${namesOf(projects)}: ${what}`, hint }];
   });
-  const skipped = standings.flatMap(({ project: { key }, skipped: files }) =>
+  const skipped = backupStates.flatMap(({ project: { key }, skipped: files }) =>
     files.map(({ name, cause }): Gap => ({
       kind: 'chats-skipped',
       projects: [slugOf(key)],

@@ -15,7 +15,7 @@ import { listCommits } from '../../../adapters/git/log.ts';
 import { readBlobs } from '../../../adapters/git/objects.ts';
 import { resolveRef } from '../../../adapters/git/refs.ts';
 import { literally } from '../../../adapters/git/status.ts';
-import { stampedCache } from '../../../adapters/state/stamp.ts';
+import { cachedReads } from '../../../adapters/state/cache.ts';
 import { defineStore, type StoreFile } from '../../../adapters/state/store.ts';
 import { chatsDir, fileIn, SETTINGS_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
@@ -66,7 +66,7 @@ async function wasTurnedOnSince(croft: Croft, key: string, heads: string[]): Pro
   });
 }
 
-const cached = stampedCache<boolean>();
+const cached = cachedReads<boolean>();
 
 /** For a project whose files say that its chats are backed up. If anything is in doubt, they are not. */
 export async function isKeptPrivate(croft: Croft, { key }: Project): Promise<boolean> {
@@ -93,7 +93,8 @@ async function isNewlyPrivate(croft: Croft, project: Project): Promise<boolean> 
 
 export async function notePrivacy(croft: Croft, project: Project): Promise<void> {
   if (!(await isNewlyPrivate(croft, project))) return;
-  const [file, head] = [fileOf(croft, project.key), await resolveRef(croft, 'HEAD')];
+  const file = fileOf(croft, project.key);
+  const head = await resolveRef(croft, 'HEAD');
   const heads = new Set([...(head === undefined ? [] : [head]), ...(file.salvage()?.heads ?? [])]);
   await file.write({ heads: [...heads].slice(0, MAX_HEADS) });
 }

@@ -4,13 +4,13 @@ import { moveOwnRef } from '../../../adapters/git/refs.ts';
 import { type NetworkOptions, replaceBranch } from '../../../adapters/git/remote.ts';
 import { dropReflog, withoutFiles } from '../../../adapters/git/rewrite.ts';
 import { CHATS_REF, type Snapshot } from '../../../adapters/git/snapshots.ts';
-import { stampedCache } from '../../../adapters/state/stamp.ts';
+import { cachedReads } from '../../../adapters/state/cache.ts';
 import type { Croft } from '../../../croft.ts';
 import { placeInSnapshot } from './layout.ts';
 import { readRecords, writeRecords } from './records.ts';
 import { isForgotten, readSources, type Sources } from './sources.ts';
 
-const cached = stampedCache<string | undefined>();
+const cached = cachedReads<string | undefined>();
 
 /** What a snapshot is without the forgotten chats. Undefined if it is that already. */
 export function purged(croft: Croft, { ref, commit }: Snapshot, { forgotten }: Sources): Promise<string | undefined> {
@@ -33,7 +33,8 @@ export async function purgeOwn(croft: Croft, sources: Sources): Promise<Sources>
 
 /** Every machine's branch, since one that is switched off cannot see to its own. Fetch first. */
 export async function purgeRemote(croft: Croft, remote: string, options: NetworkOptions): Promise<void> {
-  const [sources, prefix] = [await readSources(croft), `refs/remotes/${remote}/`];
+  const sources = await readSources(croft);
+  const prefix = `refs/remotes/${remote}/`;
   for (const snapshot of sources.snapshots.filter(({ ref }) => ref.startsWith(prefix))) {
     const clean = await purged(croft, snapshot, sources);
     if (clean !== undefined)

@@ -20,7 +20,7 @@ const digest = (parts: string[]): string => hash('sha1', parts.join('\0'), 'base
 /** By slot, which is one file in one machine's snapshots: the version that the folder last took from there. */
 export type Marks = Map<string, string>;
 
-export function markOf({ ref }: Source, { name, parts }: SnapshotEntry): [slot: string, version: string] {
+export function digestOf({ ref }: Source, { name, parts }: SnapshotEntry): [slot: string, version: string] {
   return [digest([ref, name]), digest([name, ...parts.map(({ oid }) => oid)])];
 }
 

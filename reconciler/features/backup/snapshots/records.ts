@@ -1,6 +1,7 @@
 /** What each project's chats looked like at its last snapshot, so that unchanged files are not read again. */
 import * as z from 'zod';
-import { stampedCache, stampOf } from '../../../adapters/state/stamp.ts';
+import { cachedReads } from '../../../adapters/state/cache.ts';
+import { stampOf } from '../../../adapters/state/stamp.ts';
 import { defineStore } from '../../../adapters/state/store.ts';
 import type { Croft } from '../../../croft.ts';
 
@@ -17,7 +18,7 @@ export type SnapshotRecord = z.output<typeof recordSchema>;
 export type Records = ReadonlyMap<string, SnapshotRecord>;
 
 const saved = defineStore({ path: 'backup/snapshots.json', version: 1, schema: fileSchema, onDamage: 'rebuild' });
-const cached = stampedCache<Records>();
+const cached = cachedReads<Records>();
 
 /** By key. Records of any other snapshot than `tip` say nothing about it. */
 export function readRecords(croft: Croft, tip: string | undefined): Promise<Records> {

@@ -19,7 +19,7 @@ import {
   STAGED_PREFIX,
 } from '../../chats/index.ts';
 import { groupEntries, type SnapshotEntry, snapshotFolder } from './layout.ts';
-import { markOf, marksIn, readRestored, sourcesToTake, writeReceipt } from './receipt.ts';
+import { digestOf, marksIn, readRestored, sourcesToTake, writeReceipt } from './receipt.ts';
 import { isForgotten, type Source, type Sources } from './sources.ts';
 import { fileMerger } from './three-way.ts';
 
@@ -53,7 +53,7 @@ async function listTakes(croft: Croft, refills: Refill[], { forgotten }: Sources
       const owner = byFolder.get(entry.key);
       if (!owner || isBookkeeping(entry.name) || isForgotten(forgotten, entry.name)) continue;
       owner.take.stored.push(entry);
-      const [slot, version] = markOf(owner.take.source, entry);
+      const [slot, version] = digestOf(owner.take.source, entry);
       // A machine that goes back to an earlier version has news too.
       const isKnown = owner.marks.has(slot) ? owner.marks.get(slot) === version : owner.versions.has(version);
       if (entry.name === CHAT_INDEX_FILE || !isKnown) owner.take.wanted.push(entry);
@@ -129,7 +129,7 @@ async function refillOne(
       taken.push(source);
     }
     // Marks of snapshots that have not changed are kept, up to a bound: a lost one only repeats work.
-    const fresh = new Map(takes.flatMap(({ source, stored }) => stored.map((entry) => markOf(source, entry))));
+    const fresh = new Map(takes.flatMap(({ source, stored }) => stored.map((entry) => digestOf(source, entry))));
     const marks = [...fresh, ...[...marksIn(receipt)].filter(([slot]) => !fresh.has(slot))];
     const isWhole = existsSync(witness) && (receipt === undefined || readRestored(project) !== undefined);
     if (isWhole) writeReceipt(project, sources, marks.slice(0, MAX_MARKS));

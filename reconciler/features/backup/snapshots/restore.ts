@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { slugOf } from '../../../../schema/names.ts';
 import type { Project } from '../../../../schema/project.ts';
+import { FAILURE_KEPT_MS } from '../../../adapters/state/cache.ts';
 import { withLock } from '../../../adapters/state/lock.ts';
-import { FAILURE_KEPT_MS } from '../../../adapters/state/stamp.ts';
 import type { Croft } from '../../../croft.ts';
 import { type Plan, projectController } from '../../../loop/controller.ts';
 import { movingFrom } from '../../moves/index.ts';

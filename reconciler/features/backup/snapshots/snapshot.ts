@@ -14,7 +14,7 @@ import { configureRepo } from '../repository.ts';
 import { wantSync } from '../sync/timer.ts';
 import { readRecords } from './records.ts';
 import { readSources } from './sources.ts';
-import { chatStanding } from './standing.ts';
+import { chatBackupState } from './state.ts';
 import { snapshotChats } from './store.ts';
 
 /** A turn that goes on and on is still saved this often. */
@@ -62,7 +62,7 @@ function plan(project: Project, unsaved: Unsaved | undefined, now: number, timin
 async function observe(croft: Croft, project: Project, { isLast }: Pick<Pass, 'isLast'>): Promise<Unsaved | undefined> {
   if (!project.backup.chats || !existsSync(chatsDir(project))) return undefined;
   const sources = await readSources(croft, { inBurst: !isLast });
-  const { state, scan } = await chatStanding(croft, project, sources);
+  const { state, scan } = await chatBackupState(croft, project, sources);
   if (state !== 'due') return undefined;
   const record = (await readRecords(croft, sources.tip)).get(project.key);
 

@@ -12,7 +12,8 @@ import {
   type Snapshot,
   snapshotsStamp,
 } from '../../../adapters/git/snapshots.ts';
-import { stampedCache, stampOf } from '../../../adapters/state/stamp.ts';
+import { cachedReads } from '../../../adapters/state/cache.ts';
+import { stampOf } from '../../../adapters/state/stamp.ts';
 import { CHATS_DIR, fileIn } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { chatOfFile, familyOf } from '../../chats/index.ts';
@@ -55,7 +56,7 @@ export interface Sources {
 /** A burst of passes over thousands of projects need not ask the disk the same question thousands of times. */
 const BURST_MS = 50;
 
-const cached = stampedCache<Sources>();
+const cached = cachedReads<Sources>();
 
 /** `inBurst`: the asker is one of many passes in a row, and can do with the answer of a moment ago. */
 export function readSources(croft: Croft, { inBurst = false } = {}): Promise<Sources> {
@@ -71,7 +72,7 @@ interface Top extends Snapshot {
   endings: Endings;
 }
 
-const cachedTops = stampedCache<Top>();
+const cachedTops = cachedReads<Top>();
 
 function readTop(croft: Croft, { ref, commit }: Snapshot): Promise<Top> {
   return cachedTops(`${croft.root} ${ref}`, commit, async () => {

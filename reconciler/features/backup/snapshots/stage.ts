@@ -9,7 +9,7 @@ import { CHAT_INDEX_FILE, type ChatFile, readChatIndex, type SkippedFile } from 
 import { type SnapshotEntry, snapshotPath } from './layout.ts';
 import { piecesOf, WHOLE_BYTES } from './pieces.ts';
 import type { SnapshotRecord } from './records.ts';
-import type { ChatStanding } from './standing.ts';
+import type { ChatBackupState } from './state.ts';
 
 /** Finds what of a project's chats a snapshot lacks, and copies just that aside. */
 
@@ -51,7 +51,7 @@ async function stageFile(
 
 /** Reads only the files that have changed since `record`. One that cannot be read keeps its last stored version. */
 export async function stageChats(
-  { project, scan }: ChatStanding,
+  { project, scan }: ChatBackupState,
   stored: SnapshotEntry[],
   record: SnapshotRecord | undefined,
   scratch: string,

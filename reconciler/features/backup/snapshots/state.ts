@@ -10,7 +10,7 @@ import { readRecords } from './records.ts';
 import type { Sources } from './sources.ts';
 import { findReturn, isSuperseded } from './tenure.ts';
 
-export interface ChatStanding {
+export interface ChatBackupState {
   project: Project;
   scan: Scan;
   /**
@@ -23,25 +23,25 @@ export interface ChatStanding {
   skipped: SkippedFile[];
 }
 
-export async function chatStanding(croft: Croft, project: Project, sources: Sources): Promise<ChatStanding> {
+export async function chatBackupState(croft: Croft, project: Project, sources: Sources): Promise<ChatBackupState> {
   const scan = scanChats(chatsDir(project));
   const record = (await readRecords(croft, sources.tip)).get(project.key);
-  const standing = (state: ChatStanding['state'], skipped: SkippedFile[] = []): ChatStanding => ({
+  const backupState = (state: ChatBackupState['state'], skipped: SkippedFile[] = []): ChatBackupState => ({
     project,
     scan,
     state,
     skipped,
   });
-  if (!hasContent(scan) && scan.skipped.length === 0) return standing('saved');
+  if (!hasContent(scan) && scan.skipped.length === 0) return backupState('saved');
   if ((await isSuperseded(croft, project, sources)) || (await findReturn(croft, project, sources)) !== undefined)
-    return standing('misnamed');
+    return backupState('misnamed');
   if (record?.stamp === scan.stamp || !hasContent(scan))
-    return standing('saved', [...scan.skipped, ...(record?.failed ?? [])]);
+    return backupState('saved', [...scan.skipped, ...(record?.failed ?? [])]);
   // Where project.yaml is gone or broken, `backup.chats` is only a default, and the person may have said no.
-  if (project.orphaned || project.held !== undefined) return standing('broken');
-  if (!project.backup.chats) return standing('off');
-  if (await isKeptPrivate(croft, project)) return standing('private');
+  if (project.orphaned || project.held !== undefined) return backupState('broken');
+  if (!project.backup.chats) return backupState('off');
+  if (await isKeptPrivate(croft, project)) return backupState('private');
   // What is in such a folder may be a transcript without its beginning.
-  if (sources.byKey.has(project.key) && readRestored(project) === undefined) return standing('refilling');
-  return standing('due', scan.skipped);
+  if (sources.byKey.has(project.key) && readRestored(project) === undefined) return backupState('refilling');
+  return backupState('due', scan.skipped);
 }

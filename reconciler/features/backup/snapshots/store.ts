@@ -27,7 +27,7 @@ import { readRestored, writeReceipt } from './receipt.ts';
 import { readRecords, type Records, writeRecords } from './records.ts';
 import { isForgotten, readSources, type Sources } from './sources.ts';
 import { stageChats, type Staged } from './stage.ts';
-import { type ChatStanding, chatStanding } from './standing.ts';
+import { type ChatBackupState, chatBackupState } from './state.ts';
 
 function withSnapshots(croft: Croft, task: (sources: Sources) => Promise<void>): Promise<void> {
   return withLock(join(croft.stateDir, 'backup', 'snapshot'), () =>
@@ -53,14 +53,14 @@ async function listStored(croft: Croft, { tip, unmerged }: Sources): Promise<Map
   return byKey;
 }
 
-async function listDue(croft: Croft, projects: Project[], sources: Sources): Promise<ChatStanding[]> {
-  const due: ChatStanding[] = [];
+async function listDue(croft: Croft, projects: Project[], sources: Sources): Promise<ChatBackupState[]> {
+  const due: ChatBackupState[] = [];
   for (const project of projects) {
     await notePrivacy(croft, project);
-    const standing = await chatStanding(croft, project, sources);
-    const isRetry = standing.state === 'saved' && standing.skipped.length > standing.scan.skipped.length;
-    if (standing.state === 'due' || (isRetry && project.backup.chats && !(await isKeptPrivate(croft, project))))
-      due.push(standing);
+    const backupState = await chatBackupState(croft, project, sources);
+    const isRetry = backupState.state === 'saved' && backupState.skipped.length > backupState.scan.skipped.length;
+    if (backupState.state === 'due' || (isRetry && project.backup.chats && !(await isKeptPrivate(croft, project))))
+      due.push(backupState);
   }
   return due;
 }
@@ -71,15 +71,16 @@ export async function snapshotChats(croft: Croft, projects: Project[]): Promise<
     const due = await listDue(croft, projects, sources);
     if (due.length === 0 && (sources.tip === undefined || sources.unmerged.length === 0)) return;
     for (const { project } of due) if (!sources.byKey.has(project.key)) writeReceipt(project, []);
-    const [stored, records] = [await listStored(croft, sources), new Map(await readRecords(croft, sources.tip))];
+    const stored = await listStored(croft, sources);
+    const records = new Map(await readRecords(croft, sources.tip));
 
     const edits = await withScratch(croft.stateDir, async (scratch) => {
       const all: Staged[] = [];
-      for (const standing of due) {
-        const { project, scan } = standing;
+      for (const backupState of due) {
+        const { project, scan } = backupState;
         const files = scan.files.filter(({ name }) => !isForgotten(sources.forgotten, name));
         const staged = await stageChats(
-          { ...standing, scan: { ...scan, files } },
+          { ...backupState, scan: { ...scan, files } },
           stored.get(project.key) ?? [],
           records.get(project.key),
           scratch,
@@ -141,7 +142,8 @@ export async function renameChats(croft: Croft, from: string, to: string): Promi
 export async function recordEndings(croft: Croft, added: Endings): Promise<void> {
   if (added.size === 0) return;
   await withSnapshots(croft, async (sources) => {
-    const [{ own }, stored] = [sources.endings, await listStored(croft, sources)];
+    const { own } = sources.endings;
+    const stored = await listStored(croft, sources);
     const endings = joinEndings([own, added]);
     const ended = [...added.keys()].filter((key) => lifeOf(endings, key) > lifeOf(own, key));
     if (formatEndings(endings) === formatEndings(own)) return;

@@ -86,14 +86,14 @@ function makeRoom(croft: Croft, keepers: Keeper[], project: Project): Promise<vo
     const sources = await readSources(croft);
     if (!(await isSuperseded(croft, project, sources))) return;
     const { all, own } = sources.endings;
-    const heir = followLife(all, { key, life: lifeOf(own, key) })?.key;
+    const renamed = followLife(all, { key, life: lifeOf(own, key) })?.key;
     const aside = placeForDeleted(croft, key);
-    if (heir === undefined) {
+    if (renamed === undefined) {
       if (holdsChats(croft, key)) await privacyKeeper.move(croft, key, aside);
       await endProject(croft, keepers, key, () => moveOutTo(croft, project, aside));
-    } else if (heir !== key) {
-      await followRename(croft, keepers, key, heir);
-      for (const place of [heir, aside]) await moveOutTo(croft, project, place);
+    } else if (renamed !== key) {
+      await followRename(croft, keepers, key, renamed);
+      for (const place of [renamed, aside]) await moveOutTo(croft, project, place);
     }
     await beginLives(croft, [key]);
   });

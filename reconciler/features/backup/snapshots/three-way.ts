@@ -19,7 +19,9 @@ const linesOf = (text: string): Set<string> => new Set(text.split(/\r?\n/));
 
 /** Lines that are here already, in whatever order, must not be merged in again. */
 function bringsNothing(base: string, ours: string, theirs: string): boolean {
-  const [before, own, incoming] = [linesOf(base), linesOf(ours), linesOf(theirs)];
+  const before = linesOf(base);
+  const own = linesOf(ours);
+  const incoming = linesOf(theirs);
   const adds = [...incoming].some((line) => !before.has(line) && !own.has(line));
   return !adds && ![...before].some((line) => !incoming.has(line) && own.has(line));
 }
@@ -27,7 +29,8 @@ function bringsNothing(base: string, ours: string, theirs: string): boolean {
 /** A line that both sides have gained, each in a place of its own, is one line. */
 function withoutEchoes(union: string, base: string, sides: string[]): string {
   const count = (text: string, line: string): number => text.split('\n').filter((each) => each === line).length;
-  const [before, met] = [new Set(base.split('\n')), new Map<string, number>()];
+  const before = new Set(base.split('\n'));
+  const met = new Map<string, number>();
   const isWanted = (line: string): boolean => {
     const times = (met.get(line) ?? 0) + 1;
     met.set(line, times);
@@ -39,7 +42,8 @@ function withoutEchoes(union: string, base: string, sides: string[]): string {
 
 /** Where the same lines were changed on both sides, both sides' lines are kept. */
 async function mergeText(croft: Croft, base: string, incoming: string, local: string): Promise<void> {
-  const [ours, theirs] = [readFileSync(local, 'utf8'), readFileSync(incoming, 'utf8')];
+  const ours = readFileSync(local, 'utf8');
+  const theirs = readFileSync(incoming, 'utf8');
   // Two machines that merge the same edits may order the lines differently. Both then settle on one order.
   if (isDeepStrictEqual(linesOf(ours), linesOf(theirs))) return theirs < ours ? writeAtomic(local, theirs) : undefined;
   if (bringsNothing(base, ours, theirs)) return;
@@ -71,8 +75,10 @@ export function fileMerger(croft: Croft, source: Source, taken: Source[]): NonNu
   return async (name, incoming, local) => {
     const versionsIn = ({ commit, folder }: Source): ReturnType<typeof listVersions> =>
       listVersions(croft, commit, snapshotPath(folder, name));
-    const [theirs, ours] = [await versionsIn(source), (await Promise.all(taken.map(versionsIn))).flat()];
-    const [theirBytes, ourBytes] = [readFileSync(incoming), readFileSync(local)];
+    const theirs = await versionsIn(source);
+    const ours = (await Promise.all(taken.map(versionsIn))).flat();
+    const theirBytes = readFileSync(incoming);
+    const ourBytes = readFileSync(local);
     const weHadTheirs = ours.some(({ oid }) => isBlobOf(oid, theirBytes));
     const theyHadOurs = theirs.some(({ oid }) => isBlobOf(oid, ourBytes));
     // Where each has had the other's, one has taken an edit back, and the later word stands.

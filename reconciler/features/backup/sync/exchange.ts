@@ -108,7 +108,8 @@ export async function pushChats(croft: Croft, upstream: Upstream, options: SendO
 }
 
 export async function pushBranch(croft: Croft, upstream: Upstream, options: NetworkOptions): Promise<boolean> {
-  const [ours, theirs] = [await resolveRef(croft, 'HEAD'), await resolveRef(croft, upstream.tracking)];
+  const ours = await resolveRef(croft, 'HEAD');
+  const theirs = await resolveRef(croft, upstream.tracking);
   const isAhead = ours !== undefined && (theirs === undefined || !(await isAncestor(croft, ours, theirs)));
   if (isAhead) {
     await requireUnmoved(croft, upstream);
@@ -132,7 +133,8 @@ async function requireUnmoved(croft: Croft, { local }: Upstream): Promise<void> 
 }
 
 async function pull(croft: Croft, upstream: Upstream): Promise<boolean> {
-  const [ours, theirs] = [await resolveRef(croft, 'HEAD'), await resolveRef(croft, upstream.tracking)];
+  const ours = await resolveRef(croft, 'HEAD');
+  const theirs = await resolveRef(croft, upstream.tracking);
   if (theirs === undefined || (ours !== undefined && (await isAncestor(croft, theirs, ours)))) return false;
   const isBehind = ours === undefined || (await isAncestor(croft, ours, theirs));
   const merged = isBehind ? theirs : await mergeUpstream(croft, ours, theirs, upstream);

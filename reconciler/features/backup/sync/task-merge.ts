@@ -1,7 +1,7 @@
 /** A task's file is changed by a person on one machine while Croft writes in it on another. Pure. */
 import { splitTask } from '../../../../schema/front-matter.ts';
 import type { TaskStatus } from '../../../../schema/task-status.ts';
-import { markOfEntry, OWN_KEYS, parseTask, type TaskFile } from '../../../../schema/task.ts';
+import { digestOfEntry, OWN_KEYS, parseTask, type TaskFile } from '../../../../schema/task.ts';
 import { withEntries, withKeys } from '../../../adapters/tree/markdown/task-file.ts';
 
 /** Its front matter without what Croft writes. */
@@ -16,10 +16,10 @@ function pick(partOf: (source: string) => string, base: string, lead: string, ot
   return second === was || second === first ? lead : first === was ? other : undefined;
 }
 
-/** A person's wish outranks Croft's progress, but for a landing. An approval holds only for the work that it was given to. */
+/** A status that a person has set outranks Croft's progress, but for a landing. An approval holds only for the work that it was given to. */
 function statusOf(was: TaskFile, lead: TaskFile, other: TaskFile): TaskStatus {
-  const isWish = other.status !== was.status && other.entries.length <= was.entries.length;
-  if (!isWish || (lead.status === 'done' && other.status !== 'reverted')) return lead.status;
+  const isPersonsChange = other.status !== was.status && other.entries.length <= was.entries.length;
+  if (!isPersonsChange || (lead.status === 'done' && other.status !== 'reverted')) return lead.status;
   return other.status === 'approved' && other.head !== lead.head ? lead.status : other.status;
 }
 
@@ -44,15 +44,16 @@ export function mergeTask(
   const { opening, yaml, closing } = splitTask(front);
   const keys = Object.fromEntries(OWN_KEYS.map((key) => [key, read(lead)[key]]));
   const status = statusOf(read(base), read(lead), read(other));
-  const has = new Set(read(text).entries.map(markOfEntry));
+  const has = new Set(read(text).entries.map(digestOfEntry));
   return withEntries(
     withKeys(path, opening + yaml + closing + splitTask(text).body, { status, ...keys }),
-    read(text === lead ? other : lead).entries.filter((entry) => !has.has(markOfEntry(entry))),
+    read(text === lead ? other : lead).entries.filter((entry) => !has.has(digestOfEntry(entry))),
   );
 }
 
 /** Whether removing the file, as a person has on the other machine, loses nothing that a person wrote. */
 export function isOnlyCrofts(path: string, base: string, changed: string): boolean {
-  const [was, now] = [parseTask(path, base), parseTask(path, changed)];
+  const was = parseTask(path, base);
+  const now = parseTask(path, changed);
   return now.machine !== undefined && now.text === was.text && ownFront(path, base) === ownFront(path, changed);
 }

@@ -23,7 +23,7 @@ const UNTOLD_MINUTES = 1;
 
 const lastSyncSchema = z.object({
   at: z.number(),
-  /** The wish that it met, and how many syncs in a row have failed. */
+  /** The id of the request that it met, and how many syncs in a row have failed. */
   wish: z.string().optional(),
   failures: z.number().optional(),
   failure: z.object({ message: z.string(), hint: z.string() }).optional(),
@@ -40,12 +40,12 @@ const lastSync = defineStore({
 
 const wishes = defineLine('backup/last-sync/wish');
 
-/** Has the reconciler sync at once. Many wishes are met by one sync. */
-export const noteSyncWish = ({ stateDir }: Croft): Promise<void> => wishes.at(stateDir).write(randomUUID());
+/** Has the reconciler sync at once. Many requests are met by one sync. */
+export const requestSync = ({ stateDir }: Croft): Promise<void> => wishes.at(stateDir).write(randomUUID());
 
 /** For a change that other machines should hear of, where any are listed. */
 export async function wantSync(croft: Croft): Promise<void> {
-  if (hasMachines(croft)) await noteSyncWish(croft);
+  if (hasMachines(croft)) await requestSync(croft);
 }
 
 /** Something in it changes with each sync. */

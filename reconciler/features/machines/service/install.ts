@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parseEnv } from 'node:util';
 import { CroftError } from '../../../../schema/error.ts';
+import { shellQuote } from '../../../adapters/shell/quote.ts';
 import { readText, writeAtomic } from '../../../adapters/state/disk.ts';
 import { isLoopback } from '../../../adapters/state/machine.ts';
 import { findOwner } from '../../../adapters/state/owner.ts';
-import { shellQuote } from '../../../adapters/shell/quote.ts';
 import type { Croft } from '../../../croft.ts';
 import { cliScript } from '../../../package.ts';
 import { launchd } from './launchd.ts';
@@ -48,7 +48,8 @@ function missingVariables({ env }: Croft, service: Service, host: string): strin
 async function install(croft: Croft, manager: Manager, service: Service, { host }: ServiceOptions): Promise<Done> {
   if (cliScript.includes('/_npx/'))
     throw new CroftError('conflict', "This Croft is in npx's cache, which npm may clear", 'Install it for good first.');
-  const [file, envFile] = [manager.fileOf(service), envFileOf(service)];
+  const file = manager.fileOf(service);
+  const envFile = envFileOf(service);
   const isNew = !existsSync(file);
   mkdirSync(dirname(envFile), { recursive: true });
   if (!existsSync(envFile)) writeFileSync(envFile, ENV_SEED, { mode: 0o600 });

@@ -8,7 +8,7 @@ import type { Croft } from '../../../croft.ts';
 import { mask } from '../../secrets/index.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
 import { noteLanded } from '../merge-queue/outcome.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import type { Pull } from '../record.ts';
@@ -32,12 +32,12 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
   const base = await fetchBaseName(croft, task);
   const { open, awaited } = readStack(croft, task);
   if (baseRefName === pull?.parent && open.length + awaited.length > 0) {
-    await amend(croft, task, () => ({ pull: { ...pull, standing: 'merged-into-parent' } }));
+    await amend(croft, task, () => ({ pull: { ...pull, waitsIn: 'merged-into-parent' } }));
     return waitAndRetry(croft, task, `its pull request was merged into ${baseRefName}, and lands with that`);
   }
   const hasAll =
     pull?.head === submissionOf(phase).head ||
-    pull?.standing === 'merged-into-parent' ||
+    pull?.waitsIn === 'merged-into-parent' ||
     (phase.kind === 'proposed' && !pull?.head);
   if (hasAll && (baseRefName === base || baseRefName === pull?.parent))
     return noteLanded(croft, task, 'Its pull request was merged.', { base });
@@ -72,7 +72,7 @@ function noteClosed(croft: Croft, task: RecordedTask): Promise<void> {
   return advance(croft, task, {
     event: phase.kind === 'proposed' ? { type: 'withdrawn' } : undefined,
     pr: undefined,
-    pull: { ...pull, head: submissionOf(phase).head, standing: undefined },
+    pull: { ...pull, head: submissionOf(phase).head, waitsIn: undefined },
     ...turnDown(`Its pull request was closed without a merge: ${pr}`),
   });
 }
@@ -145,6 +145,6 @@ export async function followPull({ croft, signal }: StepContext, task: RecordedT
   if (phase.kind === 'failed') return amend(croft, task, () => ({ pull: known, wait: undefined }));
   // A branch in the merge queue takes no push.
   if (state.isInMergeQueue)
-    return amend(croft, task, () => ({ pull: { ...known, standing: 'queued' }, wait: undefined }));
-  await passOn(croft, task, hub, state, { ...known, standing: undefined });
+    return amend(croft, task, () => ({ pull: { ...known, waitsIn: 'queued' }, wait: undefined }));
+  await passOn(croft, task, hub, state, { ...known, waitsIn: undefined });
 }

@@ -31,7 +31,7 @@ import { projectHold } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { requireRepo } from '../../worktrees/index.ts';
 import { MAX_TASKS, readTaskFile, requireTaskFolder } from '../files.ts';
-import type { ObservedTask } from '../observe.ts';
+import type { ObservedTask } from '../observed.ts';
 import { intakeFile, listRecorded } from '../record.ts';
 import { noteFailure, planPoll } from './poll.ts';
 import { textOfIssue } from './text.ts';
@@ -162,7 +162,7 @@ export async function requestOfIssue(
   if (name !== undefined)
     throw new CroftError('exists', `Issue ${number} is the task ${slugOf(project.key)}/${name} already`);
   if (issue.state !== 'OPEN') throw new CroftError('conflict', `Issue ${number} is closed`, 'Reopen it first.');
-  // Offline from the workspace's remote, the person's wish still counts.
+  // Offline from the workspace's remote, the task is written all the same.
   await claimIssues(croft, project.key, [issue.url]).catch(() => {});
   await intakeFile(croft, project.key).update((last) => ({ at: 0, ...last, made: [...(last?.made ?? []), issue.url] }));
   return { text: await mask(croft, project, textOfIssue(issue)), source: issue.url };

@@ -9,7 +9,7 @@ import { branchRemoteOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { fetchTip } from '../../landing/index.ts';
 import { baseOf, type Isolated, requireRepo, switchTo, worktreeOf } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { hasProposed } from '../record.ts';
 import { noteStart } from '../stacks/start.ts';
 import { advance, amend } from '../write.ts';

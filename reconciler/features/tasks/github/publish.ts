@@ -4,7 +4,8 @@ import { land } from '../../landing/index.ts';
 import { workOf } from '../merge-queue/land.ts';
 import { conclude, describeRefusal } from '../merge-queue/outcome.ts';
 import { isMessaged } from '../next.ts';
-import { isRecorded, observeTask, type RecordedTask } from '../observe.ts';
+import { isRecorded, observeTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { confirmClaim } from '../steps/claim.ts';
 import type { StepContext } from '../steps/step.ts';
@@ -24,7 +25,7 @@ export async function publish({ croft, engine, signal }: StepContext, task: Reco
       !isMessaged(now) &&
       now.record.phase.kind === record.phase.kind &&
       submissionOf(now.record.phase).head === head;
-    if (!isSame || (now.wish ?? 'approved') !== 'approved')
+    if (!isSame || (now.intent ?? 'approved') !== 'approved')
       throw new CroftError('conflict', 'it changed while it was being pushed');
   }
   const batch = {

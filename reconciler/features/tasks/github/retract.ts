@@ -2,7 +2,7 @@
 import { readPullState } from '../../../adapters/github/feedback.ts';
 import { hubOf } from '../../../adapters/github/forge.ts';
 import { changePull } from '../../../adapters/github/pulls.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { choresOf } from '../phase.ts';
 import { openPullOf, type Pull } from '../record.ts';
 import type { StepContext } from '../steps/step.ts';

@@ -1,9 +1,9 @@
 /** What a task's pull request is based on, and which pull requests are out of date. Pure. */
 import { isWaiting } from '../next.ts';
-import type { ObservedTask } from '../observe.ts';
+import type { ObservedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
-import type { TaskStanding } from '../queue.ts';
 import { type FindParent, isFinished, needsRestack, type Parent, parentsOf, stackOf } from '../stacks/parents.ts';
+import type { TaskState } from '../state.ts';
 
 /** A pull request has one base. That can be a parent's pull request, if the task's other open parents are below that one. */
 export function findBaseParent(task: ObservedTask, find: FindParent, isDraft: boolean): Parent | 'base' | undefined {
@@ -18,7 +18,7 @@ export function findBaseParent(task: ObservedTask, find: FindParent, isDraft: bo
 
 function needsPublishing(task: ObservedTask, find: FindParent): boolean {
   const { project, record } = task;
-  if (!record || project.tasks.land !== 'pr' || record.pull?.standing !== undefined) return false;
+  if (!record || project.tasks.land !== 'pr' || record.pull?.waitsIn !== undefined) return false;
   const { pull, phase, pr } = record;
   const { head, findings = [] } = submissionOf(phase);
   const parent = findBaseParent(task, find, phase.kind === 'review');
@@ -34,19 +34,19 @@ function needsPublishing(task: ObservedTask, find: FindParent): boolean {
 }
 
 /** One at a time, since each takes the repository's lock. `standings` has each task after those that it is after. */
-export function planPublishing(standings: TaskStanding[], find: FindParent, now: number): void {
-  let isTaken = standings.some(({ action }) => action === 'land');
-  for (const standing of standings) {
-    const { task, action, postponed } = standing;
+export function planPublishing(taskStates: TaskState[], find: FindParent, now: number): void {
+  let isTaken = taskStates.some(({ action }) => action === 'land');
+  for (const taskState of taskStates) {
+    const { task, action, postponed } = taskState;
     const { phase, wait } = task.record ?? {};
     const isAtRest =
-      action === undefined && postponed === undefined && task.wish === undefined && task.problems.length === 0;
+      action === undefined && postponed === undefined && task.intent === undefined && task.problems.length === 0;
     if (!isAtRest || task.run?.state !== 'parked' || (phase?.kind !== 'review' && phase?.kind !== 'proposed')) continue;
     if (!needsPublishing(task, find)) continue;
-    standing.reason =
+    taskState.reason =
       wait?.reason ?? `its pull request is being ${task.record?.pr === undefined ? 'opened' : 'updated'}`;
-    if (wait && isWaiting(wait, now)) standing.until = wait.until;
-    else if (!isTaken) standing.action = 'publish';
-    isTaken ||= standing.action === 'publish';
+    if (wait && isWaiting(wait, now)) taskState.until = wait.until;
+    else if (!isTaken) taskState.action = 'publish';
+    isTaken ||= taskState.action === 'publish';
   }
 }

@@ -5,7 +5,7 @@ import { clip, oneLine } from '../../../../schema/words.ts';
 import type { Comment, Failure } from '../../../adapters/github/feedback.ts';
 import type { Issue } from '../../../adapters/github/issues.ts';
 import { splitMessage } from '../../landing/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { AS_DATA, withoutMentions } from '../prompts.ts';
 import { workerOf } from '../record.ts';

@@ -4,7 +4,7 @@ import { hubOf } from '../../../adapters/github/forge.ts';
 import { stampPulls } from '../../../adapters/github/watch.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Plan } from '../../../loop/controller.ts';
-import type { Backlog } from '../observe.ts';
+import type { Backlog } from '../observed.ts';
 import { openPullOf, watchFile } from '../record.ts';
 import { noteFailure, planPoll } from './poll.ts';
 

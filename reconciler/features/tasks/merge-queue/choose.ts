@@ -1,6 +1,6 @@
 /** Which approved tasks land together next. Pure. */
-import type { ObservedTask } from '../observe.ts';
-import type { TaskStanding } from '../queue.ts';
+import type { ObservedTask } from '../observed.ts';
+import type { TaskState } from '../state.ts';
 import { checkOf, hasOwnCheck } from '../terms.ts';
 
 /** How long a batch waits for a task whose approval has been saved and is still being noted. */
@@ -31,20 +31,20 @@ export function batchKeyOf(task: ObservedTask): string {
   ]);
 }
 
-export const isFreeToLand = ({ action, postponed }: TaskStanding): boolean => (action ?? postponed) === 'land';
+export const isFreeToLand = ({ action, postponed }: TaskState): boolean => (action ?? postponed) === 'land';
 
 /** Reverts go first, and undo a child before its parent. One task that is due brings along those that wait to try again. */
-export function chooseBatch(standings: TaskStanding[]): TaskStanding[] {
-  const due = standings.filter(({ action }) => action === 'land');
+export function chooseBatch(taskStates: TaskState[]): TaskState[] {
+  const due = taskStates.filter(({ action }) => action === 'land');
   const first = due.findLast(({ task }) => isRevert(task)) ?? due[0];
   if (!first) return [];
-  const batch = standings.filter((each) => isFreeToLand(each) && batchKeyOf(each.task) === batchKeyOf(first.task));
+  const batch = taskStates.filter((each) => isFreeToLand(each) && batchKeyOf(each.task) === batchKeyOf(first.task));
   return isRevert(first.task) ? batch.toReversed() : batch;
 }
 
 /** Until when more tasks may be about to join the batch, as in the middle of `croft land --ready`. */
-export function gathersUntil(standings: TaskStanding[], now: number): number | undefined {
-  const coming = standings.filter(
+export function gathersUntil(taskStates: TaskState[], now: number): number | undefined {
+  const coming = taskStates.filter(
     ({ status, action, task }) =>
       status === 'approved' &&
       ['approve', 'write', 'park'].includes(action ?? '') &&

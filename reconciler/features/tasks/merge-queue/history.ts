@@ -5,10 +5,10 @@ import type { Change } from '../../../adapters/git/change.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import { readReverts } from '../../../adapters/git/reverts.ts';
 import { git } from '../../../adapters/git/run.ts';
-import { stampedCache } from '../../../adapters/state/stamp.ts';
+import { cachedReads } from '../../../adapters/state/cache.ts';
 import type { Croft } from '../../../croft.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { assignmentOf, trailerOf, trailerPattern } from '../terms.ts';
 
@@ -19,7 +19,7 @@ export interface History {
   byTrailer: Map<string, { revertedBy?: string; restoredBy?: string }>;
 }
 
-const histories = stampedCache<History>();
+const histories = cachedReads<History>();
 
 /** Runs git only when the base has moved. Undefined while the repository or the base is away. */
 export async function readHistory(croft: Croft, project: Project, base: string): Promise<History | undefined> {

@@ -7,8 +7,8 @@ import { checkKey } from '../../checks/index.ts';
 import { type Candidate, land, type Work } from '../../landing/index.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
 import { asPull } from '../github/terms.ts';
-import { readStandings } from '../list.ts';
-import type { ObservedTask, RecordedTask } from '../observe.ts';
+import { readTaskStates } from '../list.ts';
+import type { ObservedTask, RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { joinLanded } from '../sharing.ts';
 import { readStack } from '../stacks/start.ts';
@@ -39,7 +39,7 @@ async function requireUnchanged(
   const claimed = tasks.find(({ record }) => record.claim !== undefined);
   if (claimed) await confirmClaim(croft, claimed);
   const project = tasks[0] && croft.tree.read(tasks[0].project.key);
-  const free = (project ? await readStandings(croft, engine, project) : []).filter(isFreeToLand);
+  const free = (project ? await readTaskStates(croft, engine, project) : []).filter(isFreeToLand);
   const isStill = ({ name }: RecordedTask): boolean =>
     free.some(({ task }) => task.name === name && termsOf(croft, task) === terms.get(name));
   if (!tasks.every(isStill)) throw new CroftError('conflict', 'it changed while it was being landed');

@@ -2,9 +2,9 @@
 import { verdictOf } from '../../../../schema/evidence.ts';
 import { fingerprint } from '../../../adapters/state/stamp.ts';
 import { checkKey } from '../../checks/index.ts';
-import type { ObservedTask } from '../observe.ts';
-import type { TaskStanding } from '../queue.ts';
+import type { ObservedTask } from '../observed.ts';
 import { baseNameOf, finderOf, isFinished, type Parent, parentsOf } from '../stacks/parents.ts';
+import type { TaskState } from '../state.ts';
 import { checkOf } from '../terms.ts';
 
 export interface Entrant {
@@ -26,12 +26,12 @@ export interface Lineup {
 }
 
 /** Undefined where this machine has no task in review. Other machines' tasks take part through their pushed branches. */
-export function lineupOf(standings: TaskStanding[]): Lineup | undefined {
-  const own = standings.filter(({ task, status }) => status === 'review' && task.branch !== undefined);
+export function lineupOf(taskStates: TaskState[]): Lineup | undefined {
+  const own = taskStates.filter(({ task, status }) => status === 'review' && task.branch !== undefined);
   if (!own[0]?.task.project.tasks.rehearse) return undefined;
-  const find = finderOf(standings);
+  const find = finderOf(taskStates);
   const entrants = new Map<string, Entrant>();
-  for (const { task } of standings.filter(({ status }) => status === 'review' || status === 'approved')) {
+  for (const { task } of taskStates.filter(({ status }) => status === 'review' || status === 'approved')) {
     const seen = find(task);
     const parents = parentsOf(task, find);
     const ahead = parents.filter(({ status }) => status !== 'done').map(({ name }) => entrants.get(name));

@@ -7,7 +7,7 @@ import { hasMachines } from '../../machines/index.ts';
 import { hasIssue } from '../github/issues.ts';
 import { askToRetract } from '../github/retract.ts';
 import { noteProposed } from '../github/terms.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import type { Landed } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { withdraw } from '../steps/approve.ts';
@@ -60,7 +60,7 @@ export function describeRefusal(task: RecordedTask, landing: Refusal, work: Work
   return `${landing.onto === task.record.start ? '' : `together with ${name}, `}${describeFailure(landing.result)}`;
 }
 
-function sendBack(croft: Croft, task: RecordedTask, landing: Refusal, work: Work): Promise<void> {
+function returnToAgent(croft: Croft, task: RecordedTask, landing: Refusal, work: Work): Promise<void> {
   const name = targetOf(landing, work);
   const output = landing.outcome === 'failed' ? landing.result.output : '';
   const cause = describeRefusal(task, landing, work);
@@ -102,5 +102,5 @@ export function conclude(croft: Croft, task: RecordedTask, landing: Settled, wor
       return failTask(croft, task, `it cannot land, since ${cause}${advice}`, result.output);
     }
   }
-  return sendBack(croft, task, landing, work);
+  return returnToAgent(croft, task, landing, work);
 }

@@ -4,7 +4,8 @@ import { type Base, findByMessageLine } from '../../../adapters/git/branches.ts'
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import type { Croft } from '../../../croft.ts';
 import { baseOf, type Isolated, requireRepo } from '../../worktrees/index.ts';
-import { glanceAt, type ObservedTask, type RecordedTask } from '../observe.ts';
+import { glanceAt } from '../observe.ts';
+import type { ObservedTask, RecordedTask } from '../observed.ts';
 import { trailerOf, trailerPattern } from '../terms.ts';
 import { readHistory } from './history.ts';
 

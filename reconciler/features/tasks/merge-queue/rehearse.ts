@@ -11,7 +11,7 @@ import { tidyFindings } from '../../evidence/index.ts';
 import { baseFails, bisect, type Culprit, type Item, join, sift } from '../../landing/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { isolatedAssignment, requireRepo } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { type Rehearsal, rehearsalFile } from '../record.ts';
 import { joinLanded } from '../sharing.ts';

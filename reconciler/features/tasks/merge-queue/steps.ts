@@ -4,16 +4,16 @@ import type { Project } from '../../../../schema/project.ts';
 import { namesOf, plural } from '../../../../schema/words.ts';
 import type { Step } from '../../../loop/controller.ts';
 import type { Engine } from '../../engines/index.ts';
-import { readStandings } from '../list.ts';
+import { readTaskStates } from '../list.ts';
 import { isRecorded } from '../observe.ts';
-import type { TaskStanding } from '../queue.ts';
+import type { TaskState } from '../state.ts';
 import { runSlow, untilCalledOff } from '../steps/slow.ts';
 import { chooseBatch, isRevert } from './choose.ts';
 import { landBatch } from './land.ts';
 import type { Lineup } from './lineup.ts';
 import { rehearse } from './rehearse.ts';
 
-export function batchStep(engine: Engine, { key }: Project, batch: TaskStanding[]): Step {
+export function batchStep(engine: Engine, { key }: Project, batch: TaskState[]): Step {
   const names = batch.map(({ task }) => task.name);
   const verb = batch.some(({ task }) => isRevert(task)) ? 'Revert' : 'Land';
   return {
@@ -26,7 +26,7 @@ export function batchStep(engine: Engine, { key }: Project, batch: TaskStanding[
     quiet: batch.every(({ task }) => task.record?.wait),
     async run(croft) {
       const project = croft.tree.read(key);
-      const fresh = chooseBatch(project ? await readStandings(croft, engine, project) : []).map(({ task }) => task);
+      const fresh = chooseBatch(project ? await readTaskStates(croft, engine, project) : []).map(({ task }) => task);
       if (String(fresh.map(({ name }) => name)) !== String(names)) return;
       const tasks = fresh.filter(isRecorded);
       await runSlow(croft, tasks, (signal) => landBatch({ croft, engine, signal }, tasks));

@@ -1,9 +1,9 @@
 /** Whether any task needs this machine. Only then may a rehearsal have it. */
 import type { Croft } from '../../../croft.ts';
-import type { TaskStanding } from '../queue.ts';
+import type { TaskState } from '../state.ts';
 
 /** A step that only tries again does not count, or one blocked landing would keep all rehearsals off. */
-function needsMachine({ action, task: { record, run, reviewer, unclaimed } }: TaskStanding): boolean {
+function needsMachine({ action, task: { record, run, reviewer, unclaimed } }: TaskState): boolean {
   // Reading a pull request takes no processor.
   if (action === 'follow-pull') return false;
   const isRetry = (record?.wait ?? unclaimed) !== undefined;
@@ -16,11 +16,11 @@ export class Workload {
   readonly #terms = new Map<string, string | undefined>();
   #busyAt: number | undefined;
 
-  note({ now, tree }: Croft, key: string, standings: TaskStanding[], terms?: string): void {
+  note({ now, tree }: Croft, key: string, taskStates: TaskState[], terms?: string): void {
     if (this.#busy.size > 0) this.#busyAt = now();
     this.#busyAt ??= now();
     for (const each of this.#busy) if (each === key || !tree.get(each)) this.#busy.delete(each);
-    if (standings.some(needsMachine)) this.#busy.add(key);
+    if (taskStates.some(needsMachine)) this.#busy.add(key);
     if (terms === undefined) this.#terms.delete(key);
     else this.#terms.set(key, terms);
   }

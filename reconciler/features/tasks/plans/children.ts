@@ -7,7 +7,8 @@ import type { Croft } from '../../../croft.ts';
 import { markAsked } from '../add.ts';
 import { readTaskFile, readTaskFolder } from '../files.ts';
 import { statusOfTask } from '../next.ts';
-import { glanceAt, type ObservedTask, type RecordedTask } from '../observe.ts';
+import { glanceAt } from '../observe.ts';
+import type { ObservedTask, RecordedTask } from '../observed.ts';
 import type { StepContext } from '../steps/step.ts';
 import { advance, changeTaskFile, turnDown } from '../write.ts';
 

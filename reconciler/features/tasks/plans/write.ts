@@ -14,7 +14,7 @@ import type { Croft } from '../../../croft.ts';
 import { noteWrite } from '../../commits/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { findTaskFile, MAX_TASKS, requireTaskFolder } from '../files.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { listRecorded, workerOf } from '../record.ts';
 import { retry } from '../steps/check.ts';
 import type { StepContext } from '../steps/step.ts';

@@ -1,6 +1,6 @@
 /** The order in which tasks start, are rehearsed and land. Pure. */
 import { byName } from '../../../../schema/order.ts';
-import type { ObservedTask } from '../observe.ts';
+import type { ObservedTask } from '../observed.ts';
 
 /** Lower priority first, then those with none, each by name. */
 function byTurn(a: ObservedTask, b: ObservedTask): number {

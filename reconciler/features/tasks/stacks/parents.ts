@@ -5,9 +5,9 @@ import { findingsIn } from '../../../../schema/task.ts';
 import { namesOf } from '../../../../schema/words.ts';
 import type { Layer } from '../../../adapters/git/stack.ts';
 import type { Dependency } from '../after.ts';
-import type { ObservedTask } from '../observe.ts';
+import type { ObservedTask } from '../observed.ts';
 import { type Submission, submissionOf } from '../phase.ts';
-import type { TaskStanding } from '../queue.ts';
+import type { TaskState } from '../state.ts';
 
 /** A task as others see it, whichever machine has it. */
 export interface Parent extends Dependency {
@@ -128,8 +128,8 @@ export function describeParents(parents: Parent[]): string {
   return one ? `${one.name}, which ${describeStatus(one)}` : namesOf(parents.map(({ name }) => name));
 }
 
-export function finderOf(standings: Pick<TaskStanding, 'task' | 'status'>[]): FindParent {
-  const byName = new Map(standings.map((standing) => [standing.task.name, standing]));
+export function finderOf(taskStates: Pick<TaskState, 'task' | 'status'>[]): FindParent {
+  const byName = new Map(taskStates.map((taskState) => [taskState.task.name, taskState]));
   return (dependency) => {
     const found = byName.get(dependency.name);
     return found ? parentOf(found.task, found.status) : parentInFile(dependency);

@@ -17,7 +17,7 @@ import {
   requireRepo,
   worktreeOf,
 } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { type Prompt, type Rebase, submissionOf } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { logFile } from '../record.ts';
@@ -39,7 +39,7 @@ interface Move extends Rebase {
   change: Change;
 }
 
-function sendBack(
+function returnToAgent(
   { croft }: StepContext,
   task: RecordedTask,
   { onto, name }: Move,
@@ -92,11 +92,11 @@ async function tryMove(
   if (await isOvertaken(context, task)) return undefined;
   for (const { files, messages } of conflicts) {
     const cause = `it conflicts with ${name} in ${namesOf(files)}`;
-    await sendBack(context, task, move, cause, PROMPTS.conflict(`${LEAD}: ${cause}`, name, files, messages));
+    await returnToAgent(context, task, move, cause, PROMPTS.conflict(`${LEAD}: ${cause}`, name, files, messages));
   }
   for (const { result } of culprits) {
     const cause = `together with ${name}, ${describeFailure(result)}`;
-    await sendBack(
+    await returnToAgent(
       context,
       task,
       move,

@@ -6,12 +6,12 @@ import type { Croft } from '../../../croft.ts';
 import { forgetFailures } from '../../checks/index.ts';
 import { isIsolated, readWork, worktreeOf } from '../../worktrees/index.ts';
 import { askToRetract } from '../github/retract.ts';
-import type { RecordedTask } from '../observe.ts';
+import { namesHead } from '../intent.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { approvePlan } from '../plans/children.ts';
 import { messageFile, statusOf } from '../record.ts';
 import { assignmentOf } from '../terms.ts';
-import { namesHead } from '../wish.ts';
 import { advance, turnDown, type Update } from '../write.ts';
 import type { StepContext } from './step.ts';
 

@@ -23,7 +23,8 @@ import {
 } from '../../worktrees/index.ts';
 import { takeInAdditions } from '../github/others.ts';
 import { isMessaged } from '../next.ts';
-import { isRecorded, observeTask, type RecordedTask } from '../observe.ts';
+import { isRecorded, observeTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import type { Prompt, Submission } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { logFile, workerOf } from '../record.ts';

@@ -9,13 +9,13 @@ import { isIsolated, releaseWorktree } from '../../worktrees/index.ts';
 import { findRenamedClaim, termsOfClaim } from '../claim.ts';
 import type { FoundFile } from '../files.ts';
 import { nextWait } from '../next.ts';
-import type { ObservedTask, RecordedTask } from '../observe.ts';
+import type { ObservedTask, RecordedTask } from '../observed.ts';
 import { isOpen, isUncleared, recordFile, unclaimedFile, workerOf } from '../record.ts';
 import { assignmentOf, engineOf } from '../terms.ts';
 import { describeTrashed } from './end.ts';
+import { discardReview } from './reviewer.ts';
 import { saveLeftovers } from './save.ts';
 import { lacksStart, recordFrom, startTask } from './start.ts';
-import { discardReview } from './reviewer.ts';
 import type { StepContext } from './step.ts';
 
 /** Gives the reason, if another machine has the task under an earlier or a later name. */

@@ -27,7 +27,7 @@ import {
 import { closeIssueOf } from '../github/issues.ts';
 import { askToRetract } from '../github/retract.ts';
 import { bearsPulls } from '../github/terms.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { type Chore, type Landed, submissionOf } from '../phase.ts';
 import { isOpen, listRecorded, logFile, messageFile, readTaskRecord } from '../record.ts';
 import { shareLanding } from '../sharing.ts';
@@ -36,10 +36,10 @@ import { advance } from '../write.ts';
 import { saveLeftovers } from './save.ts';
 import type { StepContext } from './step.ts';
 
-/** At a person's wish. */
+/** A person has dropped it, marked it `done` or `todo`, or removed its file. */
 export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
-  const { wish } = task;
-  const isForGood = wish === 'dropped' || wish === 'done' || task.record.phase.kind === 'reverting';
+  const { intent } = task;
+  const isForGood = intent === 'dropped' || intent === 'done' || task.record.phase.kind === 'reverting';
   const retraction = askToRetract(task, isForGood ? 'closed' : 'draft');
   const hasPull = retraction.pull !== undefined;
   if (task.record.phase.kind === 'reverting')
@@ -49,15 +49,20 @@ export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<vo
       keepsStatus: true,
       say: ['Its revert was called off.'],
     });
-  const event = { type: 'stopped', as: wish === 'done' ? wish : 'dropped', hasPull } as const;
-  if (wish === 'removed') return advance(croft, task, { event, ...retraction, removed: 'live', unwritten: undefined });
+  const event = { type: 'stopped', as: intent === 'done' ? intent : 'dropped', hasPull } as const;
+  if (intent === 'removed')
+    return advance(croft, task, { event, ...retraction, removed: 'live', unwritten: undefined });
   const line =
-    wish === 'todo' ? 'Stopped.' : wish === 'done' ? 'Marked as done by hand. Croft has landed nothing.' : 'Dropped.';
+    intent === 'todo'
+      ? 'Stopped.'
+      : intent === 'done'
+        ? 'Marked as done by hand. Croft has landed nothing.'
+        : 'Dropped.';
   return advance(croft, task, {
     event,
     ...retraction,
     turnedDown: undefined,
-    keepsStatus: wish === 'todo',
+    keepsStatus: intent === 'todo',
     say: [line],
   });
 }

@@ -1,6 +1,6 @@
 /** A task whose `engine` has been changed goes on in a new chat, from its work so far. */
 import { randomUUID } from 'node:crypto';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { formatRecap, PROMPTS } from '../prompts.ts';
 import { type Run, workerOf } from '../record.ts';
 import { engineOf, otherEngineOf } from '../terms.ts';

@@ -1,7 +1,7 @@
 /** `maxMinutes` and `maxUsd`. Time is sampled while the agent is at work, so no wait, and no sleep of the machine, counts. */
 import { plural } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { advance, amend } from '../write.ts';
 import type { StepContext } from './step.ts';
 import { usageOf } from './submit.ts';

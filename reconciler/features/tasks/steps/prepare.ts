@@ -6,11 +6,18 @@ import { isGitFault } from '../../../adapters/git/errors.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import { commitUnsigned } from '../../../adapters/git/work.ts';
 import { describeFailure, resultOfSetup } from '../../checks/index.ts';
-import { furnishingOf, HoldError, prepareAssignment, SetupError } from '../../runs/index.ts';
-import { furnish, isIsolated, type Isolated, rebaseWork, requireRepo, worktreeOf } from '../../worktrees/index.ts';
+import { HoldError, prepareAssignment, SetupError, worktreeSetupOf } from '../../runs/index.ts';
+import {
+  isIsolated,
+  type Isolated,
+  rebaseWork,
+  requireRepo,
+  setUpWorktree,
+  worktreeOf,
+} from '../../worktrees/index.ts';
 import { ParentError } from '../after.ts';
 import { takeInAdditions } from '../github/others.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import type { Rebase } from '../phase.ts';
 import { hasProposed } from '../record.ts';
 import { noteStart, startingPoint } from '../stacks/start.ts';
@@ -40,8 +47,8 @@ export async function setUpAgain(
 ): Promise<void> {
   const worktree = worktreeOf(croft, assignment);
   // `setup` cannot work on conflict markers.
-  const furnishing = hasMarkers ? {} : furnishingOf(croft, assignment, signal);
-  await furnish(requireRepo(croft, assignment.project), worktree, furnishing).catch((error: unknown) => {
+  const worktreeSetup = hasMarkers ? {} : worktreeSetupOf(croft, assignment, signal);
+  await setUpWorktree(requireRepo(croft, assignment.project), worktree, worktreeSetup).catch((error: unknown) => {
     signal.throwIfAborted();
     croft.log(`${worktree.root} could not be set up again: ${explainError(error)}`);
   });

@@ -7,7 +7,7 @@ import { oneLine, plural } from '../../../../schema/words.ts';
 import { readPatch } from '../../../adapters/git/diff.ts';
 import type { Croft } from '../../../croft.ts';
 import { tidyFindings } from '../../evidence/index.ts';
-import { clearRole, furnishingOf, HoldError } from '../../runs/index.ts';
+import { clearRole, HoldError, worktreeSetupOf } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import {
   discardWorktree,
@@ -17,7 +17,7 @@ import {
   reviewAssignment,
   worktreeOf,
 } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import type { Submission } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { reviewerOf, workerOf } from '../record.ts';
@@ -68,8 +68,8 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
   if (hold) return submitWith(context, task, failureOf(`${hold.reason}. ${hold.hint}`));
   const checkout = reviewAssignment(project, name);
   try {
-    const furnishing = { ...furnishingOf(croft, checkout, signal), lender: worktreeOf(croft, source) };
-    await prepareWorktree(croft, checkout, furnishing, phase.checked.head);
+    const worktreeSetup = { ...worktreeSetupOf(croft, checkout, signal), lender: worktreeOf(croft, source) };
+    await prepareWorktree(croft, checkout, worktreeSetup, phase.checked.head);
   } catch (error) {
     if (signal.aborted || error instanceof HoldError) throw error;
     return submitWith(context, task, failureOf(explainError(error)));

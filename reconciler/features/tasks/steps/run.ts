@@ -12,12 +12,13 @@ import { noteRehearsal } from '../merge-queue/rehearse.ts';
 import { askRevert, followRevertPull, noteUndoing } from '../merge-queue/revert.ts';
 import { arrive } from '../moving.ts';
 import { type ActionKind, nextFor } from '../next.ts';
-import { observeTask, type RecordedTask } from '../observe.ts';
+import { observeTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { endPlan } from '../plans/children.ts';
 import { writePlan } from '../plans/write.ts';
-import type { TaskStanding } from '../queue.ts';
 import { recordFile } from '../record.ts';
 import { restack } from '../stacks/restack.ts';
+import type { TaskState } from '../state.ts';
 import { advance, amend, writeFileOf } from '../write.ts';
 import { approve, withdraw } from './approve.ts';
 import { checkWork } from './check.ts';
@@ -130,7 +131,7 @@ const IN_PLACE_OF: Partial<Record<ActionKind, (ActionKind | undefined)[]>> = {
   publish: ['restack', undefined],
 };
 
-export function stepFor(engine: Engine, { task, settles }: TaskStanding, kind: OwnAction): Step {
+export function stepFor(engine: Engine, { task, settles }: TaskState, kind: OwnAction): Step {
   const {
     project: { key },
     name,

@@ -19,7 +19,7 @@ import {
   openWorktree,
   worktreeOf,
 } from '../../worktrees/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { noteStart } from '../stacks/start.ts';
 import { assignmentOf, titleOf } from '../terms.ts';

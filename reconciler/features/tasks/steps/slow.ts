@@ -3,20 +3,21 @@ import { existsSync } from 'node:fs';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import type { Croft } from '../../../croft.ts';
 import { readTaskFolder } from '../files.ts';
-import { glanceAt, type RecordedTask } from '../observe.ts';
+import { glanceAt } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { waitAfter } from '../write.ts';
 
 type Slow = (signal: AbortSignal) => unknown;
 
-/** A wish must have settled before it ends a set-up or a check. An approval ends only the moving of work that is in review. */
+/** A person's edit of the status must have settled before it ends a set-up or a check. An approval ends only the moving of work that is in review. */
 function isCalledOff(croft: Croft, tasks: RecordedTask[]): boolean {
   const project = tasks[0] && croft.tree.get(tasks[0].project.key);
   if (!project || !existsSync(project.dir)) return true;
   const folder = readTaskFolder(project);
   return tasks.some(({ name }) => {
-    const { wish, savedAt, record } = glanceAt(croft, project, name, folder);
+    const { intent, savedAt, record } = glanceAt(croft, project, name, folder);
     if (record?.moving !== undefined) return true;
-    const counts = wish === 'approved' ? record?.phase.kind === 'review' : wish !== undefined;
+    const counts = intent === 'approved' ? record?.phase.kind === 'review' : intent !== undefined;
     return counts && Math.abs(Date.now() - savedAt) > croft.timings.settleMs;
   });
 }

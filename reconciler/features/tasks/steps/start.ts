@@ -14,9 +14,11 @@ import { findRepo, isIsolated, reserveWorktree, taskAssignment } from '../../wor
 import { ParentError } from '../after.ts';
 import { readVersions } from '../claim.ts';
 import type { FoundFile } from '../files.ts';
+import { versionOf } from '../intent.ts';
 import { findLandedChange } from '../merge-queue/history.ts';
 import { nextWait } from '../next.ts';
-import { causeOfStart, type ObservedTask } from '../observe.ts';
+import { causeOfStart } from '../observe.ts';
+import type { ObservedTask } from '../observed.ts';
 import { NO_TRIES, type Phase } from '../phase.ts';
 import { adoptChildren } from '../plans/children.ts';
 import { PROMPTS } from '../prompts.ts';
@@ -32,7 +34,6 @@ import {
 } from '../record.ts';
 import { startingPoint } from '../stacks/start.ts';
 import { engineOf, otherEngineOf } from '../terms.ts';
-import { sightOf } from '../wish.ts';
 import { type Update, updated } from '../write.ts';
 import type { StepContext } from './step.ts';
 
@@ -47,7 +48,7 @@ function phaseIn(file: TaskFile, { head, verdict, pr }: OwnKeys): Phase {
   if (status === 'failed') return { kind: 'failed', submission, reason: 'its file says why' };
   if (status === 'approved')
     return { kind: file.split ? 'delegated' : pr === undefined ? 'landing' : 'proposed', submission };
-  // A revert that is asked for stays a wish until Croft has acted on it.
+  // A revert that is asked for stays an intent until Croft has acted on it.
   if (status === 'reverted') return { kind: asksForRevert(file) ? 'done' : status, submission, chores: [] };
   return { kind: status === 'done' ? status : 'dropped', submission, chores: [] };
 }
@@ -166,7 +167,7 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const turn = worker && (await engine.lastTurn(project, worker.chat));
   const chat = worker?.chat ?? (task.claimState === 'won' ? task.claim?.chat : undefined) ?? randomUUID();
   // A file that only went and came back takes up its last turn again.
-  const isBack = record.removed !== undefined && turn && record.seen.some(({ text }) => text === sightOf(file).text);
+  const isBack = record.removed !== undefined && turn && record.seen.some(({ text }) => text === versionOf(file).text);
   const hasLanded = status === 'done' || status === 'reverted';
   const isReverted = record.phase.kind === 'reverted' && !file.split;
   const restore = isReverted ? await findLandedChange(croft, { ...task, record }) : undefined;

@@ -11,7 +11,7 @@ import { splitMessage } from '../../landing/index.ts';
 import { describeRefusals, describeRenamed } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { usageOfChat } from '../../usage/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import { type Phase, type Submission, submissionOf } from '../phase.ts';
 import { workerOf } from '../record.ts';
 import { shareBranch } from '../sharing.ts';

@@ -4,7 +4,7 @@ import { clip } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeRefusals, describeRenamed } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
-import type { RecordedTask } from '../observe.ts';
+import type { RecordedTask } from '../observed.ts';
 import type { Submission } from '../phase.ts';
 import { PROMPTS, readReply } from '../prompts.ts';
 import { statusOf, type TaskRecord, workerOf } from '../record.ts';
