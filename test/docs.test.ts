@@ -3,6 +3,8 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../reconciler/doors/cli/program.ts';
 import { packageDir } from '../reconciler/package.ts';
+import { inheritableShape } from '../schema/inheritable.ts';
+import { parseSettings } from '../schema/parse.ts';
 
 const read = (page: string) => readFileSync(join(packageDir, page), 'utf8');
 const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, found]) => found);
@@ -57,3 +59,25 @@ describe.each(pages)('%s', (page) => {
     expect(broken).toEqual([]);
   });
 });
+
+it('has each command and flag in the reference', () => {
+  const page = read('docs/cli.md');
+  const lacking = createProgram()
+    .commands.filter((command) => command.createHelp().visibleCommands(command.parent!).includes(command))
+    .flatMap((command) => [
+      `\`${command.name()}`,
+      ...command
+        .createHelp()
+        .visibleOptions(command)
+        .map(({ long }) => long!),
+    ])
+    .filter((word) => !page.includes(word));
+  expect(lacking).toEqual([]);
+});
+
+it.each(Object.keys({ ...inheritableShape, ...parseSettings('croft.yaml', '').value }))(
+  'has the key %s in the reference',
+  (key) => {
+    expect(read('docs/project-yaml.md')).toContain(`\`${key}`);
+  },
+);
