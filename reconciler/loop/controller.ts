@@ -29,9 +29,9 @@ export interface Step {
   /** Runs in this side queue, after its subject's earlier steps. The controller plans again when they have ended. */
   lane?: keyof typeof LANES;
   /** Waits until this project's project.yaml and croft.yaml have been still for a moment: a save may be half an edit. */
-  settle?: string;
+  debounceProject?: string;
   /** Likewise for another file, which was last changed at this time. */
-  savedAt?: number;
+  debounceFrom?: number;
   /** The project on which a root controller's failure is shown. The root by default. */
   key?: string;
   /** Routine, so it is not logged. */

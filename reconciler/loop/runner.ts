@@ -127,7 +127,10 @@ export class Runner {
 
   #waitBefore({ failures }: Progress, step: Step): number {
     const retryAt = failures.get(idOf(step))?.retryAt ?? 0;
-    const changes = [step.savedAt, step.settle === undefined ? undefined : this.#croft.tree.changedAt(step.settle)];
+    const changes = [
+      step.debounceFrom,
+      step.debounceProject === undefined ? undefined : this.#croft.tree.changedAt(step.debounceProject),
+    ];
     const age = Math.min(...changes.map((at = -Infinity) => Math.abs(Date.now() - at)));
     return Math.max(retryAt - Date.now(), this.#pace.settleMs - age);
   }

@@ -2,7 +2,7 @@
 import { expect, it } from 'vitest';
 import { agentControllers } from '../../reconciler/features/agents/controllers.ts';
 import { Sessions } from '../../reconciler/features/agents/sessions.ts';
-import { launch } from '../../reconciler/features/runs/launch.ts';
+import { prepareLaunch } from '../../reconciler/features/runs/launch.ts';
 import { listTriggers } from '../../reconciler/features/triggers/list.ts';
 import { rosterAssignment } from '../../reconciler/features/worktrees/assignment.ts';
 import { planAll } from '../../reconciler/loop/once.ts';
@@ -19,7 +19,7 @@ const daily = (run: object = {}) => ({
 
 function launchOf(box: Sandbox, slug: string, name: string) {
   const croft = box.open();
-  return launch(croft, rosterAssignment(croft.tree.require(slug), name), {
+  return prepareLaunch(croft, rosterAssignment(croft.tree.require(slug), name), {
     work: 'session',
     chat: 'chat',
     canLogIn: true,

@@ -88,7 +88,9 @@ it('does not let a slow step hold up passes, or run twice at once', async () => 
 it('holds a step that must wait for a still file, while other steps go on', async () => {
   const ran = new Set<string>();
   const step = (description: string, settle?: string) =>
-    ran.has(description) ? [] : [{ kind: description, description, settle, run: () => void ran.add(description) }];
+    ran.has(description)
+      ? []
+      : [{ kind: description, description, debounceProject: settle, run: () => void ran.add(description) }];
   const { passes } = await passesOf(
     ({ key }) => ({ steps: key === 'a' ? [...step('start', 'a'), ...step('page')] : [] }),
     3_600_000,

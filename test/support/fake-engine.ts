@@ -152,9 +152,9 @@ export function fakeEngine(open: () => Croft, { act, isManual = false }: Options
       const turn = isBusy() ? 'busy' : await lastTurn(run.assignment.project, run.chat);
       if (turn === 'busy' || isBusy())
         return run.request
-          ? { ...known, phase: 'working', isAsking: true, reason: 'its agent is waiting for you' }
-          : { ...known, phase: 'working', activeSince: isManual ? undefined : run.turn?.since };
-      return prompts.length === before ? { ...known, phase: 'idle', lastTurn: turn } : engine.observe(id);
+          ? { ...known, activity: 'working', isAsking: true, reason: 'its agent is waiting for you' }
+          : { ...known, activity: 'working', activeSince: isManual ? undefined : run.turn?.since };
+      return prompts.length === before ? { ...known, activity: 'idle', lastTurn: turn } : engine.observe(id);
     },
     lastTurn,
     proposals: (project, chat) => tmuxEngine(open()).proposals(project, chat),

@@ -65,7 +65,7 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
   // In the middle of a rebase the files are not what anybody wants.
   if (fleet.repoHold || project?.held !== undefined) return undefined;
 
-  const afterEdit = (step: Step): Step => ({ ...step, settle: agent.key });
+  const afterEdit = (step: Step): Step => ({ ...step, debounceProject: agent.key });
   const barred = whyBarred(agent);
   // Only archiving cuts a turn short: the rest can be a slip of the hand, a `mv`, or an old branch.
   // And a confined agent can do nothing more once the folders of its policy have moved.
@@ -105,7 +105,9 @@ function planRetirement(agent: ObservedAgent, fleet: Fleet): Step | undefined {
   if (project && isVacant(record) && !pane) return undefined;
   // The record of a project that has gone is kept, in case it comes back.
   const hasLeftovers = pane || message || record.wake || record.failure || record.movedTo || (project && !config);
-  return barred && hasLeftovers && !fleet.repoHold ? { ...retire(agent, barred), settle: agent.key } : undefined;
+  return barred && hasLeftovers && !fleet.repoHold
+    ? { ...retire(agent, barred), debounceProject: agent.key }
+    : undefined;
 }
 
 /** The next thing to do for one agent. Starts and idle suspensions are planned over the whole fleet instead. */

@@ -69,11 +69,11 @@ function planPlaces(starters: Starter[], longestIdleFirst: RunningAgent[], fleet
     steps.push(suspendStep(agent, 'more than maxRunning are running'));
 
   for (const { agent, demand } of starters) {
-    const settle = demand === 'always' ? agent.key : undefined;
-    if (room-- > 0) steps.push({ ...start(agent, demand), settle });
+    const debounceProject = demand === 'always' ? agent.key : undefined;
+    if (room-- > 0) steps.push({ ...start(agent, demand), debounceProject });
     else if (room + coming < 0) {
       const evicted = evictable.shift();
-      if (evicted) steps.push({ ...suspendStep(evicted, `${agent.id} needs its place`), settle });
+      if (evicted) steps.push({ ...suspendStep(evicted, `${agent.id} needs its place`), debounceProject });
       else if (demand === 'attach') steps.push(start(agent, demand));
     }
   }

@@ -5,14 +5,14 @@ import { makeStandIn } from '../../adapters/git/stand-in.ts';
 import type { Croft } from '../../croft.ts';
 import { runSetup, worktreeSetupOf } from '../runs/index.ts';
 import {
-  discardWorktree,
+  forceRemoveWorktree,
   type Isolated,
   isolatedAssignment,
   listWorktrees,
   prepareWorktree,
   reuseWorktree,
-  topOf,
-  worktreeOf,
+  worktreeRootOf,
+  worktreeRepoOf,
 } from '../worktrees/index.ts';
 import type { CheckLog } from './log.ts';
 
@@ -25,11 +25,11 @@ const checkoutOf = (project: Project, role: string, name: string): Isolated =>
   isolatedAssignment(project, role, { name });
 
 async function using<Result>(checkout: Isolated, use: () => Promise<Result>): Promise<Result> {
-  inUse.add(topOf(checkout));
+  inUse.add(worktreeRootOf(checkout));
   try {
     return await use();
   } finally {
-    inUse.delete(topOf(checkout));
+    inUse.delete(worktreeRootOf(checkout));
   }
 }
 
@@ -41,7 +41,7 @@ export function withCheckout<Result>(
 ): Promise<Result> {
   for (let number = 1; ; number++) {
     const checkout = checkoutOf(project, role, `.${pool}-${number}`);
-    if (!inUse.has(topOf(checkout))) return using(checkout, () => use(checkout));
+    if (!inUse.has(worktreeRootOf(checkout))) return using(checkout, () => use(checkout));
   }
 }
 
@@ -64,13 +64,13 @@ export async function prepareCheckout(
   await reuseWorktree(croft, checkout, change);
   const { onCopy, setup } = worktreeSetupOf(croft, checkout, signal);
   const run = async (command: string): Promise<void> => {
-    await makeStandIn(worktreeOf(croft, checkout), standIn);
+    await makeStandIn(worktreeRepoOf(croft, checkout), standIn);
     await runSetup(croft, checkout, command, { signal, standIn, onOutput: log?.of(command) });
   };
   await prepareWorktree(croft, checkout, {
     onCopy,
     setup: setup && { ...setup, run: () => run(setup.command) },
-    lender: worktreeOf(croft, source),
+    lender: worktreeRepoOf(croft, source),
   });
 }
 
@@ -79,6 +79,7 @@ export async function trimCheckouts(croft: Croft, project: Project): Promise<voi
   for (const { key, name } of listWorktrees(croft)) {
     const checkout = checkoutOf(project, 'check', name);
     const isSpare = key === project.key && Number(/^\.check-(\d+)$/.exec(name)?.[1]) > 1;
-    if (isSpare && !inUse.has(topOf(checkout))) await using(checkout, () => discardWorktree(croft, checkout));
+    if (isSpare && !inUse.has(worktreeRootOf(checkout)))
+      await using(checkout, () => forceRemoveWorktree(croft, checkout));
   }
 }

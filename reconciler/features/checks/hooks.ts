@@ -9,7 +9,7 @@ import { shellQuote } from '../../adapters/shell/quote.ts';
 import { staysInside } from '../../adapters/state/disk.ts';
 import type { Croft } from '../../croft.ts';
 import { runCommand } from '../runs/index.ts';
-import { type Isolated, requireRepo, topOf, withoutPrepared, worktreeOf } from '../worktrees/index.ts';
+import { type Isolated, requireRepo, worktreeRootOf, withoutPrepared, worktreeRepoOf } from '../worktrees/index.ts';
 import type { Preparation } from './checkout.ts';
 import type { CheckResult } from './result.ts';
 
@@ -30,7 +30,10 @@ const holdsHook = (folder: string): boolean => HOOKS.some((hook) => existsSync(j
 export async function hasHooks(croft: Croft, source: Isolated): Promise<boolean> {
   const repo = requireRepo(croft, source.project);
   const path = await hooksPath(repo);
-  return holdsHook(resolve(repo.root, path)) || (!path.startsWith('.git/') && holdsHook(resolve(topOf(source), path)));
+  return (
+    holdsHook(resolve(repo.root, path)) ||
+    (!path.startsWith('.git/') && holdsHook(resolve(worktreeRootOf(source), path)))
+  );
 }
 
 /** For a file that a hook may have replaced with a link or a pipe. */
@@ -71,7 +74,7 @@ export async function runHooks(
   { change: { start, head }, standIn, log, signal }: Preparation,
   message: string,
 ): Promise<Accepted | { refusal: CheckResult }> {
-  const worktree = worktreeOf(croft, checkout);
+  const worktree = worktreeRepoOf(croft, checkout);
   if (!existsSync(standIn)) await makeStandIn(worktree, standIn);
   await lendHooks(requireRepo(croft, checkout.project), worktree.root);
   const messageFile = join(standIn, 'COMMIT_EDITMSG');

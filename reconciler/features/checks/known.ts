@@ -5,7 +5,7 @@ import { defineStore } from '../../adapters/state/store.ts';
 import type { Croft } from '../../croft.ts';
 import { requireRepo } from '../worktrees/index.ts';
 import { checkKey, type CheckResult, checkResultSchema } from './result.ts';
-import { type Trial, verify } from './verify.ts';
+import { type VerifyRequest, verify } from './verify.ts';
 
 const KEPT_RESULTS = 300;
 
@@ -18,7 +18,7 @@ const known = defineStore({
   onDamage: 'rebuild',
 });
 
-export interface TreeTrial extends Pick<Trial, 'source' | 'pool' | 'log' | 'signal'> {
+export interface TreeCheckRequest extends Pick<VerifyRequest, 'source' | 'pool' | 'log' | 'signal'> {
   check: string;
   /** The commit that the trees are made from. */
   onto: string;
@@ -27,7 +27,7 @@ export interface TreeTrial extends Pick<Trial, 'source' | 'pool' | 'log' | 'sign
 }
 
 /** Runs the check on a tree, unless its result is known. */
-export async function checkTree(croft: Croft, trial: TreeTrial, tree: string): Promise<CheckResult> {
+export async function checkTree(croft: Croft, trial: TreeCheckRequest, tree: string): Promise<CheckResult> {
   const { source, check, onto, passed = [] } = trial;
   const file = known.at(croft.stateDir);
   const key = checkKey(source.project, tree, check);

@@ -6,13 +6,13 @@ import { commitUnsigned, listIgnored } from '../../adapters/git/work.ts';
 import { withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
 import { runCommand, SetupError } from '../runs/index.ts';
-import { type Isolated, readWork, requireRepo, worktreeOf } from '../worktrees/index.ts';
+import { type Isolated, readWork, requireRepo, worktreeRepoOf } from '../worktrees/index.ts';
 import { type Pool, prepareCheckout, withCheckout } from './checkout.ts';
 import { hasHooks, hasInstalledHooks, runHooks } from './hooks.ts';
 import type { CheckLog } from './log.ts';
 import { checkKey, type CheckResult } from './result.ts';
 
-export interface Trial {
+export interface VerifyRequest {
   /** The worktree that the work comes from. */
   source: Isolated;
   pool: Pool;
@@ -37,10 +37,10 @@ export interface Verified {
   ignored?: string[];
 }
 
-async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, scratch: string): Promise<Verified> {
+async function verifyIn(croft: Croft, checkout: Isolated, trial: VerifyRequest, scratch: string): Promise<Verified> {
   const { source, change, check, log, signal } = trial;
   const repo = requireRepo(croft, source.project);
-  const worktree = worktreeOf(croft, checkout);
+  const worktree = worktreeRepoOf(croft, checkout);
   let { head } = change;
   let { message } = trial;
   let tree = await treeOf(repo, head);
@@ -76,7 +76,7 @@ async function verifyIn(croft: Croft, checkout: Isolated, trial: Trial, scratch:
   };
 }
 
-export async function verify(croft: Croft, trial: Trial): Promise<Verified> {
+export async function verify(croft: Croft, trial: VerifyRequest): Promise<Verified> {
   const { source, change, check, message } = trial;
   const isNeeded = check !== undefined || (message !== undefined && (await hasHooks(croft, source)));
   if (!isNeeded) return { head: change.head, message };

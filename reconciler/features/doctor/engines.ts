@@ -4,12 +4,12 @@ import type { Project } from '../../../schema/project.ts';
 import { hasEnded } from '../../../schema/task-status.ts';
 import type { Croft } from '../../croft.ts';
 import { tryEngine } from '../runs/index.ts';
-import { engineOf, glanceAt, readTaskFolder } from '../tasks/index.ts';
+import { engineOf, readTaskFromDisk, readTaskFolder } from '../tasks/index.ts';
 import { error, type Finding, ok } from './finding.ts';
 
 function enginesOf(croft: Croft, project: Project): (string | undefined)[] {
   const folder = readTaskFolder(project);
-  const tasks = [...folder.paths.keys()].map((name) => glanceAt(croft, project, name, folder));
+  const tasks = [...folder.paths.keys()].map((name) => readTaskFromDisk(croft, project, name, folder));
   const { review } = project.tasks;
   return [
     project.engine,

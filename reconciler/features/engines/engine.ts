@@ -44,6 +44,7 @@ export interface Turn {
 
 export interface RunState {
   /**
+   * `open`: its task needs it. `parked`: it has given up its place, and can still be sent a message.
    * `closed`: it is ending, or has left something that the engine has yet to remove. `vacant`: it has been vacated, and only
    * a person's messages are left.
    */
@@ -51,7 +52,7 @@ export interface RunState {
   /** The model of the profile that it was last opened with. */
   model?: string;
   /** `working`: it has a turn or a prompt. `changing`: its process is starting or ending, or cannot be read. */
-  phase: 'working' | 'changing' | 'idle';
+  activity: 'working' | 'changing' | 'idle';
   /** The chat that it has open. */
   chat?: string;
   /** While it is idle. */

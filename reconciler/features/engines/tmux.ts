@@ -63,12 +63,21 @@ async function observe(
   const progress = await (isFresh ? new Sessions(croft) : sessions).progress(run);
   if (!progress) return undefined;
   const { state, phase, chat = known, isSuspended, isAsking, activeSince, reason, idleSince = 0, lastWords } = progress;
-  const observed: RunState = { state, model: progress.model, phase, chat, isSuspended, isAsking, activeSince, reason };
+  const observed: RunState = {
+    state,
+    model: progress.model,
+    activity: phase,
+    chat,
+    isSuspended,
+    isAsking,
+    activeSince,
+    reason,
+  };
   const project = croft.tree.get(parseAgentId(run)?.key ?? run);
   if (phase !== 'idle' || !project || chat === undefined) return observed;
   const outcome = await readTranscript(project, chat);
   const until = idleSince + TRANSCRIPT_LAG_MS;
-  if (outcome?.end === 'open' && croft.now() < until) return { ...observed, phase: 'changing', until };
+  if (outcome?.end === 'open' && croft.now() < until) return { ...observed, activity: 'changing', until };
   return {
     ...observed,
     lastTurn: outcome && turnOf(chat, outcome, lastWords),

@@ -5,7 +5,7 @@ import type { Repo } from '../../adapters/git/run.ts';
 import type { Croft } from '../../croft.ts';
 import { type CheckLog, type Verified, verify } from '../checks/index.ts';
 import { openMask } from '../secrets/index.ts';
-import { baseOf, type Isolated, requireRepo, worktreeOf } from '../worktrees/index.ts';
+import { baseOf, type Isolated, requireRepo, worktreeRepoOf } from '../worktrees/index.ts';
 import { findingOf, findSilencers } from './check/changed.ts';
 import { findProtected, findSecrets, findStrays } from './contents.ts';
 import { readChangedFiles } from './files.ts';
@@ -14,7 +14,7 @@ import { sortFiles } from './sort.ts';
 import { findWeakened } from './tests/weakened.ts';
 import { type Bench, runTrials } from './trials.ts';
 
-export interface Subject {
+export interface CheckedWork {
   /** The worktree that the work comes from. */
   source: Isolated;
   change: Change;
@@ -29,14 +29,14 @@ export interface Subject {
   signal: AbortSignal;
 }
 
-async function findConflicts(croft: Croft, repo: Repo, { source, change, isStacked }: Subject): Promise<Finding[]> {
+async function findConflicts(croft: Croft, repo: Repo, { source, change, isStacked }: CheckedWork): Promise<Finding[]> {
   if (isStacked) return [];
   const { name, tip } = await baseOf(croft, source);
   const { conflicts } = await applyChange(repo, change, tip);
   return conflicts.map((file) => ({ code: 'conflict', message: `It conflicts with ${name} here.`, file }));
 }
 
-function benchOf(croft: Croft, repo: Repo, { source, change, check, log, signal }: Subject): Bench {
+function benchOf(croft: Croft, repo: Repo, { source, change, check, log, signal }: CheckedWork): Bench {
   return {
     repo,
     change,
@@ -48,12 +48,12 @@ function benchOf(croft: Croft, repo: Repo, { source, change, check, log, signal 
   };
 }
 
-export async function gatherFindings(croft: Croft, subject: Subject): Promise<Finding[]> {
+export async function gatherFindings(croft: Croft, subject: CheckedWork): Promise<Finding[]> {
   const { source, change, check, verified, leftOut } = subject;
   const { project } = source;
   const repo = requireRepo(croft, project);
   const files = await readChangedFiles(repo, change);
-  const ignored = findIgnoredWork(worktreeOf(croft, source), leftOut, verified.ignored ?? []);
+  const ignored = findIgnoredWork(worktreeRepoOf(croft, source), leftOut, verified.ignored ?? []);
   if (files.length === 0) return [{ code: 'no-change', message: 'No tracked file has changed.' }, ...ignored];
 
   const sorted = await sortFiles(repo, project, change.start, check, files);
@@ -68,7 +68,7 @@ export async function gatherFindings(croft: Croft, subject: Subject): Promise<Fi
     ...findSecrets(files, await openMask(croft, [project])),
     ...findStrays(files),
     ...ignored,
-    ...(await findUnpushed(worktreeOf(croft, source), files)),
+    ...(await findUnpushed(worktreeRepoOf(croft, source), files)),
     ...(await findConflicts(croft, repo, subject)),
   ];
 }

@@ -1,3 +1,3 @@
 /** Evidence: what can be found out about a change without trusting its author. */
-export { gatherFindings, type Subject } from './gather.ts';
+export { gatherFindings, type CheckedWork } from './gather.ts';
 export { tidyFindings } from './tidy.ts';

@@ -89,7 +89,7 @@ async function tryNewTests(bench: Bench, { tests, checkFiles, others, inlineTest
           ...place,
         },
       ]
-    : [{ code: 'proved', message: 'With its new tests and without its other changes, the check fails.', ...place }];
+    : [{ code: 'proved', message: 'Its new tests fail without its other changes, as they should.', ...place }];
 }
 
 /** New tests prove nothing about work that fails the old ones. */

@@ -18,7 +18,14 @@ import { CHAT_INDEX_FILE, chatOfFile, readChatIndex, scanChats } from '../chats/
 import type { Engine } from '../engines/index.ts';
 import type { Keeper } from '../moves/index.ts';
 import { holdForMove, keepTask, listMovable, packTask } from '../tasks/index.ts';
-import { findRepo, isIsolated, openWorktree, requireRepo, rosterAssignment, topOf } from '../worktrees/index.ts';
+import {
+  findRepo,
+  isIsolated,
+  openWorktree,
+  requireRepo,
+  rosterAssignment,
+  worktreeRootOf,
+} from '../worktrees/index.ts';
 import { bundleIn, type Cargo, type Manifest, manifests, tar } from './parcel.ts';
 
 const STOP_MS = 60_000;
@@ -44,7 +51,8 @@ async function readTrees(croft: Croft, project: Project): Promise<Manifest['tree
   };
   await add(requireRepo(croft, project));
   for (const assignment of own)
-    if (await openWorktree(croft, assignment)) await add({ root: topOf(assignment), env: croft.env }, assignment.role);
+    if (await openWorktree(croft, assignment))
+      await add({ root: worktreeRootOf(assignment), env: croft.env }, assignment.role);
   return trees;
 }
 

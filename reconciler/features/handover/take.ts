@@ -17,7 +17,7 @@ import type { Engine } from '../engines/index.ts';
 import type { Keeper } from '../moves/index.ts';
 import { admit, type Hold, prepareAssignment, refuseIf } from '../runs/index.ts';
 import { awaitLetGo, listHeldBy, receiveTask, salvageTask, setTaskHost } from '../tasks/index.ts';
-import { isIsolated, requireRepo, rosterAssignment, topOf } from '../worktrees/index.ts';
+import { isIsolated, requireRepo, rosterAssignment, worktreeRootOf } from '../worktrees/index.ts';
 import { bundleIn, type Cargo, type Manifest, manifests, tar } from './parcel.ts';
 import { describeSalvage } from './salvaged.ts';
 
@@ -61,7 +61,7 @@ async function takeTree(
   if (assignment && (await branchTip(repo, state.branch)) === undefined)
     await keepAsBranch(repo, state.branch, state.head);
   if (assignment) await prepareAssignment(croft, assignment);
-  const root = assignment && isIsolated(assignment) ? topOf(assignment) : repo.root;
+  const root = assignment && isIsolated(assignment) ? worktreeRootOf(assignment) : repo.root;
   const tip = await branchTip(repo, state.branch);
   if (state.draft === undefined && tip !== undefined && tip !== state.head && (await isAncestor(repo, state.head, tip)))
     return [];

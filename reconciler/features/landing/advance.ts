@@ -14,7 +14,7 @@ import { sift } from './sift.ts';
 async function commitEach(repo: Repo, onto: string, joined: Joined<Work>[]): Promise<Map<string, Candidate>> {
   const candidates = new Map<string, Candidate>();
   let commit = onto;
-  for (const { item, tree } of joined.filter(({ isHeld }) => !isHeld)) {
+  for (const { item, tree } of joined.filter(({ addsNothing }) => !addsNothing)) {
     const own = await commitAsPerson(repo, tree, [commit], item.message);
     const merge = `Merge branch '${item.branch}'\n\n${splitMessage(item.message).subject}`;
     commit =
@@ -37,7 +37,7 @@ async function findBlocked(repo: Repo, base: Base, onto: string, works: Work[]):
 }
 
 /** Undefined where the base has moved meanwhile. `isCurrent` tells that, after checks that may have taken long. */
-export async function advance(
+export async function landOnBase(
   croft: Croft,
   repo: Repo,
   batch: Batch,
@@ -66,7 +66,7 @@ export async function advance(
       );
       if (blocked.size === 0) throw error;
       const [first, ...rest] = works.filter(({ name }) => !blocked.has(name));
-      const others = first ? await advance(croft, repo, { ...batch, works: [first, ...rest] }, base, isCurrent) : [];
+      const others = first ? await landOnBase(croft, repo, { ...batch, works: [first, ...rest] }, base, isCurrent) : [];
       return others && new Map([...blocked, ...others]);
     }
     // This must come last, or a person could change the terms, clear the way, and have it land on the old ones.

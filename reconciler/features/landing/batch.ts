@@ -49,8 +49,8 @@ export interface PullTerms {
 export interface Batch {
   works: [Work, ...Work[]];
   check?: string;
-  /** The check is a task's own, which the base need not pass. */
-  isOwnCheck?: boolean;
+  /** A failed check counts against the task even if the base fails it too. */
+  blamesTaskOnly?: boolean;
   pool: Pool;
   /** What to land on in place of the base's tip, which it must contain. */
   onto?: () => Promise<string | undefined>;
@@ -74,4 +74,4 @@ export type Outcome =
 export type Outcomes = Map<string, Outcome>;
 
 export type Landing = Outcome & { base: Base };
-export type Settled = Exclude<Landing, { outcome: 'waits' }>;
+export type FinalLanding = Exclude<Landing, { outcome: 'waits' }>;

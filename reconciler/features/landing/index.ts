@@ -1,5 +1,5 @@
 /** Landing: the merge queue, by which reviewed changes reach their base, as one commit each and checked together. */
-export { type Candidate, candidateSchema, type PullTerms, type Settled, type Work } from './batch.ts';
+export { type Candidate, candidateSchema, type PullTerms, type FinalLanding, type Work } from './batch.ts';
 export { type Item, join } from './join.ts';
 export { baseFails } from './judge.ts';
 export { land, pushLanded } from './land.ts';

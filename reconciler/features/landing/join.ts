@@ -16,7 +16,7 @@ export interface Joined<Each extends Item> {
   item: Each;
   tree: string;
   /** It has added nothing. */
-  isHeld: boolean;
+  addsNothing: boolean;
 }
 
 export interface Conflict<Each extends Item> extends Pick<Applied, 'messages'> {
@@ -37,8 +37,8 @@ export async function join<Each extends Item>(
     if (!item.after.every((name) => joined.some((each) => each.item.name === name))) continue;
     const before = joined.at(-1)?.tree ?? base;
     const { tree, conflicts: files, messages } = await applyChange(repo, item.change, before === base ? onto : before);
-    if (files.length === 0) joined.push({ item, tree, isHeld: tree === before });
-    else if (await isAncestor(repo, item.change.head, onto)) joined.push({ item, tree: before, isHeld: true });
+    if (files.length === 0) joined.push({ item, tree, addsNothing: tree === before });
+    else if (await isAncestor(repo, item.change.head, onto)) joined.push({ item, tree: before, addsNothing: true });
     else conflicts.push({ item, files, messages });
   }
   return { joined, conflicts };

@@ -8,10 +8,10 @@ import type { Batch, Outcome, Outcomes, Work } from './batch.ts';
 import { withTrailer } from './message.ts';
 import type { Judge, Sifted } from './sift.ts';
 
-export function judgeOf(croft: Croft, { works, check, isOwnCheck, pool, signal }: Batch, onto: string): Judge {
+export function judgeOf(croft: Croft, { works, check, blamesTaskOnly, pool, signal }: Batch, onto: string): Judge {
   const trial = { source: works[0].assignment, pool, onto, signal, passed: works.map(({ passed }) => passed) };
   return {
-    isOwnCheck,
+    blamesTaskOnly,
     check: (tree) => (check === undefined ? undefined : checkTree(croft, { ...trial, check }, tree)),
   };
 }

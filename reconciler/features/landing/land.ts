@@ -12,7 +12,7 @@ import { withLock } from '../../adapters/state/lock.ts';
 import { fingerprint } from '../../adapters/state/stamp.ts';
 import type { Croft } from '../../croft.ts';
 import { baseOf, type Isolated, requireRepo } from '../worktrees/index.ts';
-import { advance } from './advance.ts';
+import { landOnBase } from './advance.ts';
 import type { Batch, Landing, Outcome, Outcomes, Work } from './batch.ts';
 import { passHooks } from './judge.ts';
 import { propose } from './propose.ts';
@@ -33,8 +33,8 @@ async function findLanded(repo: Repo, base: Base, { candidate, change, after }: 
   return after.length === 0 && (await remoteHolds(repo, base, change)) ? { outcome: 'landed' } : undefined;
 }
 
-/** What can be settled for each work by itself. Gives the others, ready to be joined. */
-async function admit(croft: Croft, repo: Repo, batch: Batch, base: Base, outcomes: Outcomes): Promise<Work[]> {
+/** Records an outcome for each change that has already landed, must wait or fails a git hook. Returns the rest. */
+async function screenWorks(croft: Croft, repo: Repo, batch: Batch, base: Base, outcomes: Outcomes): Promise<Work[]> {
   const admitted: Work[] = [];
   for (const given of batch.works) {
     const { name, assignment, change } = given;
@@ -55,7 +55,7 @@ async function admit(croft: Croft, repo: Repo, batch: Batch, base: Base, outcome
 
 async function landNow(croft: Croft, repo: Repo, batch: Batch): Promise<Map<string, Landing>> {
   const [{ assignment }] = batch.works;
-  const attempt = assignment.project.tasks.land === 'pr' ? propose : advance;
+  const attempt = assignment.project.tasks.land === 'pr' ? propose : landOnBase;
   const outcomes: Outcomes = new Map();
   let base = await baseOf(croft, assignment, { fetch: true });
   const isCurrent = async (): Promise<boolean> => {
@@ -63,7 +63,7 @@ async function landNow(croft: Croft, repo: Repo, batch: Batch): Promise<Map<stri
     base = await baseOf(croft, assignment, { fetch: true });
     return base.local === local && base.upstream === upstream;
   };
-  const [first, ...rest] = await admit(croft, repo, batch, base, outcomes);
+  const [first, ...rest] = await screenWorks(croft, repo, batch, base, outcomes);
   let others: Outcomes | undefined = first ? undefined : new Map();
   while (first && !others) {
     batch.signal.throwIfAborted();

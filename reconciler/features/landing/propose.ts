@@ -93,9 +93,9 @@ export async function propose(
   if (sifted.baseFailure) throw baseFails(parent?.branch ?? `${upstream.remote}/${base.name}`, sifted.baseFailure);
   const [joined] = sifted.joined;
   if (!joined) return refusalsOf(sifted, onto);
-  if (joined.isHeld && parent)
+  if (joined.addsNothing && parent)
     throw new CroftError('conflict', `${parent.branch} holds its work already, and has yet to be merged`);
-  if (joined.isHeld) return new Map([[name, { outcome: 'landed' }]]);
+  if (joined.addsNothing) return new Map([[name, { outcome: 'landed' }]]);
 
   const startsAnew = await holdsDroppedWork(repo, work, tip, onto);
   const commit = await addRound(repo, found === 'round' && !startsAnew ? tip : undefined, onto, joined.tree, work);

@@ -9,7 +9,7 @@ import type { Repo } from '../../adapters/git/run.ts';
 import { isPublished } from '../../adapters/git/submodules.ts';
 import type { Croft } from '../../croft.ts';
 import { prepareAssignment } from '../runs/index.ts';
-import { type Isolated, topOf, worktreeOf } from '../worktrees/index.ts';
+import { type Isolated, worktreeRootOf, worktreeRepoOf } from '../worktrees/index.ts';
 
 function requireRemote({ name, remote }: Base): string {
   if (remote !== undefined) return remote;
@@ -69,11 +69,11 @@ export async function requireSubmodulesPushed(
   for (const { path, after } of await diffEntries(repo, start, head)) {
     if (!isSubmodule(after)) continue;
     await prepareAssignment(croft, assignment);
-    if (!(await isPublished(worktreeOf(croft, assignment), path, objectOf(after))))
+    if (!(await isPublished(worktreeRepoOf(croft, assignment), path, objectOf(after))))
       throw new CroftError(
         'conflict',
         `its commit ${objectOf(after).slice(0, 7)} of the submodule ${path} is on no remote`,
-        `Push it from ${topOf(assignment)}/${path}.`,
+        `Push it from ${worktreeRootOf(assignment)}/${path}.`,
       );
   }
 }

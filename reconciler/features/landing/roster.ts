@@ -23,12 +23,12 @@ import {
   readWork,
   releaseBranch,
   type Released,
-  releaseWorktree,
+  removeWorktreeIfSaved,
   rosterAssignment,
   switchTo,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../worktrees/index.ts';
-import type { Landing, Settled } from './batch.ts';
+import type { Landing, FinalLanding } from './batch.ts';
 import { land } from './land.ts';
 import { composeMessage, splitMessage } from './message.ts';
 
@@ -50,7 +50,7 @@ const checkpointTitle = ({ role }: Isolated): string => `Work of ${role}`;
 async function commitWork(croft: Croft, assignment: Isolated): Promise<{ branch: string; change: Change }> {
   const branch = (await openWorktree(croft, assignment))?.branch;
   if (branch === undefined) throw new CroftError('not_found', `${assignment.role} has no worktree yet, and so no work`);
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const refuse = (cause: string): never => {
     throw new CroftError('conflict', cause, 'Put that right first.');
   };
@@ -66,7 +66,7 @@ async function commitWork(croft: Croft, assignment: Isolated): Promise<{ branch:
 
 /** The agent's own message, where it has made one commit. Otherwise its first subject, and a list of them all. */
 async function messageOf(croft: Croft, assignment: Isolated, { start, head }: Change): Promise<string> {
-  const all = await readMessages(worktreeOf(croft, assignment), `${start}..${head}`);
+  const all = await readMessages(worktreeRepoOf(croft, assignment), `${start}..${head}`);
   const [first = checkpointTitle(assignment), ...later] = all.filter((each) => each !== checkpointTitle(assignment));
   if (later.length === 0) return first;
   const subjects = [first, ...later].map((each) => `- ${splitMessage(each).subject}`);
@@ -74,14 +74,14 @@ async function messageOf(croft: Croft, assignment: Isolated, { start, head }: Ch
 }
 
 /** Afterwards its worktree goes on from the new base. */
-export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: string): Promise<Settled> {
+export async function landAgentWork(croft: Croft, agent: NamedAgent, given?: string): Promise<FinalLanding> {
   const { project, name, id } = agent;
   const assignment = requireIsolated(agent);
   refuseIf(projectHold(project), project);
   if (['active', 'waiting'].includes((await readSession(croft, id))?.status ?? ''))
     throw new CroftError('conflict', `${id} is in the middle of a turn`, 'Land its work when that has ended.');
   const { branch, change } = await commitWork(croft, assignment);
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const marked = await findMarkers(worktree, change);
   if (marked.length > 0)
     throw new CroftError('conflict', `Conflict markers are left in ${namesOf(marked)}`, 'Put that right first.');
@@ -114,7 +114,7 @@ export async function dropAgentWork(croft: Croft, agent: NamedAgent): Promise<{ 
   if (!(await poll(async () => (await readSession(croft, agent.id))?.pid === null, STOP_MS)))
     throw new CroftError('unavailable', `${agent.id} has not stopped within a minute`, 'See "croft status".');
   const { branch } = await commitWork(croft, assignment);
-  const { kept, trashed } = await releaseWorktree(croft, assignment);
+  const { kept, trashed } = await removeWorktreeIfSaved(croft, assignment);
   if (kept !== undefined) throw new CroftError('conflict', `The worktree stays: ${kept}`, 'Push or remove that first.');
   return { branch: (await releaseBranch(croft, assignment, branch)) ? undefined : branch, trashed };
 }

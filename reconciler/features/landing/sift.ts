@@ -7,8 +7,8 @@ import { type Conflict, type Item, join, type Joined } from './join.ts';
 export interface Judge {
   /** Undefined where no check is set. */
   check: (tree: string) => Promise<CheckResult> | undefined;
-  /** The check is a task's own, which the base need not pass. */
-  isOwnCheck?: boolean;
+  /** A failed check counts against the task even if the base fails it too. */
+  blamesTaskOnly?: boolean;
 }
 
 export interface Culprit<Each extends Item> {
@@ -38,7 +38,7 @@ export async function sift<Each extends Item>(
   repo: Repo,
   onto: string,
   items: Each[],
-  { check, isOwnCheck }: Judge,
+  { check, blamesTaskOnly }: Judge,
 ): Promise<Sifted<Each>> {
   const culprits: Culprit<Each>[] = [];
   const base = await treeOf(repo, onto);
@@ -55,13 +55,13 @@ export async function sift<Each extends Item>(
     };
     good = Math.max(
       good,
-      joined.findIndex(({ isHeld }) => !isHeld),
+      joined.findIndex(({ addsNothing }) => !addsNothing),
     );
-    if (joined.slice(good).every(({ isHeld }) => isHeld) || !(await fails(joined.length)))
+    if (joined.slice(good).every(({ addsNothing }) => addsNothing) || !(await fails(joined.length)))
       return { joined, conflicts, culprits };
 
     good = (await bisect(good, joined.length, fails)) - 1;
-    if (treeWith(good) === base && !isOwnCheck && (await fails(0)))
+    if (treeWith(good) === base && !blamesTaskOnly && (await fails(0)))
       return { joined: [], conflicts: [], culprits: [], baseFailure: result };
     const { item } = joined[good] as Joined<Each>;
     culprits.push({ item, result: result as CheckResult, ahead: joined.slice(0, good).map((each) => each.item) });

@@ -89,7 +89,7 @@ function plan({ peers, tip }: Observed, now: number): Plan {
       lane: 'peers',
       quiet: true,
       isBookkeeping: true,
-      settle: ROOT_KEY,
+      debounceProject: ROOT_KEY,
       run: (croft) => follow(croft, peer),
     }));
   const retries = peers.map(retryAt).filter((at) => at > now);

@@ -3,7 +3,7 @@ import type { Problem, ProblemCode } from '../../../schema/problem.ts';
 import type { Project } from '../../../schema/project.ts';
 import type { Croft } from '../../croft.ts';
 import { checkAgentFiles } from '../agents/index.ts';
-import { checkTasks } from '../tasks/index.ts';
+import { findTaskProblems } from '../tasks/index.ts';
 import { checkCheckout } from '../worktrees/index.ts';
 
 /** Controllers report these too, but only while Croft runs. */
@@ -16,7 +16,7 @@ const CHECKED: ProblemCode[] = [
 ];
 
 function checkProject(croft: Croft, project: Project): Problem[] {
-  return [...checkAgentFiles(croft, project), ...checkCheckout(croft, project), ...checkTasks(croft, project)];
+  return [...checkAgentFiles(croft, project), ...checkCheckout(croft, project), ...findTaskProblems(croft, project)];
 }
 
 export function checkFiles(croft: Croft): Problem[] {

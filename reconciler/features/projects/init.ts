@@ -1,6 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { CroftError } from '../../../schema/error.ts';
+import { resolveRef } from '../../adapters/git/refs.ts';
 import { initRepo, isRepo } from '../../adapters/git/repos.ts';
+import { git, type Repo } from '../../adapters/git/run.ts';
 import { listNames } from '../../adapters/state/disk.ts';
 import { rememberMachine } from '../../adapters/state/machine.ts';
 import { closeFolders } from '../../adapters/state/private.ts';
@@ -17,11 +20,24 @@ export interface Initialised {
   written: string[];
 }
 
+/** A clone has no files where the remote's HEAD names a branch that nobody has pushed, as `master` often is. */
+async function refuseEmptyClone(repo: Repo): Promise<void> {
+  if ((await resolveRef(repo, 'HEAD')) !== undefined) return;
+  const names = await git(repo, ['for-each-ref', '--format=%(refname:lstrip=3)', 'refs/remotes']);
+  const branch = names.split('\n').find((name) => name !== '' && !name.startsWith('croft'));
+  if (branch === undefined) return;
+  throw new CroftError(
+    'conflict',
+    `${repo.root} is a clone with no branch checked out`,
+    `Run "git checkout ${branch}" there.`,
+  );
+}
+
 /** Makes a root, or adopts a folder by adding only what is missing. */
 export async function initWorkspace(root: string, env: NodeJS.ProcessEnv): Promise<Initialised> {
   const isNew = listNames(root).length === 0;
   mkdirSync(root, { recursive: true });
-  if (!isRepo(root)) await initRepo(root, env);
+  await (isRepo(root) ? refuseEmptyClone({ root, env }) : initRepo(root, env));
   const croft = openCroft({ root, env });
   await rememberMachine(croft.stateDir, croft.machine);
   closeFolders(croft.root);

@@ -31,7 +31,10 @@ export interface Cause {
   counts?: boolean;
   /** It is a task that has yet to begin, which `maxDailyUsd` holds whoever has queued it. */
   isTask?: boolean;
-  /** Claude Code's account and its limits hold no other. */
+  /**
+   * The engine that will run. The holds for accounts and usage limits apply only to Claude Code, which is the
+   * default.
+   */
   engine?: string;
   /** The folder that must be trusted, where that is not the project's working directory. */
   dir?: string;

@@ -15,7 +15,7 @@ import { resolvePath } from '../../adapters/tree/facts.ts';
 import * as layout from '../../adapters/tree/layout.ts';
 import { gitDirOf } from '../../adapters/tree/root.ts';
 import type { Croft } from '../../croft.ts';
-import { type Assignment, isIsolated, repoDirOf, worktreeOf } from '../worktrees/index.ts';
+import { type Assignment, isIsolated, repoDirOf, worktreeRepoOf } from '../worktrees/index.ts';
 
 export type Folders = Pick<Policy, 'write' | 'read' | 'hide' | 'protect' | 'unlinked'>;
 
@@ -64,7 +64,7 @@ async function whereItWorks(croft: Croft, assignment: Assignment): Promise<Omit<
   const notes = project.key === ROOT_KEY ? rootFiles(croft) : [project.dir, project.contentDir];
   const read = [...notes, ...(repoDir === undefined ? [] : [repoDir, sharedPath(repoDir)])];
   if (isIsolated(assignment)) {
-    const worktree = worktreeOf(croft, assignment);
+    const worktree = worktreeRepoOf(croft, assignment);
     return { write: [worktree.root], read, protect: await gitFiles(worktree), unlinked: [] };
   }
   if (dir !== project.workingDir) return { write: [dir], read, protect: sharedFiles(project, dir), unlinked: [] };

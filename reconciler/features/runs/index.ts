@@ -23,8 +23,8 @@ export { worktreeSetupOf, prepareAssignment, runCommand, runSetup, SetupError, w
 export { confinementHold, isConfined } from './confinement.ts';
 export { acpHold, tryEngine } from './acp.ts';
 export type { Launch } from './request.ts';
-export { launch, launchSweep, waitOut } from './launch.ts';
+export { prepareLaunch, launchSweep, waitOut } from './launch.ts';
 export { type News, notify } from './notify.ts';
-export { clearRole, describeRefusals, describeRenamed, engineHome, sandboxesKeeper } from './places.ts';
+export { removeRunDir, describeRefusals, describeRenamed, engineHome, sandboxesKeeper } from './places.ts';
 export { commandTerms } from './policy.ts';
 export { allowsBypass, effectiveMode, fingerprintOf, type RunOptions } from './profile.ts';

@@ -40,7 +40,7 @@ import { requireConfinement } from './confinement.ts';
 import { contextOf, lendAllSkills, quoteInstructions, saveBrief } from './context.ts';
 import { roleDir } from './places.ts';
 import { worktreeEnv } from './policy.ts';
-import { profileOf } from './profile.ts';
+import { launchProfileOf } from './profile.ts';
 import type { Launch, LaunchRequest } from './request.ts';
 import { installFinish, installRelay } from './tools.ts';
 
@@ -87,7 +87,7 @@ async function prepareChat(
 }
 
 /** Readies the directory, the chat and the command of a run, and records it in the log. */
-export async function launch(croft: Croft, assignment: Assignment, request: LaunchRequest): Promise<Launch> {
+export async function prepareLaunch(croft: Croft, assignment: Assignment, request: LaunchRequest): Promise<Launch> {
   const { project, role, dir: cwd, worktree } = assignment;
   const { work, chat, signalsDir, engine } = request;
   if (engine !== undefined && signalsDir !== undefined)
@@ -112,7 +112,7 @@ export async function launch(croft: Croft, assignment: Assignment, request: Laun
       ? await installMod(join(croft.stateDir, 'mod'), signalsDir, gaugesDir(croft.stateDir, project.account))
       : undefined;
   await installRelay(croft);
-  const profile = profileOf(croft, assignment, request);
+  const profile = launchProfileOf(croft, assignment, request);
   if (signalsDir !== undefined && profile.canFinish) await installFinish(signalsDir, profile.canPlan);
 
   const isGated = confinement !== undefined && !hasOwnClaude;

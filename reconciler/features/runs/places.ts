@@ -43,7 +43,7 @@ export function describeRenamed(croft: Croft, runner: Runner): string[] {
   return readRenamed(refusedFile(croft, runner)).map((reason) => `${reason}. If you made it yourself, rename it back.`);
 }
 
-export const clearRole = (croft: Croft, runner: Runner): Promise<void> => discard(roleDir(croft, runner));
+export const removeRunDir = (croft: Croft, runner: Runner): Promise<void> => discard(roleDir(croft, runner));
 
 /** Caches hold their own paths, so a project that has moved begins anew. */
 export const sandboxesKeeper: Keeper = {

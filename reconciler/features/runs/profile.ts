@@ -35,7 +35,7 @@ export function effectiveMode(croft: Croft, mode: PermissionMode): PermissionMod
   return mode === 'bypassPermissions' && !allowsBypass(croft) ? 'acceptEdits' : mode;
 }
 
-export function profileOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): Profile {
+export function launchProfileOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): Profile {
   const { project, role, dir: cwd } = assignment;
   const mode = runOptions.permissionMode ?? project.permissionMode;
   const mcpPath = join(project.dir, MCP_FILE);
@@ -73,7 +73,7 @@ export function profileOf(croft: Croft, assignment: Assignment, runOptions: RunO
 /** Changes when a running agent would have to be restarted to match its files. */
 export function fingerprintOf(croft: Croft, assignment: Assignment, runOptions: RunOptions): string {
   // Where Node and Croft are installed is no reason to restart anybody.
-  const { mcpServer: _, ...profile } = profileOf(croft, assignment, runOptions);
+  const { mcpServer: _, ...profile } = launchProfileOf(croft, assignment, runOptions);
   const { docker, dockerImage, driveMode, hooksMcpEnabled, account, env, sandbox } = assignment.project;
   // The person's own config directory comes from the shell that started Croft, which is no setting of the agent's.
   const home = account === undefined ? croft.tree.settings.claudeHome : croft.claude({ account }).home;

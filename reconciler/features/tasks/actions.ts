@@ -17,7 +17,7 @@ import { isHeadOf, submissionOf } from './phase.ts';
 import { messageFile } from './record.ts';
 import { formatReview, remarkSchema, withRound } from './rounds.ts';
 import type { TaskState } from './state.ts';
-import { amend, changeTaskFile, renderFile } from './write.ts';
+import { updateRecordOnly, changeTaskFile, renderFile } from './write.ts';
 
 const MAX_MESSAGE = 20_000;
 
@@ -59,7 +59,11 @@ function refuseChange(now: Task, { status: wanted, head, anyway }: z.output<type
   if (wanted === 'review' && status !== 'approved') refuse(now, `is ${status}, so there is no approval to withdraw`);
   if (wanted !== 'approved') return;
   if (!['review', 'failed', 'approved'].includes(status))
-    refuse(now, `is ${status}, and not in review`, turned_down ?? undefined);
+    refuse(
+      now,
+      `is ${status}, and not in review`,
+      turned_down ?? (status === 'running' ? 'Try again once "croft tasks" shows it in review.' : undefined),
+    );
   if (now.machine === null || (now.branch !== null && now.head === null && !now.split))
     refuse(
       now,
@@ -90,7 +94,7 @@ export function whyNoMessage({ address, status, machine }: Task): CroftError {
 }
 
 /** Sends a person's remarks to the agent as one message, and keeps them to show beside the next round. */
-export async function sendReview(
+export async function sendRemarks(
   croft: Croft,
   engine: Engine,
   key: string,
@@ -101,11 +105,11 @@ export async function sendReview(
   const taskState = await requireTask(croft, engine, key, name);
   const { task } = taskState;
   const now = describeTask(taskState);
-  if (!task.run || task.run.state === 'closed') throw whyNoMessage(now);
+  if (!task.workerState || task.workerState.state === 'closed') throw whyNoMessage(now);
   if (remarks.some(({ line }) => line !== undefined)) requireHead(now, head);
   await engine.send(task.id, formatReview(remarks));
   const masked = await mask(croft, task.project, remarks);
-  await amend(croft, task, ({ rounds }) => {
+  await updateRecordOnly(croft, task, ({ rounds }) => {
     const seen = now.head === null ? rounds?.at(-1) : { start: task.record?.start, head: now.head };
     return { rounds: withRound(rounds, { ...seen, remarks: masked }) };
   });

@@ -13,7 +13,7 @@ import { chooseBatch, gathersUntil } from './merge-queue/choose.ts';
 import { type Lineup, lineupOf } from './merge-queue/lineup.ts';
 import { batchStep, rehearsalStep } from './merge-queue/steps.ts';
 import { Workload } from './merge-queue/workload.ts';
-import { glanceAt, observeBacklog } from './observe.ts';
+import { readTaskFromDisk, observeBacklog } from './observe.ts';
 import type { Backlog } from './observed.ts';
 import { taskStatesOf } from './queue.ts';
 import { listRecorded } from './record.ts';
@@ -27,7 +27,7 @@ interface Survey {
   lineup?: Lineup;
 }
 
-export async function surveyTasks(croft: Croft, engine: Engine, project: Project): Promise<Survey | undefined> {
+export async function observeTaskStates(croft: Croft, engine: Engine, project: Project): Promise<Survey | undefined> {
   const backlog = await observeBacklog(croft, engine, project);
   if (!backlog) return undefined;
   const taskStates = taskStatesOf(backlog, croft.now());
@@ -35,7 +35,7 @@ export async function surveyTasks(croft: Croft, engine: Engine, project: Project
 }
 
 /** When a rehearsal may begin, and whether it is still wanted once it has. */
-export interface Leisure {
+export interface RehearsalWindow {
   from?: number;
   isWanted: (lineup: Lineup) => boolean;
 }
@@ -44,12 +44,12 @@ function planRehearsal(
   engine: Engine,
   backlog: Backlog,
   lineup: Lineup | undefined,
-  leisure: Leisure,
+  leisure: RehearsalWindow,
   now: number,
 ): Plan {
-  const { project, rehearsal, repoHold, isPaused } = backlog;
+  const { project, rehearsal, workspaceHold, isPaused } = backlog;
   if (!lineup) return { steps: [] };
-  if (lineup.terms === rehearsal?.terms) {
+  if (lineup.fingerprint === rehearsal?.terms) {
     const hint = 'No task is to blame, and none can land until that is mended.';
     const { baseFailure } = rehearsal;
     return {
@@ -58,7 +58,8 @@ function planRehearsal(
         baseFailure === undefined ? [] : [problemIn(fileIn(project.key), 'warning', 'base_fails', baseFailure, hint)],
     };
   }
-  if (leisure.from === undefined || repoHold !== undefined || isPaused || projectHold(project)) return { steps: [] };
+  if (leisure.from === undefined || workspaceHold !== undefined || isPaused || projectHold(project))
+    return { steps: [] };
   if (now < leisure.from) return { steps: [], recheckAt: leisure.from };
   return { steps: [rehearsalStep(engine, project, lineup, () => leisure.isWanted(lineup))] };
 }
@@ -66,7 +67,7 @@ function planRehearsal(
 export function planTasks(
   engine: Engine,
   { backlog, taskStates, lineup }: Survey,
-  leisure: Leisure,
+  leisure: RehearsalWindow,
   now: number,
 ): Plan {
   const own = taskStates.flatMap((each) =>
@@ -78,8 +79,8 @@ export function planTasks(
   const rehearsal = planRehearsal(engine, backlog, lineup, leisure, now);
   const times = [...taskStates.map(({ until }) => until), gathered, rehearsal.recheckAt].flatMap((time) => time ?? []);
   // A merge by hand, and the end of a hold, make no event.
-  const isWatching = ({ status, task }: TaskState): boolean =>
-    task.branch !== undefined ||
+  const needsPolling = ({ status, task }: TaskState): boolean =>
+    task.branchState !== undefined ||
     task.claimState === 'lost' ||
     task.record?.moving !== undefined ||
     (status === 'queued' && backlog.holds?.get(engineOf(task))?.hold !== undefined);
@@ -87,7 +88,7 @@ export function planTasks(
     steps: [...own, ...landing, ...rehearsal.steps],
     problems: [...backlog.problems, ...taskStates.flatMap(({ problems }) => problems), ...(rehearsal.problems ?? [])],
     recheckAt: times.length > 0 ? Math.min(...times) : undefined,
-    isWaiting: backlog.repoHold !== undefined || taskStates.some(isWatching),
+    isWaiting: backlog.workspaceHold !== undefined || taskStates.some(needsPolling),
   };
 }
 
@@ -96,10 +97,10 @@ export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
   const tasks = projectController({
     name: 'tasks',
     async observe(croft, project) {
-      const survey = await surveyTasks(croft, engine, project);
+      const survey = await observeTaskStates(croft, engine, project);
       const { taskStates = [], lineup } = survey ?? {};
       board.publish(project.key, taskStates);
-      workload.note(croft, project.key, taskStates, lineup?.terms);
+      workload.note(croft, project.key, taskStates, lineup?.fingerprint);
       return survey && { survey, idleSince: workload.idleSince };
     },
     plan({ key }, observed, now, { rehearseMs, githubMs }) {
@@ -108,7 +109,7 @@ export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
       const own = planTasks(
         engine,
         observed.survey,
-        { from, isWanted: ({ terms }) => workload.wants(key, terms) },
+        { from, isWanted: ({ fingerprint }) => workload.wants(key, fingerprint) },
         now,
       );
       return joinPlans(own, planWatch(observed.survey.backlog, now, githubMs));
@@ -118,11 +119,11 @@ export function taskControllers(engine: Engine, board: TaskBoard): Controllers {
 }
 
 /** What is wrong with a project's task files, from the disk alone. */
-export function checkTasks(croft: Croft, project: Project): Problem[] {
+export function findTaskProblems(croft: Croft, project: Project): Problem[] {
   const folder = readTaskFolder(project);
   if (folder.problem) return [folder.problem];
   const tasks = [...new Set([...folder.paths.keys(), ...listRecorded(croft, project.key)])].map((name) =>
-    glanceAt(croft, project, name, folder),
+    readTaskFromDisk(croft, project, name, folder),
   );
   return taskStatesOf({ project, machine: croft.machine, tasks, problems: [] }, croft.now()).flatMap(
     ({ problems }) => problems,

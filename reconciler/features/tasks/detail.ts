@@ -110,7 +110,7 @@ async function readWork(
 export async function readTask(croft: Croft, engine: Engine, key: string, name: string): Promise<TaskDetail> {
   const taskStates = await readTaskStates(croft, engine, croft.tree.require(key));
   const taskState = pickTask(croft, taskStates, key, name);
-  const { file, record, id, run } = taskState.task;
+  const { file, record, id, workerState } = taskState.task;
   const { check, leftOut = [] } = record ? submissionOf(record.phase) : {};
   // Git lets go of a squashed task's commits in time, and its repository may be away.
   const {
@@ -122,7 +122,7 @@ export async function readTask(croft: Croft, engine: Engine, key: string, name: 
     ...describeTask(taskState),
     text: file?.text ?? '',
     entries: file?.entries ?? record?.entries ?? [],
-    session_id: run && run.state !== 'closed' ? id : null,
+    session_id: workerState && workerState.state !== 'closed' ? id : null,
     summary: (record && workerOf(record)?.summary) ?? null,
     message: messageOfTask(taskState.task) ?? null,
     check: check ? { kind: check.kind, command: check.command, failure: check.failure, output: check.output } : null,

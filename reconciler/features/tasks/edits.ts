@@ -72,7 +72,7 @@ export function taskEditControllers(): Controllers {
         description: `Pass on what has been saved in the tasks of ${slugOf(project.key)}`,
         quiet: true,
         isBookkeeping: true,
-        savedAt,
+        debounceFrom: savedAt,
         async run(croft) {
           await shareEdits(croft, project);
           shared.set(project.key, savedAt);

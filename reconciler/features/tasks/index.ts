@@ -1,7 +1,7 @@
 /** Tasks: a Markdown file becomes a checked branch, which a person lands. */
-export { sendReview, setTaskStatus, whyNoMessage, writeStatus } from './actions.ts';
+export { sendRemarks, setTaskStatus, whyNoMessage, writeStatus } from './actions.ts';
 export { addTask } from './add.ts';
-export { checkTasks, taskControllers } from './controller.ts';
+export { findTaskProblems, taskControllers } from './controller.ts';
 export {
   messageOfTask,
   pickTask,
@@ -27,7 +27,7 @@ export {
   setTaskHost,
 } from './moving.ts';
 export { migrateRecord, type RecordV1 } from './migrate.ts';
-export { glanceAt, observeTask } from './observe.ts';
+export { readTaskFromDisk, observeTask } from './observe.ts';
 export { choresOf, submissionOf } from './phase.ts';
 export type { TaskState } from './state.ts';
 export { fetchSharedWork, rangeSince, taskRange } from './range.ts';

@@ -16,23 +16,23 @@ import type { Engine } from '../engines/index.ts';
 import { anchorFolder } from '../moves/index.ts';
 import { findRepo, isIsolated } from '../worktrees/index.ts';
 import { termsOfClaim } from './claim.ts';
-import { glanceAt, isRecorded, observeBacklog, observeTask } from './observe.ts';
+import { readTaskFromDisk, isRecorded, observeBacklog, observeTask } from './observe.ts';
 import type { ObservedTask, RecordedTask } from './observed.ts';
 import { PROMPTS } from './prompts.ts';
 import { isOpen, listRecorded, recordFile, statusOf, type TaskRecord, workerOf } from './record.ts';
-import { saveLeftovers } from './steps/save.ts';
+import { commitBeforeRemoval } from './steps/save.ts';
 import { recordFrom } from './steps/start.ts';
 import type { StepContext } from './steps/step.ts';
-import { assignmentOf, otherEngineOf } from './terms.ts';
+import { assignmentOf, storedEngineOf } from './terms.ts';
 import { transition } from './transition.ts';
-import { advance, amend, changeTaskFile } from './write.ts';
+import { updateTask, updateRecordOnly, changeTaskFile } from './write.ts';
 
 const LET_GO_MS = 60_000;
 
 /** The tasks that are under way here, and that follow their project. */
 export function listMovable(croft: Croft, project: Project): string[] {
   return listRecorded(croft, project.key).filter((name) => {
-    const { record, file } = glanceAt(croft, project, name);
+    const { record, file } = readTaskFromDisk(croft, project, name);
     return (
       record &&
       isOpen(record) &&
@@ -73,7 +73,7 @@ export async function holdForMove(
 ): Promise<boolean> {
   const task = await observeTask(croft, engine, project, name);
   if (!task.record || !isOpen(task.record) || task.claimState === 'lost') return false;
-  await amend(croft, task, (record) => {
+  await updateRecordOnly(croft, task, (record) => {
     if (statusOf(record) !== 'approved') return { moving: to, claim: task.claim?.serial };
     throw new CroftError('conflict', `${name} is being landed`, 'Wait for that, or set it back to review.');
   });
@@ -85,7 +85,7 @@ export async function packTask(croft: Croft, engine: Engine, project: Project, n
   const task = await observeTask(croft, engine, project, name);
   if (!isRecorded(task)) throw new CroftError('conflict', `${name} has ended meanwhile`);
   const assignment = assignmentOf(task);
-  if (isIsolated(assignment)) await saveLeftovers(croft, task, assignment);
+  if (isIsolated(assignment)) await commitBeforeRemoval(croft, task, assignment);
   return task.record;
 }
 
@@ -113,7 +113,7 @@ export async function salvageTask(
   return {
     ...record,
     phase,
-    runs: [{ role: 'worker', chat, engine: otherEngineOf(task) }],
+    runs: [{ role: 'worker', chat, engine: storedEngineOf(task) }],
     pushed,
     claim: task.claim?.serial,
   };
@@ -164,7 +164,7 @@ export async function keepTask(croft: Croft, engine: Engine, project: Project, n
 }
 
 export async function setTaskHost(croft: Croft, project: Project, name: string, host: string): Promise<void> {
-  const { file } = glanceAt(croft, project, name);
+  const { file } = readTaskFromDisk(croft, project, name);
   if (!file?.readable) throw new CroftError('conflict', `${name} has no file that can be read`);
   const message = `Move ${slugOf(project.key)}/${name} to ${host}`;
   await changeTaskFile(croft, file.path, message, (source) => withKeys(file.path, source, { host }));
@@ -177,7 +177,7 @@ export async function arrive({ croft, engine }: StepContext, task: RecordedTask)
   const turn = worker && (await engine.lastTurn(project, worker.chat));
   const isMidTurn = phase.kind === 'working' && (turn?.end !== 'reply' || turn.id === worker?.turn);
   const prompt = turn ? PROMPTS.moved() : PROMPTS.task(file?.prompt ?? '');
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: isMidTurn || phase.kind === 'reviewing' ? { type: 'moved', prompt } : undefined,
     worker: isMidTurn || phase.kind === 'preparing' ? { turn: turn?.id } : undefined,
     moving: undefined,

@@ -9,7 +9,7 @@ import { type Intent, isOutdated, isSuccessor } from './intent.ts';
 import type { ObservedTask, RecordedTask } from './observed.ts';
 import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
 import { isOpen, isUncleared, openPullOf, statusOf, type TaskWait, workerOf } from './record.ts';
-import { engineOf, otherEngineOf, reviewerProfileOf } from './terms.ts';
+import { engineOf, storedEngineOf, reviewerProfileOf } from './terms.ts';
 
 export type ActionKind =
   | 'claim'
@@ -66,7 +66,7 @@ export interface Next {
   /** In place of `action`, until it is time to try that again. */
   postponed?: ActionKind;
   /** It follows from a saved file, which may be half an edit. */
-  settles?: boolean;
+  debouncesFile?: boolean;
   reason?: string;
   /** When to look again. */
   until?: number;
@@ -75,7 +75,8 @@ export interface Next {
 const LONGEST_WAIT_MS = 60_000;
 
 /** Any longer wait comes of a clock that was set back. */
-export const isWaiting = ({ until }: TaskWait, now: number): boolean => now < until && until <= now + LONGEST_WAIT_MS;
+export const isBackingOff = ({ until }: TaskWait, now: number): boolean =>
+  now < until && until <= now + LONGEST_WAIT_MS;
 
 /** A little longer than the one before. */
 export function nextWait(
@@ -109,52 +110,60 @@ const READS_TERMS: (ActionKind | undefined)[] = [
   'land',
 ];
 
-function hasNewTurn({ record, run }: RecordedTask): boolean {
-  return run?.lastTurn !== undefined && run.lastTurn.id !== workerOf(record)?.turn;
+function hasNewTurn({ record, workerState }: RecordedTask): boolean {
+  return workerState?.lastTurn !== undefined && workerState.lastTurn.id !== workerOf(record)?.turn;
 }
 
 /** A person's message has set its agent to work, or is about to. */
-export const isMessaged = (task: RecordedTask): boolean => task.run?.phase === 'working' || hasNewTurn(task);
+export const isMessaged = (task: RecordedTask): boolean => task.workerState?.activity === 'working' || hasNewTurn(task);
 
 /** Its agent has a request open, or a person has stopped it in the middle of a turn. */
-export function waitsForPerson({ run, record, reviewer }: ObservedTask): boolean {
+export function waitsForPerson({ workerState, record, reviewer }: ObservedTask): boolean {
   if (record?.phase.kind === 'reviewing') return reviewer?.run?.isAsking === true;
   if (record?.phase.kind !== 'working') return false;
-  const turn = run?.phase === 'idle' && run.lastTurn?.id !== workerOf(record)?.turn ? run.lastTurn : undefined;
-  return run?.isAsking === true || turn?.end === 'interrupted' || (turn?.end === 'cut' && run?.isSuspended === true);
+  const turn =
+    workerState?.activity === 'idle' && workerState.lastTurn?.id !== workerOf(record)?.turn
+      ? workerState.lastTurn
+      : undefined;
+  return (
+    workerState?.isAsking === true ||
+    turn?.end === 'interrupted' ||
+    (turn?.end === 'cut' && workerState?.isSuspended === true)
+  );
 }
 
 const isSound = ({ file, problems }: ObservedTask): boolean => file?.readable === true && problems.length === 0;
 
 function whileWorking(task: RecordedTask, now: number): Next {
-  const { run, record, meterAt } = task;
-  if (run?.state !== 'open') return { action: 'open' };
-  if (isSound(task) && run.model !== task.file?.model) return { action: 'open', settles: true };
+  const { workerState, record, meterAt } = task;
+  if (workerState?.state !== 'open') return { action: 'open' };
+  if (isSound(task) && workerState.model !== task.file?.model) return { action: 'open', debouncesFile: true };
   const limit = record.spent?.reached;
   if (limit !== undefined)
-    return run.phase === 'idle' || run.activeSince !== undefined
+    return workerState.activity === 'idle' || workerState.activeSince !== undefined
       ? { action: 'halt', reason: limit }
-      : { reason: limit, until: run.until };
-  if (meterAt !== undefined && now >= meterAt) return { action: 'meter', reason: run.reason };
-  if (run.phase !== 'idle') return { reason: run.reason, until: run.until ?? meterAt };
+      : { reason: limit, until: workerState.until };
+  if (meterAt !== undefined && now >= meterAt) return { action: 'meter', reason: workerState.reason };
+  if (workerState.activity !== 'idle') return { reason: workerState.reason, until: workerState.until ?? meterAt };
   if (!hasNewTurn(task))
-    return run.promptFailure === undefined
+    return workerState.promptFailure === undefined
       ? { reason: 'its agent has nothing to do: send it a message' }
       : { action: 'give-up' };
-  if (run.lastTurn?.end === 'reply') return { action: 'end-turn' };
-  if (run.isSuspended) return { reason: 'its agent is suspended: wake it, or send it a message' };
-  if (run.lastTurn?.end === 'interrupted') return { reason: 'its turn was interrupted: send its agent a message' };
+  if (workerState.lastTurn?.end === 'reply') return { action: 'end-turn' };
+  if (workerState.isSuspended) return { reason: 'its agent is suspended: wake it, or send it a message' };
+  if (workerState.lastTurn?.end === 'interrupted')
+    return { reason: 'its turn was interrupted: send its agent a message' };
   return { action: 'go-on' };
 }
 
 /** The worker gives up its place meanwhile, or with all places taken the reviewer could never start. */
-function whileReviewing(task: RecordedTask, { prompt }: PhaseOf<'reviewing'>, now: number): Next {
+function whileReviewerReads(task: RecordedTask, { prompt }: PhaseOf<'reviewing'>, now: number): Next {
   const reason = 'a reviewer is reading its work';
   const { run } = task.reviewer ?? {};
   if (isMessaged(task)) return { action: 'resume' };
-  if (task.run?.state === 'open') return { action: 'park', reason };
+  if (task.workerState?.state === 'open') return { action: 'park', reason };
   if (prompt) return { action: 'start-reviewer', reason };
-  if (!run || run.phase === 'idle') return { action: 'end-review', reason };
+  if (!run || run.activity === 'idle') return { action: 'end-review', reason };
   if (isSound(task) && run.model !== reviewerProfileOf(task).model) return { action: 'reopen-reviewer', reason };
   const deadline = run.activeSince === undefined ? undefined : run.activeSince + task.project.tasks.maxMinutes * 60_000;
   if (deadline !== undefined && now >= deadline) return { action: 'end-review', reason };
@@ -163,12 +172,13 @@ function whileReviewing(task: RecordedTask, { prompt }: PhaseOf<'reviewing'>, no
 
 /** Its run stays open but parked, so that a person can send it a message. */
 function whileSubmitted(task: RecordedTask, otherwise: Next): Next {
-  const { record, run, branch } = task;
+  const { record, workerState, branchState } = task;
   if (isMessaged(task)) return { action: 'resume' };
-  if (branch?.mergedInto !== undefined) return { action: 'note-merge' };
-  if (branch?.tip !== undefined && branch.tip !== submissionOf(record.phase).head) return { action: 'recheck' };
-  if (run?.state === 'open') return { action: 'park' };
-  return run?.state === 'parked' ? otherwise : { action: 'open' };
+  if (branchState?.mergedInto !== undefined) return { action: 'note-merge' };
+  if (branchState?.tip !== undefined && branchState.tip !== submissionOf(record.phase).head)
+    return { action: 'recheck' };
+  if (workerState?.state === 'open') return { action: 'park' };
+  return workerState?.state === 'parked' ? otherwise : { action: 'open' };
 }
 
 const hasPullNews = ({ pullStamp, record }: RecordedTask): boolean =>
@@ -190,15 +200,15 @@ function whileInReview(task: RecordedTask): Next {
   return !record.plan && (after.length > 0 || record.stack) ? { action: 'restack' } : {};
 }
 
-function afterEnd({ run, revertedBy }: RecordedTask, chores: Chore[]): Next {
+function afterEnd({ workerState, revertedBy }: RecordedTask, chores: Chore[]): Next {
   if (chores.length === 0) return revertedBy === undefined ? {} : { action: 'note-undoing' };
   if (chores[0] === 'push') return { action: 'push', reason: 'it is being pushed' };
   if (chores[0] === 'retract') return { action: 'retract', reason: 'its pull request is being withdrawn' };
   if (chores[0] === 'close-issue') return { action: 'close-issue', reason: 'its issue is being closed' };
-  return { ...afterClose(run, 'clear'), reason: 'its agent and worktree are being cleared away' };
+  return { ...afterClose(workerState, 'clear'), reason: 'its agent and worktree are being cleared away' };
 }
 
-function afterClose(run: ObservedTask['run'], action: ActionKind): Next {
+function afterClose(run: ObservedTask['workerState'], action: ActionKind): Next {
   return run ? (run.state === 'closed' ? {} : { action: 'close' }) : { action };
 }
 
@@ -213,7 +223,7 @@ const ON_HANDOVER: Record<RunState['state'], ActionKind | undefined> = {
 function hasOtherEngine(task: RecordedTask): boolean {
   const { record } = task;
   const worker = workerOf(record);
-  if (!worker || !isSound(task) || worker.engine === otherEngineOf(task)) return false;
+  if (!worker || !isSound(task) || worker.engine === storedEngineOf(task)) return false;
   return ['preparing', 'working', 'review', 'failed'].includes(record.phase.kind);
 }
 
@@ -227,8 +237,8 @@ function forPhase(task: RecordedTask, now: number): Next {
     };
   if (hasOtherEngine(task))
     return {
-      action: ON_HANDOVER[task.run?.state ?? 'vacant'],
-      settles: true,
+      action: ON_HANDOVER[task.workerState?.state ?? 'vacant'],
+      debouncesFile: true,
       reason: `it is being handed to ${engineOf(task)}`,
     };
   switch (phase.kind) {
@@ -240,7 +250,7 @@ function forPhase(task: RecordedTask, now: number): Next {
       if (isMessaged(task)) return { action: 'resume' };
       return task.record.plan ? { action: 'write-plan' } : { action: 'check', reason: 'its work is being checked' };
     case 'reviewing':
-      return whileReviewing(task, phase, now);
+      return whileReviewerReads(task, phase, now);
     case 'review':
       return whileSubmitted(task, whileInReview(task));
     case 'failed':
@@ -262,13 +272,14 @@ function forPhase(task: RecordedTask, now: number): Next {
   }
 }
 
-function forWork(task: RecordedTask, repoHold: string | undefined, now: number): Next {
+function forWork(task: RecordedTask, workspaceHold: string | undefined, now: number): Next {
   const next = forPhase(task, now);
-  const doubt = repoHold ?? task.problems[0]?.message ?? (task.file?.readable ? undefined : 'its file cannot be read');
+  const doubt =
+    workspaceHold ?? task.problems[0]?.message ?? (task.file?.readable ? undefined : 'its file cannot be read');
   if (doubt !== undefined && READS_TERMS.includes(next.action)) return { reason: doubt };
   const { wait } = task.record;
   if (!wait || next.action === undefined || next.action === 'resume') return next;
-  return isWaiting(wait, now)
+  return isBackingOff(wait, now)
     ? { postponed: next.action, reason: wait.reason, until: wait.until }
     : { ...next, reason: wait.reason };
 }
@@ -276,26 +287,30 @@ function forWork(task: RecordedTask, repoHold: string | undefined, now: number):
 function forFile(task: ObservedTask): Next | undefined {
   const { file, record, intent, problems, origin } = task;
   if (origin && !origin.hasFile)
-    return origin.isCleared ? { action: 'rename', settles: true } : { reason: `it takes over from ${origin.name}` };
+    return origin.isCleared
+      ? { action: 'rename', debouncesFile: true }
+      : { reason: `it takes over from ${origin.name}` };
   if (!record) {
-    if (intent) return { action: 'start', settles: true };
-    return task.isStray && problems.length === 0 ? { action: 'adopt', settles: true } : undefined;
+    if (intent) return { action: 'start', debouncesFile: true };
+    return task.isStray && problems.length === 0 ? { action: 'adopt', debouncesFile: true } : undefined;
   }
   // What the last run left must go before the next begins.
   if (isUncleared(record) && (intent === 'queued' || intent === 'reverted' || record.removed)) return undefined;
-  if (file && isSuccessor(file, record)) return { action: 'replace', settles: true };
+  if (file && isSuccessor(file, record)) return { action: 'replace', debouncesFile: true };
   // Any other status calls off a revert that has yet to land, and is acted on after that.
-  if (intent) return { action: record.phase.kind === 'reverting' ? 'stop' : ON_INTENT[intent], settles: true };
-  if (!file) return record.removed ? undefined : { action: 'note-removal', settles: true };
+  if (intent) return { action: record.phase.kind === 'reverting' ? 'stop' : ON_INTENT[intent], debouncesFile: true };
+  if (!file) return record.removed ? undefined : { action: 'note-removal', debouncesFile: true };
   if (!file.readable) return undefined;
   if (record.unwritten && !record.removed) return { action: 'write' };
-  return isOutdated(file, record) ? { action: 'restore', settles: true } : undefined;
+  return isOutdated(file, record) ? { action: 'restore', debouncesFile: true } : undefined;
 }
 
 /** While a task passes from one machine to another, its file asks nothing of either. */
-function forClaim({ project, name, record, run, claim, claimState }: ObservedTask): Next | undefined {
-  if (claimState === 'lost') return { ...afterClose(run, 'let-go'), reason: `it has gone to ${claim?.machine}` };
-  if (record?.moving === undefined) return claimState === 'unused' ? { action: 'release', settles: true } : undefined;
+function forClaim({ project, name, record, workerState, claim, claimState }: ObservedTask): Next | undefined {
+  if (claimState === 'lost')
+    return { ...afterClose(workerState, 'let-go'), reason: `it has gone to ${claim?.machine}` };
+  if (record?.moving === undefined)
+    return claimState === 'unused' ? { action: 'release', debouncesFile: true } : undefined;
   if (claim && claim.serial > (record.claim ?? 0)) return { action: 'arrive' };
   const command = `croft move ${slugOf(project.key)}/${name} ${record.moving}`;
   return { reason: `it is being moved to ${record.moving}. If that was cut short, run "${command}" again` };
@@ -308,7 +323,7 @@ function whyUnrecorded({ file }: ObservedTask): string | undefined {
   return isUnderWay ? 'Croft never started it: set it to queued' : undefined;
 }
 
-export function nextFor(task: ObservedTask, repoHold: string | undefined, now: number): Next {
+export function nextFor(task: ObservedTask, workspaceHold: string | undefined, now: number): Next {
   const { record, intent, project } = task;
   const isActive = intent !== undefined || (record && (isOpen(record) || record.phase.kind === 'reverting'));
   const hold = projectHold(project);
@@ -317,11 +332,11 @@ export function nextFor(task: ObservedTask, repoHold: string | undefined, now: n
   if (record?.checkedTree !== undefined) return { action: 'upgrade' };
   const fromClaim = forClaim(task);
   if (fromClaim) return fromClaim;
-  const fromWork = record && forWork({ ...task, record }, repoHold, now);
-  const fromFile = repoHold === undefined ? forFile(task) : undefined;
+  const fromWork = record && forWork({ ...task, record }, workspaceHold, now);
+  const fromFile = workspaceHold === undefined ? forFile(task) : undefined;
   if (fromFile?.action === 'revert') return { ...fromFile, reason: 'it is to be reverted' };
   if (fromFile) return intent ? fromFile : { reason: fromWork?.reason, ...fromFile };
-  if (intent !== undefined && repoHold !== undefined) return { reason: repoHold };
+  if (intent !== undefined && workspaceHold !== undefined) return { reason: workspaceHold };
   if (hold && isActive) return { reason: hold.reason };
   return fromWork ?? { reason: whyUnrecorded(task) };
 }
@@ -329,12 +344,12 @@ export function nextFor(task: ObservedTask, repoHold: string | undefined, now: n
 /** The status to show: the file's, unless Croft has a newer one that it has not written yet. */
 export function statusOfTask(
   { file, record, intent, claimState }: ObservedTask,
-  repoHold: string | undefined,
+  workspaceHold: string | undefined,
 ): TaskStatus {
   if (claimState === 'lost' && file) return file.status;
   if (intent === 'reverted' && record && record.phase.kind !== 'done') return statusOf(record);
   if (intent && intent !== 'removed') return intent;
-  if (intent && repoHold === undefined) return 'dropped';
+  if (intent && workspaceHold === undefined) return 'dropped';
   if (!record) return file?.status ?? 'todo';
   const isPersons = file?.readable && (isSuccessor(file, record) || (!record.unwritten && !isOutdated(file, record)));
   return isPersons ? file.status : statusOf(record);

@@ -61,14 +61,14 @@ async function observeWork(croft: Croft, engine: Engine, task: RecordedTask, isF
   const { phase } = record;
   if (!isOpen(record) && !isUncleared(record)) return;
   const tag = phase.kind === 'working' ? phase.tag : undefined;
-  task.run = await engine.observe(task.id, { chat: workerOf(record)?.chat, tag, isFresh });
+  task.workerState = await engine.observe(task.id, { chat: workerOf(record)?.chat, tag, isFresh });
   await observeReviewer(croft, engine, task, isFresh);
-  const since = task.run?.activeSince;
+  const since = task.workerState?.activeSince;
   if (since !== undefined)
     task.meterAt = Math.min(Math.max(since, record.spent?.at ?? 0), croft.now()) + croft.timings.meterMs;
   // Whatever is wrong with the repository, its next step says so.
-  if ((phase.kind === 'review' || phase.kind === 'failed') && (task.run?.phase ?? 'idle') === 'idle')
-    task.branch = await observeBranch(croft, task).catch(() => undefined);
+  if ((phase.kind === 'review' || phase.kind === 'failed') && (task.workerState?.activity ?? 'idle') === 'idle')
+    task.branchState = await observeBranch(croft, task).catch(() => undefined);
 }
 
 function findOrigin(croft: Croft, { key }: Project, folder: TaskFolder, chat: string): ObservedTask['origin'] {
@@ -82,7 +82,12 @@ function findOrigin(croft: Croft, { key }: Project, folder: TaskFolder, chat: st
 }
 
 /** Reads files and records, and nothing else. */
-export function glanceAt(croft: Croft, project: Project, name: string, folder = readTaskFolder(project)): ObservedTask {
+export function readTaskFromDisk(
+  croft: Croft,
+  project: Project,
+  name: string,
+  folder = readTaskFolder(project),
+): ObservedTask {
   const paths = folder.paths.get(name) ?? [];
   const found = paths.flatMap((path) => readTaskFile(croft, path) ?? []);
   // Of two files with one name, the one that was meant to run is shown.
@@ -102,9 +107,9 @@ export function glanceAt(croft: Croft, project: Project, name: string, folder = 
     if (!folder.problem) task.intent = intentOf(file, task.record);
     if (file && !hasEnded(file.status)) task.after = dependenciesOf(croft, project, folder, file);
     if (task.intent === 'queued')
-      task.isAsked = askedFile(croft, project.key, name).read()?.text === fingerprint(file?.text);
+      task.isQueuedByCommand = askedFile(croft, project.key, name).read()?.text === fingerprint(file?.text);
     if (task.intent === 'queued' && task.after.length > 0)
-      task.unclaimed = unclaimedFile(croft, project.key, name).read();
+      task.startWait = unclaimedFile(croft, project.key, name).read();
     task.isStray =
       !task.record &&
       file?.machine === croft.machine &&
@@ -127,7 +132,7 @@ async function observeClaim(croft: Croft, task: ObservedTask, claims: Claims): P
   task.claim = claims.get(task.name);
   task.claimState = await claimStateOf(croft, task);
   if (task.claimState === 'free')
-    task.unclaimed = unclaimedFile(croft, key).read() ?? unclaimedFile(croft, key, task.name).read();
+    task.startWait = unclaimedFile(croft, key).read() ?? unclaimedFile(croft, key, task.name).read();
   if (task.claimState === 'taken') task.isStray = false;
 }
 
@@ -169,7 +174,10 @@ async function observeUndoing(croft: Croft, task: RecordedTask, { histories }: S
   return history && findUndoing(history, task);
 }
 
-/** Looks afresh, unless it is given what is shared. */
+/**
+ * Reads a task's file, record, claim, runs and branch. With `given`, it reuses the project's shared reads and the
+ * last look at the agents.
+ */
 export async function observeTask(
   croft: Croft,
   engine: Engine,
@@ -178,7 +186,7 @@ export async function observeTask(
   given?: Shared,
 ): Promise<ObservedTask> {
   const shared = given ?? (await readShared(croft, project));
-  const task = glanceAt(croft, project, name, shared.folder);
+  const task = readTaskFromDisk(croft, project, name, shared.folder);
   if (shared.claims) await observeClaim(croft, task, shared.claims);
   if (!isRecorded(task)) return task;
   await observeWork(croft, engine, task, given === undefined);
@@ -189,6 +197,10 @@ export async function observeTask(
   return task;
 }
 
+/**
+ * What `admit` is asked before a task starts. `work` is `batch` even if the agent will run as a session, so that the holds
+ * for trust and usage limits apply. `counts` says whether the start counts against `maxUnattendedRuns`.
+ */
 export const causeOfStart = (counts: boolean, engine: string): Cause => ({
   work: 'batch',
   unattended: true,
@@ -213,17 +225,17 @@ export async function observeBacklog(croft: Croft, engine: Engine, project: Proj
   backlog.rehearsal = shared.rehearsal;
   backlog.watch = shared.watch;
   backlog.isPaused = isPaused(croft);
-  backlog.repoHold = await repoHold(croft.root, croft.env);
+  backlog.workspaceHold = await repoHold(croft.root, croft.env);
   const engines = new Set(backlog.tasks.filter(({ intent }) => intent === 'queued').map(engineOf));
   if (engines.size === 0) return backlog;
   const holds: Backlog['holds'] = new Map();
   for (const name of engines) {
-    const askedHold =
+    const uncountedHold =
       (await admit(croft, project, causeOfStart(false, name))) ??
       (await confinementHold(croft, project)) ??
-      // Asking Claude Code takes a process, so its start does that.
+      // Claude Code's preflight starts a process, so it is left to `prepareLaunch`.
       (name === CLAUDE ? undefined : await engine.preflight(project, name));
-    holds.set(name, { askedHold, hold: (await admit(croft, project, causeOfStart(true, name))) ?? askedHold });
+    holds.set(name, { uncountedHold, hold: (await admit(croft, project, causeOfStart(true, name))) ?? uncountedHold });
   }
   return { ...backlog, holds, hasNoRepo: !(await findRepo(croft, project)) };
 }

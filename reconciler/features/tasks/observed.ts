@@ -47,21 +47,24 @@ export interface ObservedTask {
   isStray?: boolean;
   /** The task whose chat its file names: it is a copy of that, or that under a new name. */
   origin?: { name: string; hasFile: boolean; isCleared: boolean };
-  /** A command or a trigger queued it. */
-  isAsked?: boolean;
+  /** A command or a trigger queued it, so its start does not count against `maxUnattendedRuns`. */
+  isQueuedByCommand?: boolean;
   /** Both are absent where the workspace has no remote. */
   claim?: TaskClaim;
   claimState?: ClaimState;
-  /** Why it could not be claimed when that was last tried. */
-  unclaimed?: TaskWait;
+  /**
+   * Why its last try to start failed, and when to try again. Either the claim failed, or its parents' work could not
+   * be joined.
+   */
+  startWait?: TaskWait;
   /** Its worker. */
-  run?: RunState;
+  workerState?: RunState;
   /** Set while a reviewer has a run or a checkout. */
   reviewer?: { run?: RunState };
   /** While its worker is at work: when its time and cost are next to be counted. */
   meterAt?: number;
-  /** For one with a `head` that waits for a person. */
-  branch?: ObservedBranch;
+  /** Where its branch and base stand. Read only while its `head` waits for a person. */
+  branchState?: ObservedBranch;
   /** What the last rehearsal has found of its `head`, where its findings say something else. */
   rehearsed?: Finding[];
   /** The commit of a `git revert` that has undone its landing or its revert, and is not noted yet. */
@@ -81,9 +84,12 @@ export interface Backlog {
   tasks: ObservedTask[];
   problems: Problem[];
   /** Why no task's file is acted on or written just now, such as a rebase of the workspace. */
-  repoHold?: string;
-  /** By engine, what keeps a queued task from starting, and what keeps even one that is not counted. */
-  holds?: Map<string, { hold?: Hold; askedHold?: Hold }>;
+  workspaceHold?: string;
+  /**
+   * By engine, why a queued task may not start. `uncountedHold` is for a task that is exempt from
+   * `maxUnattendedRuns`.
+   */
+  holds?: Map<string, { hold?: Hold; uncountedHold?: Hold }>;
   /** Tasks would share one folder. */
   hasNoRepo?: boolean;
   rehearsal?: Rehearsal;

@@ -8,7 +8,7 @@ import { type Hold, projectHold } from '../runs/index.ts';
 import { checkAfter, findCircles, type Known } from './after.ts';
 import { hostOf } from './claim.ts';
 import { planPublishing } from './github/target.ts';
-import { isWaiting, nextFor, statusOfTask, waitsForPerson } from './next.ts';
+import { isBackingOff, nextFor, statusOfTask, waitsForPerson } from './next.ts';
 import type { Backlog, ObservedTask } from './observed.ts';
 import { holdPlans } from './plans/progress.ts';
 import { statusOf } from './record.ts';
@@ -45,7 +45,7 @@ function describeHost(host: string, machine: string, listed: string[]): string {
 
 function whyWait({ task, problems }: TaskState, find: FindParent, backlog: Backlog): string | undefined {
   const { project, machine, listed = [], holds } = backlog;
-  const { hold, askedHold } = holds?.get(engineOf(task)) ?? {};
+  const { hold, uncountedHold } = holds?.get(engineOf(task)) ?? {};
   if (problems[0]) return problems[0].message;
   const { awaited } = stackOf(task, find);
   if (awaited.length > 0) return `it is after ${describeParents(awaited)}`;
@@ -54,7 +54,7 @@ function whyWait({ task, problems }: TaskState, find: FindParent, backlog: Backl
   if (task.claimState === 'taken') return `it has been claimed by ${task.claim?.machine}`;
   if (!startsByItself({ ...project, host }, machine))
     return projectHold(project)?.reason ?? `the project is ${project.status}`;
-  const held = task.isAsked || task.record?.removed ? askedHold : hold;
+  const held = task.isQueuedByCommand || task.record?.removed ? uncountedHold : hold;
   return held && (NEEDS_PERSON.includes(held.code) ? `${held.reason}. ${held.hint}` : held.reason);
 }
 
@@ -90,19 +90,19 @@ function admitQueued(taskStates: TaskState[], running: number, backlog: Backlog,
     if (task.file) taskState.problems = [...task.problems, ...checkAfter(task.name, task.file, task.after, known)];
     const reason = whyWait(taskState, find, backlog);
     if (reason !== undefined) hold(taskState, reason);
-    else if (task.unclaimed && isWaiting(task.unclaimed, now))
-      hold(taskState, task.unclaimed.reason, task.unclaimed.until);
+    else if (task.startWait && isBackingOff(task.startWait, now))
+      hold(taskState, task.startWait.reason, task.startWait.until);
     else if (room-- <= 0) hold(taskState, full);
     else
       Object.assign(taskState, {
         action: task.claimState === 'free' ? 'claim' : 'start',
-        reason: task.unclaimed?.reason,
+        reason: task.startWait?.reason,
       });
   }
 }
 
-/** `after` may be edited at any time. */
-function checkSubmitted(taskStates: TaskState[], find: FindParent): void {
+/** Validates `after` again for tasks that are in review or approved, since a person may edit it at any time. */
+function validateAfterOfSubmitted(taskStates: TaskState[], find: FindParent): void {
   const children = taskStates.filter(
     ({ status, task }) => (status === 'review' || status === 'approved') && task.record && task.after.length > 0,
   );
@@ -120,15 +120,15 @@ function checkSubmitted(taskStates: TaskState[], find: FindParent): void {
 export function taskStatesOf(backlog: Backlog, now: number): TaskState[] {
   const taskStates = inOrder(backlog.tasks).map((task): TaskState => ({
     task,
-    status: statusOfTask(task, backlog.repoHold),
+    status: statusOfTask(task, backlog.workspaceHold),
     problems: task.problems,
-    ...nextFor(task, backlog.repoHold, now),
+    ...nextFor(task, backlog.workspaceHold, now),
   }));
   const find = finderOf(taskStates);
   admitQueued(taskStates, admitMessaged(taskStates), backlog, find, now);
   holdChildren(taskStates, find, now);
-  if (backlog.repoHold === undefined && !projectHold(backlog.project)) planPublishing(taskStates, find, now);
-  checkSubmitted(taskStates, find);
+  if (backlog.workspaceHold === undefined && !projectHold(backlog.project)) planPublishing(taskStates, find, now);
+  validateAfterOfSubmitted(taskStates, find);
   markBehind(taskStates, find);
   holdPlans(taskStates);
   for (const taskState of taskStates) {

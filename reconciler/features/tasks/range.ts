@@ -8,8 +8,8 @@ import type { DiffRange } from '../../adapters/git/diff.ts';
 import { isRepo } from '../../adapters/git/repos.ts';
 import type { Repo } from '../../adapters/git/run.ts';
 import type { Croft } from '../../croft.ts';
-import { baseOf, findRepo, isIsolated, requireRepo, topOf, worktreeRange } from '../worktrees/index.ts';
-import { glanceAt, isRecorded } from './observe.ts';
+import { baseOf, findRepo, isIsolated, requireRepo, worktreeRootOf, worktreeRange } from '../worktrees/index.ts';
+import { readTaskFromDisk, isRecorded } from './observe.ts';
 import type { ObservedTask } from './observed.ts';
 import { submissionOf } from './phase.ts';
 import type { TaskState } from './state.ts';
@@ -47,7 +47,8 @@ export async function taskRange(
   const { branch = '', start, phase } = task.record;
   const head = phase.kind === 'dropped' ? undefined : submissionOf(phase).head;
   const repo = requireRepo(croft, task.project);
-  if (isRepo(topOf(assignment)) && (isLive || head === undefined)) return worktreeRange(croft, assignment, start);
+  if (isRepo(worktreeRootOf(assignment)) && (isLive || head === undefined))
+    return worktreeRange(croft, assignment, start);
   if (head !== undefined && start !== undefined) return { repo, range: { from: start, to: head } };
   const to = head ?? (await branchTip(repo, branch));
   if (to === undefined) return undefined;
@@ -56,7 +57,7 @@ export async function taskRange(
 
 /** For a task whose machine is away: gets the branch that it has pushed, unless that is here. */
 export async function fetchSharedWork(croft: Croft, project: Project, name: string): Promise<void> {
-  const task = glanceAt(croft, project, taskNameOf(name));
+  const task = readTaskFromDisk(croft, project, taskNameOf(name));
   if (task.record || !task.file || isAtRest(task.file.status)) return;
   if (!(await sharedRange(croft, task, false))) await sharedRange(croft, task, true);
 }

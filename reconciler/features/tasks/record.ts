@@ -123,10 +123,17 @@ export const taskRecordSchema = z.object({
   moving: word,
 
   entries: z.array(z.string()),
-  /** Every state in which its file has been seen, by which an older copy is known. `mark` is the digest of Croft's keys and entries in it, and the one below is the latest. */
+  /**
+   * The versions of the file that Croft has seen, by which it recognises an older copy. `mark` is a digest of
+   * Croft's keys and entries, and `text` a digest of the person's text.
+   */
   seen: z.array(z.object({ mark: z.string(), status, text: z.string() })),
+  /** The `mark` of the version that Croft wrote last. */
   mark: word,
-  /** What the file lacks. Its status is changed only while that is still `from`. */
+  /**
+   * Set while the file is behind the record, which causes a `write` step. That step appends `entries`. It changes
+   * the status only if the file still says `from`, or approves an older head.
+   */
   unwritten: z.object({ from: status.optional(), entries: z.array(z.string()) }).optional(),
   /** Its file has gone: `live` if that stopped the task, which then goes on if the file comes back. */
   removed: z.enum(['live', 'finished']).optional(),
@@ -136,14 +143,14 @@ export type TaskRecord = z.infer<typeof taskRecordSchema>;
 export const statusOf = ({ phase }: TaskRecord): TaskStatus => STATUS_OF[phase.kind];
 export const isOpen = (record: TaskRecord): boolean => !hasEnded(statusOf(record));
 export const isUncleared = ({ phase }: TaskRecord): boolean => choresOf(phase).includes('clear');
-/** Any later one is a worker that another engine has replaced. */
+/** The current worker, which is the first in `runs`. Workers that a change of engine has replaced come after it. */
 export const workerOf = ({ runs }: TaskRecord): Run | undefined => runs.find(({ role }) => role === 'worker');
 export const reviewerOf = ({ runs }: TaskRecord): Run | undefined => runs.findLast(({ role }) => role === 'reviewer');
 
-/** The address of the pull request that it waits for: its own, or that of its revert. */
 /** It has a pull request, or had one that was closed. */
 export const hasProposed = ({ pr, pull }: TaskRecord): boolean => (pr ?? pull?.onto) !== undefined;
 
+/** The address of the pull request that it waits for: its own, or that of its revert. */
 export function openPullOf(record: TaskRecord): string | undefined {
   return record.phase.kind === 'reverting' ? record.phase.pr : isOpen(record) ? record.pr : undefined;
 }

@@ -24,7 +24,7 @@ import { type Dependency, ParentError } from './after.ts';
 import type { RecordedTask } from './observed.ts';
 import type { Submission } from './phase.ts';
 import { assignmentOf, trailerPattern } from './terms.ts';
-import { amend } from './write.ts';
+import { updateRecordOnly } from './write.ts';
 
 /** `croft/task/login` gives `croft/landed/login`, and `prefix` is all before the task's name. */
 function landedBranchOf(branch: string): { name: string; prefix: string } {
@@ -54,7 +54,7 @@ export async function shareBranch(
   try {
     const own = pushed !== undefined && !(await isAncestor(repo, pushed, head)) ? pushed : undefined;
     await pushOwnBranch(repo, remote, branch, head, { own, signal });
-    await amend(croft, task, () => ({ pushed: head }));
+    await updateRecordOnly(croft, task, () => ({ pushed: head }));
     return remote;
   } catch (error) {
     croft.log(`${branch} could not be pushed: ${messageOf(error)}`);

@@ -22,8 +22,8 @@ export function assignmentOf({ project, name, file, record }: RecordedTask): Ass
 
 export const engineOf = ({ file, project }: ObservedTask): string => file?.engine ?? project.engine;
 
-/** As a run's record has it. */
-export const otherEngineOf = (task: ObservedTask): string | undefined =>
+/** The task's engine as a run's record stores it: undefined for Claude Code. */
+export const storedEngineOf = (task: ObservedTask): string | undefined =>
   engineOf(task) === CLAUDE ? undefined : engineOf(task);
 
 function reviewEngineOf(task: ObservedTask): string {
@@ -31,7 +31,7 @@ function reviewEngineOf(task: ObservedTask): string {
   return (typeof review === 'object' ? review.engine : undefined) ?? engineOf(task);
 }
 
-export function profileOf(task: RecordedTask): Profile {
+export function workerProfileOf(task: RecordedTask): Profile {
   const { file, record } = task;
   const { engine, handover } = workerOf(record) ?? {};
   const instructions = [record.plan ? PLANNER_INSTRUCTIONS : INSTRUCTIONS, handover].filter(Boolean).join('\n\n');

@@ -7,14 +7,14 @@ import { isAlive } from '../../adapters/state/process.ts';
 import type { Croft } from '../../croft.ts';
 import { withCommand, worktreeSetupOf } from '../runs/index.ts';
 import {
-  discardWorktree,
+  forceRemoveWorktree,
   isIsolated,
   type Isolated,
   isolatedAssignment,
   listWorktrees,
   portsOf,
   prepareWorktree,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../worktrees/index.ts';
 import { describeTask } from './list.ts';
 import { isRecorded } from './observe.ts';
@@ -47,18 +47,18 @@ export async function tryTask(croft: Croft, taskState: TaskState, { script, onRe
   const checkoutOf = (name: string): Isolated => isolatedAssignment(project, 'try', { name });
   for (const { key, name } of listWorktrees(croft)) {
     const owner = key === project.key ? /^\.try-(\d+)$/.exec(name)?.[1] : undefined;
-    if (owner !== undefined && !isAlive(Number(owner))) await discardWorktree(croft, checkoutOf(name));
+    if (owner !== undefined && !isAlive(Number(owner))) await forceRemoveWorktree(croft, checkoutOf(name));
   }
 
   const checkout = checkoutOf(`.try-${process.pid}`);
   const source = isRecorded(task) ? assignmentOf(task) : undefined;
-  const lender = source && isIsolated(source) ? worktreeOf(croft, source) : undefined;
+  const lender = source && isIsolated(source) ? worktreeRepoOf(croft, source) : undefined;
   try {
     const worktreeSetup = { ...worktreeSetupOf(croft, checkout, croft.stopping), lender };
     const ports = portsOf(await prepareWorktree(croft, checkout, worktreeSetup, head));
     onReady({ dir: checkout.dir, head, ports });
     return await withCommand(croft, checkout, script, { serves: ports }, (command) => runHere(command, croft.stopping));
   } finally {
-    await discardWorktree(croft, checkout);
+    await forceRemoveWorktree(croft, checkout);
   }
 }

@@ -42,7 +42,11 @@ async function rewrite(croft: Croft, task: ObservedTask, change: (record: TaskRe
 type Facts = Partial<Omit<TaskRecord, 'phase'>>;
 
 /** For a change that the file does not show. */
-export function amend(croft: Croft, task: ObservedTask, change: (record: TaskRecord) => Facts): Promise<void> {
+export function updateRecordOnly(
+  croft: Croft,
+  task: ObservedTask,
+  change: (record: TaskRecord) => Facts,
+): Promise<void> {
   return rewrite(croft, task, (record) => ({ ...record, ...change(record) }));
 }
 
@@ -72,7 +76,7 @@ function roundsAfter({ phase, start, rounds }: TaskRecord, event?: TaskEvent): T
 }
 
 /** Undefined where the event means nothing in the record's phase. */
-export function updated(
+export function recordAfter(
   record: TaskRecord,
   file: TaskFile | undefined,
   { event, worker, say, keepsStatus, ...facts }: Update,
@@ -116,11 +120,11 @@ export function tell(croft: Croft, task: ObservedTask, event: News['event'], tex
 }
 
 /** Applies an update to the record as it is now. A step of its own then writes the file. */
-export async function advance(croft: Croft, task: ObservedTask, given: Update): Promise<void> {
+export async function updateTask(croft: Croft, task: ObservedTask, given: Update): Promise<void> {
   const update = given.say ? withMask(given, await openMask(croft, [task.project])) : given;
   let reached: Phase | undefined;
   await rewrite(croft, task, (record) => {
-    const next = updated(record, task.file, update, croft.now());
+    const next = recordAfter(record, task.file, update, croft.now());
     if (next?.phase.kind !== record.phase.kind) reached = next?.phase;
     return next ?? record;
   });
@@ -177,12 +181,12 @@ export async function writeFileOf(croft: Croft, task: RecordedTask): Promise<voi
     await changeTaskFile(croft, path, message, (source) => renderFile(path, source, record)),
   );
   const seen = withVersion(record, { ...written, status, text: task.file?.text ?? '' });
-  await amend(croft, task, () => ({ unwritten: undefined, mark: digestOf(written), seen }));
+  await updateRecordOnly(croft, task, () => ({ unwritten: undefined, mark: digestOf(written), seen }));
 }
 
 /** Has the task's next step wait, a little longer each time. */
 export function waitAndRetry(croft: Croft, task: ObservedTask, reason: string, needsPerson?: boolean): Promise<void> {
-  return amend(croft, task, ({ wait }) => ({ wait: { ...nextWait(croft, reason, wait), needsPerson } }));
+  return updateRecordOnly(croft, task, ({ wait }) => ({ wait: { ...nextWait(croft, reason, wait), needsPerson } }));
 }
 
 /** The same after an error. Its hint says what a person can do about it, and they are told once. */

@@ -11,7 +11,7 @@ import { readPrompt } from '../../adapters/tree/prompt-file.ts';
 import type { Croft } from '../../croft.ts';
 import { readChatIndex, triggerOf, triggerOrigin, updateChatIndex } from '../chats/index.ts';
 import { tmuxEngine } from '../engines/index.ts';
-import { isRefusalError, launch, waitOut } from '../runs/index.ts';
+import { isRefusalError, prepareLaunch, waitOut } from '../runs/index.ts';
 import { mask } from '../secrets/index.ts';
 import { addTask } from '../tasks/index.ts';
 import { usageOfChat } from '../usage/index.ts';
@@ -62,7 +62,7 @@ async function runTurn(
   }
   const origin = triggerOrigin(name);
   const chat = chooseChat(project, name, run);
-  const command = await launch(croft, sharedAssignment(project, origin), {
+  const command = await prepareLaunch(croft, sharedAssignment(project, origin), {
     work: 'trigger',
     chat,
     model: run.model ?? project.model,

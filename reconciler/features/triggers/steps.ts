@@ -70,7 +70,7 @@ export function runStep(key: string, name: string, { cause }: Firing): Step {
     subject: name,
     description: `Run ${called(key, name)} (${cause})`,
     lane: 'model',
-    settle: key,
+    debounceProject: key,
     run: (croft) => runIfDue(croft, key, name),
   };
 }

@@ -33,11 +33,11 @@ export type Isolated = Assignment & { worktree: WorktreePlan };
 
 export const isIsolated = (assignment: Assignment): assignment is Isolated => assignment.worktree !== undefined;
 
-export const topOf = ({ project, worktree }: Isolated): string => agentDir(project, worktree.name);
+export const worktreeRootOf = ({ project, worktree }: Isolated): string => agentDir(project, worktree.name);
 
-export function worktreeOf({ env }: Croft, assignment: Isolated): Repo {
+export function worktreeRepoOf({ env }: Croft, assignment: Isolated): Repo {
   const { project } = assignment;
-  return waryWorktree({ root: repoDirOf(project) ?? project.dir, env }, topOf(assignment));
+  return waryWorktree({ root: repoDirOf(project) ?? project.dir, env }, worktreeRootOf(assignment));
 }
 
 /** The repository that the project works in. A project folder has none, even if it is one. */

@@ -45,7 +45,7 @@ function clone({ key, workingDir }: Project, repo: string): Step {
     subject: repo,
     description: `Clone ${repo} into ${fileIn(key, basename(workingDir))}/, which is missing`,
     lane: 'clone',
-    settle: key,
+    debounceProject: key,
     run: (croft) =>
       withScratch(croft.stateDir, async (scratch) => {
         // Only the file itself has the credentials that a person wrote into the URL.
@@ -79,7 +79,7 @@ function planCheckout(project: Project, observed: ObservedCheckout, now: number)
           {
             kind: 'adopt-checkout',
             description: `Adopt ${name}/ as the checkout of ${repo}`,
-            settle: key,
+            debounceProject: key,
             run: () => markCheckout(workingDir, repo),
           },
         ],

@@ -13,8 +13,8 @@ export {
   rosterDir,
   sharedAssignment,
   taskAssignment,
-  topOf,
-  worktreeOf,
+  worktreeRootOf,
+  worktreeRepoOf,
 } from './assignment.ts';
 export { checkCheckout, checkoutControllers, cloneCheckout } from './checkout.ts';
 export {
@@ -30,14 +30,14 @@ export { setUpWorktree, type WorktreeSetup } from './set-up.ts';
 export { listLeftOut } from './left-out.ts';
 export { baseOf, makeWorktree, openWorktree, prepareWorktree, worktreeRange } from './make.ts';
 export { isAmong, noteGenerated } from './prepared.ts';
-export { listWorktrees, readWorktree, type Worktree, worktreesKeeper } from './registry.ts';
+export { listWorktrees, readWorktree, type WorktreeEntry, worktreesKeeper } from './registry.ts';
 export {
   baseHolds,
-  discardWorktree,
+  forceRemoveWorktree,
   releaseBranch,
   type Released,
   releaseRosterWorktree,
-  releaseWorktree,
+  removeWorktreeIfSaved,
 } from './remove.ts';
 export { portsOf, reserveWorktree } from './reserve.ts';
 export { reuseWorktree } from './reuse.ts';

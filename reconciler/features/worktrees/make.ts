@@ -21,9 +21,9 @@ import {
 import { listNames, staysInside } from '../../adapters/state/disk.ts';
 import { discard, withScratch } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
-import { type Isolated, requireRepo, topOf, worktreeOf } from './assignment.ts';
+import { type Isolated, requireRepo, worktreeRootOf, worktreeRepoOf } from './assignment.ts';
 import { readWork } from './checkpoint.ts';
-import { saveWorktree, type Worktree } from './registry.ts';
+import { saveWorktree, type WorktreeEntry } from './registry.ts';
 import { markOwner, reserveWorktree } from './reserve.ts';
 import { setUpWorktree, type WorktreeSetup } from './set-up.ts';
 
@@ -48,9 +48,9 @@ async function startOf(
   );
 }
 
-async function make(croft: Croft, assignment: Isolated, worktree: Worktree, at?: string): Promise<Worktree> {
+async function make(croft: Croft, assignment: Isolated, worktree: WorktreeEntry, at?: string): Promise<WorktreeEntry> {
   const repo = requireRepo(croft, assignment.project);
-  const top = topOf(assignment);
+  const top = worktreeRootOf(assignment);
   const { branch } = worktree;
   const start = branch === undefined ? at : await startOf(croft, repo, assignment, branch, at);
   if (worktree.stage !== 'reserved') await saveWorktree(croft, { ...worktree, stage: 'reserved' });
@@ -62,9 +62,9 @@ async function make(croft: Croft, assignment: Isolated, worktree: Worktree, at?:
   return saveWorktree(croft, { ...worktree, stage: 'made', gitDir: gitPath(top) });
 }
 
-async function mend(croft: Croft, assignment: Isolated, worktree: Worktree): Promise<Worktree> {
+async function mend(croft: Croft, assignment: Isolated, worktree: WorktreeEntry): Promise<WorktreeEntry> {
   const repo = requireRepo(croft, assignment.project);
-  const top = topOf(assignment);
+  const top = worktreeRootOf(assignment);
   // The agent began in a plain folder, before the project had a repository.
   if (!isRepo(top))
     throw new CroftError('conflict', `${top} holds files, and is not a git worktree`, 'Move them elsewhere.');
@@ -80,14 +80,14 @@ async function mend(croft: Croft, assignment: Isolated, worktree: Worktree): Pro
 }
 
 /** A worktree that exists, in working order. Undefined where there is none, or nobody has worked in it. */
-export async function openWorktree(croft: Croft, assignment: Isolated): Promise<Worktree | undefined> {
-  if (listNames(topOf(assignment)).length === 0) return undefined;
+export async function openWorktree(croft: Croft, assignment: Isolated): Promise<WorktreeEntry | undefined> {
+  if (listNames(worktreeRootOf(assignment)).length === 0) return undefined;
   const worktree = await reserveWorktree(croft, assignment);
   return worktree.stage === 'reserved' ? undefined : mend(croft, assignment, worktree);
 }
 
 /** `at` is the commit that a new one starts from, in place of the base. */
-export async function makeWorktree(croft: Croft, assignment: Isolated, at?: string): Promise<Worktree> {
+export async function makeWorktree(croft: Croft, assignment: Isolated, at?: string): Promise<WorktreeEntry> {
   return (
     (await openWorktree(croft, assignment)) ?? make(croft, assignment, await reserveWorktree(croft, assignment), at)
   );
@@ -99,13 +99,13 @@ export async function prepareWorktree(
   assignment: Isolated,
   worktreeSetup: WorktreeSetup,
   at?: string,
-): Promise<Worktree> {
+): Promise<WorktreeEntry> {
   const worktree = await makeWorktree(croft, assignment, at);
-  if (!staysInside(topOf(assignment), relative(topOf(assignment), assignment.dir)))
+  if (!staysInside(worktreeRootOf(assignment), relative(worktreeRootOf(assignment), assignment.dir)))
     throw new CroftError('conflict', `${assignment.dir} is a link that leads out of its worktree`, 'Remove the link.');
   if (worktree.stage === 'ready') return worktree;
   await mkdir(assignment.dir, { recursive: true });
-  await setUpWorktree(requireRepo(croft, assignment.project), worktreeOf(croft, assignment), worktreeSetup);
+  await setUpWorktree(requireRepo(croft, assignment.project), worktreeRepoOf(croft, assignment), worktreeSetup);
   return saveWorktree(croft, { ...worktree, stage: 'ready' });
 }
 
@@ -115,7 +115,7 @@ export async function worktreeRange(
   assignment: Isolated,
   known?: string,
 ): Promise<{ repo: Repo; range: Required<Pick<DiffRange, 'from' | 'to'>> }> {
-  const repo = worktreeOf(croft, assignment);
+  const repo = worktreeRepoOf(croft, assignment);
   const from = await findStart(repo, await baseOf(croft, assignment), 'HEAD', known);
   return { repo, range: { from, to: await readWork(repo, from) } };
 }

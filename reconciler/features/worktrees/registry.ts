@@ -18,7 +18,7 @@ const entrySchema = z.object({
   /** Its entry in the repository. */
   gitDir: z.string().optional(),
 });
-export type Worktree = z.infer<typeof entrySchema>;
+export type WorktreeEntry = z.infer<typeof entrySchema>;
 
 // A worktree that is found with no entry is taken as ready.
 const registry = defineStore({
@@ -28,28 +28,28 @@ const registry = defineStore({
   onDamage: 'rebuild',
 });
 
-export const listWorktrees = ({ stateDir }: Croft): Worktree[] => registry.at(stateDir).read()?.worktrees ?? [];
+export const listWorktrees = ({ stateDir }: Croft): WorktreeEntry[] => registry.at(stateDir).read()?.worktrees ?? [];
 
-export function readWorktree(croft: Croft, key: string, name: string): Worktree | undefined {
+export function readWorktree(croft: Croft, key: string, name: string): WorktreeEntry | undefined {
   return listWorktrees(croft).find((each) => each.key === key && each.name === name);
 }
 
-async function change({ stateDir }: Croft, edit: (all: Worktree[]) => Worktree[]): Promise<void> {
+async function change({ stateDir }: Croft, edit: (all: WorktreeEntry[]) => WorktreeEntry[]): Promise<void> {
   await registry.at(stateDir).update((saved) => {
     const worktrees = edit(saved?.worktrees ?? []);
     return worktrees.length === 0 ? undefined : { worktrees };
   });
 }
 
-const without = (all: Worktree[], { key, name }: Pick<Worktree, 'key' | 'name'>): Worktree[] =>
+const without = (all: WorktreeEntry[], { key, name }: Pick<WorktreeEntry, 'key' | 'name'>): WorktreeEntry[] =>
   all.filter((each) => each.key !== key || each.name !== name);
 
-export async function saveWorktree(croft: Croft, worktree: Worktree): Promise<Worktree> {
+export async function saveWorktree(croft: Croft, worktree: WorktreeEntry): Promise<WorktreeEntry> {
   await change(croft, (all) => [...without(all, worktree), worktree]);
   return worktree;
 }
 
-export const dropWorktree = (croft: Croft, key: string, name: string): Promise<void> =>
+export const unregisterWorktree = (croft: Croft, key: string, name: string): Promise<void> =>
   change(croft, (all) => without(all, { key, name }));
 
 export const worktreesKeeper: Keeper = {
@@ -71,7 +71,7 @@ export const worktreesKeeper: Keeper = {
   async forget(croft, key) {
     for (const { name, gitDir } of listWorktrees(croft).filter((each) => each.key === key)) {
       if (gitDir !== undefined) await forgetWorktree(gitDir);
-      await dropWorktree(croft, key, name);
+      await unregisterWorktree(croft, key, name);
     }
   },
 };

@@ -12,12 +12,19 @@ import { inRepoTurn, removeWorktree } from '../../adapters/git/worktrees.ts';
 import { agentDir } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { trashFiles } from '../trash/index.ts';
-import { type Isolated, isolatedAssignment, repoDirOf, requireRepo, topOf, worktreeOf } from './assignment.ts';
+import {
+  type Isolated,
+  isolatedAssignment,
+  repoDirOf,
+  requireRepo,
+  worktreeRootOf,
+  worktreeRepoOf,
+} from './assignment.ts';
 import { readWork } from './checkpoint.ts';
 import { listLeftOut } from './left-out.ts';
 import { baseOf, openWorktree } from './make.ts';
 import { readPrepared } from './prepared.ts';
-import { dropWorktree, readWorktree } from './registry.ts';
+import { unregisterWorktree, readWorktree } from './registry.ts';
 
 export interface Released {
   /** Why the worktree stays, as a clause. */
@@ -26,13 +33,13 @@ export interface Released {
   trashed?: { files: string[]; dir: string };
 }
 
-/** Whatever is in it. */
-export async function discardWorktree(croft: Croft, assignment: Isolated): Promise<void> {
+/** Removes the worktree even if it holds unsaved work. */
+export async function forceRemoveWorktree(croft: Croft, assignment: Isolated): Promise<void> {
   const { project, worktree } = assignment;
   const repo = requireRepo(croft, project);
   const { branch } = readWorktree(croft, project.key, worktree.name) ?? worktree;
-  await inRepoTurn(repo, () => removeWorktree(repo, topOf(assignment), branch));
-  await dropWorktree(croft, project.key, worktree.name);
+  await inRepoTurn(repo, () => removeWorktree(repo, worktreeRootOf(assignment), branch));
+  await unregisterWorktree(croft, project.key, worktree.name);
   for (const claude of croft.claudes()) await unlinkFolder(claude, assignment.dir);
 }
 
@@ -49,10 +56,10 @@ async function findUnsaved(croft: Croft, { workingDir }: Project, worktree: Repo
   return isCommitted ? undefined : has(worktree.root, 'uncommitted files');
 }
 
-export async function releaseWorktree(croft: Croft, assignment: Isolated): Promise<Released> {
+export async function removeWorktreeIfSaved(croft: Croft, assignment: Isolated): Promise<Released> {
   let trashed: Released['trashed'];
   if (await openWorktree(croft, assignment)) {
-    const worktree = worktreeOf(croft, assignment);
+    const worktree = worktreeRepoOf(croft, assignment);
     const files = await listLeftOut(worktree);
     const kept = await findUnsaved(croft, assignment.project, worktree);
     if (kept !== undefined) return { kept };
@@ -63,7 +70,7 @@ export async function releaseWorktree(croft: Croft, assignment: Isolated): Promi
     const dir = await trashFiles(croft, assignment.project.key, worktree.root, [...new Set([...files, ...generated])]);
     if (files.length > 0) trashed = { files, dir };
   }
-  await discardWorktree(croft, assignment);
+  await forceRemoveWorktree(croft, assignment);
   return { trashed };
 }
 
@@ -92,7 +99,7 @@ export async function releaseRosterWorktree(croft: Croft, project: Project, name
   if (repoDirOf(project) === undefined || !isRepo(agentDir(project, name))) return;
   const assignment = isolatedAssignment(project, name, { name, branch: `croft/${name}` });
   const branch = (await openWorktree(croft, assignment))?.branch;
-  const { kept, trashed } = await releaseWorktree(croft, assignment);
+  const { kept, trashed } = await removeWorktreeIfSaved(croft, assignment);
   if (trashed) croft.log(`The ignored files of ${name}'s worktree are in ${trashed.dir}`);
   if (kept !== undefined) croft.log(`A worktree stays: ${kept}`);
   else if (branch !== undefined) await releaseBranch(croft, assignment, branch);

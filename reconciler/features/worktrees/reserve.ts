@@ -14,8 +14,8 @@ import { listCheckouts } from '../../adapters/git/worktrees.ts';
 import { listNames, realPath } from '../../adapters/state/disk.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import type { Croft } from '../../croft.ts';
-import { type Isolated, repoDirOf, requireRepo, topOf } from './assignment.ts';
-import { listWorktrees, readWorktree, saveWorktree, type Worktree } from './registry.ts';
+import { type Isolated, repoDirOf, requireRepo, worktreeRootOf } from './assignment.ts';
+import { listWorktrees, readWorktree, saveWorktree, type WorktreeEntry } from './registry.ts';
 
 const PORTS_EACH = 10;
 /** Below the range from which systems hand out ports by themselves. */
@@ -29,7 +29,7 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
-export const portsOf = ({ port }: Pick<Worktree, 'port'>): number[] =>
+export const portsOf = ({ port }: Pick<WorktreeEntry, 'port'>): number[] =>
   Array.from({ length: PORTS_EACH }, (_, offset) => port + offset);
 
 async function choosePort(croft: Croft): Promise<number> {
@@ -65,7 +65,7 @@ async function chooseBranch(croft: Croft, assignment: Isolated, wanted: string, 
   if (isFresh) for (const branch of existing) taken.add(branch);
   else
     for (const { dir, branch } of await listCheckouts(repo))
-      if (dir !== topOf(assignment) && existsSync(dir)) taken.add(branch);
+      if (dir !== worktreeRootOf(assignment) && existsSync(dir)) taken.add(branch);
   // Git keeps branches as files, so no name can be both a branch and a folder of branches.
   const stem = wanted.split('/').reduce((folder, name) => `${folder}${existing.includes(folder) ? '-' : '/'}${name}`);
   for (let count = 0; ; count++) {
@@ -82,7 +82,7 @@ export async function markOwner(repo: Repo, branch: string, key: string): Promis
 }
 
 /** The worktree's entry, which is made if there is none. */
-export function reserveWorktree(croft: Croft, assignment: Isolated, { isFresh = false } = {}): Promise<Worktree> {
+export function reserveWorktree(croft: Croft, assignment: Isolated, { isFresh = false } = {}): Promise<WorktreeEntry> {
   const { key } = assignment.project;
   const { name, branch } = assignment.worktree;
   return withLock(join(croft.stateDir, 'locks', 'worktrees'), async () => {
@@ -92,7 +92,7 @@ export function reserveWorktree(croft: Croft, assignment: Isolated, { isFresh = 
       choosePort(croft),
       branch && chooseBranch(croft, assignment, branch, isFresh),
     ]);
-    const stage = listNames(topOf(assignment)).length === 0 ? 'reserved' : 'ready';
+    const stage = listNames(worktreeRootOf(assignment)).length === 0 ? 'reserved' : 'ready';
     return saveWorktree(croft, { key, name, branch: chosen, port, stage });
   });
 }

@@ -4,16 +4,16 @@ import type { Change } from '../../adapters/git/change.ts';
 import { forceCheckout, listIgnored, revealChanges } from '../../adapters/git/work.ts';
 import { discard } from '../../adapters/state/scratch.ts';
 import type { Croft } from '../../croft.ts';
-import { type Isolated, worktreeOf } from './assignment.ts';
+import { type Isolated, worktreeRepoOf } from './assignment.ts';
 import { isCache } from './left-out.ts';
 import { makeWorktree, openWorktree } from './make.ts';
 import { notePrepared, NOTHING_PREPARED, readPrepared } from './prepared.ts';
 import { saveWorktree } from './registry.ts';
-import { discardWorktree } from './remove.ts';
+import { forceRemoveWorktree } from './remove.ts';
 
 async function reset(croft: Croft, assignment: Isolated, commit: string): Promise<boolean> {
   const entry = await openWorktree(croft, assignment);
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   if (!entry || readPrepared(worktree).setup !== assignment.project.worktree.setup) return false;
   await saveWorktree(croft, { ...entry, stage: 'made' });
   await forceCheckout(worktree, commit);
@@ -32,8 +32,8 @@ async function reset(croft: Croft, assignment: Isolated, commit: string): Promis
  */
 export async function reuseWorktree(croft: Croft, assignment: Isolated, { start, head }: Change): Promise<void> {
   if (!(await reset(croft, assignment, head).catch(() => false))) {
-    await discardWorktree(croft, assignment);
+    await forceRemoveWorktree(croft, assignment);
     await makeWorktree(croft, assignment, head);
   }
-  await revealChanges(worktreeOf(croft, assignment), start);
+  await revealChanges(worktreeRepoOf(croft, assignment), start);
 }

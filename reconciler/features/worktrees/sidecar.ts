@@ -40,7 +40,7 @@ export function planIgnore(project: Project, { text, repoHeld, inFlux }: Observe
   if (inFlux) return { steps: [], recheckAt: now + STILL_MS };
   const description = `Add ${lines.join(' ')} to ${fileIn(project.key, IGNORE_FILE)}, so that git leaves them out`;
   const run = (croft: Croft): Promise<void> => addIgnoreLines(croft, project, lines);
-  return { steps: [{ kind: 'ignore', description, run, settle: project.key }] };
+  return { steps: [{ kind: 'ignore', description, run, debounceProject: project.key }] };
 }
 
 export const ignoreController = projectController({

@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CroftError } from '../../../schema/error.ts';
 import type { Croft } from '../../croft.ts';
-import { type Isolated, topOf } from './assignment.ts';
+import { type Isolated, worktreeRootOf } from './assignment.ts';
 import { readWorktree, saveWorktree } from './registry.ts';
 
 /**
@@ -16,8 +16,8 @@ export async function withGitDir<Result>(
   task: () => Promise<Result>,
 ): Promise<Result> {
   const entry = readWorktree(croft, assignment.project.key, assignment.worktree.name);
-  if (!entry) throw new CroftError('not_found', `${topOf(assignment)} has gone`);
-  const marker = join(topOf(assignment), '.git');
+  if (!entry) throw new CroftError('not_found', `${worktreeRootOf(assignment)} has gone`);
+  const marker = join(worktreeRootOf(assignment), '.git');
   const own = await readFile(marker);
   await saveWorktree(croft, { ...entry, stage: 'reserved' });
   try {

@@ -90,8 +90,8 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
     let last: string | undefined;
     const nextTurn = async () => {
       const turn = await until(async () => {
-        const { phase, lastTurn } = (await observe())!;
-        return phase === 'idle' && lastTurn?.id !== last && lastTurn;
+        const { activity, lastTurn } = (await observe())!;
+        return activity === 'idle' && lastTurn?.id !== last && lastTurn;
       });
       last = (turn as { id: string }).id;
       return turn;
@@ -104,16 +104,16 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
 
   it('does a turn once for each tag, holds a message while parked, goes on in its chat after a close, and outlives Croft', async () => {
     const { engine, project, chat, open, observe, nextTurn, told, send, restart } = await opened();
-    expect(await observe()).toMatchObject({ state: 'open', phase: 'idle', lastTurn: undefined });
+    expect(await observe()).toMatchObject({ state: 'open', activity: 'idle', lastTurn: undefined });
     for (const _again of [1, 2]) await engine.prompt(RUN, 'aa01', 'First');
     const first = await nextTurn();
     expect(first).toMatchObject({ end: 'reply', text: expect.stringContaining('First') });
     await engine.prompt(RUN, 'aa01', 'First');
-    expect([await observe(), told('First')]).toMatchObject([{ phase: 'idle', chat }, 1]);
+    expect([await observe(), told('First')]).toMatchObject([{ activity: 'idle', chat }, 1]);
 
     await engine.park(RUN);
     await send('Second');
-    expect([await observe(), told('Second')]).toMatchObject([{ state: 'parked', phase: 'working' }, 0]);
+    expect([await observe(), told('Second')]).toMatchObject([{ state: 'parked', activity: 'working' }, 0]);
     await open();
     const second = await nextTurn();
     expect(second).toMatchObject({ text: expect.stringContaining('Second') });
@@ -134,7 +134,7 @@ describe.each(Object.entries(ENGINES))('%s', (_name, make) => {
     await engine.prompt(RUN, 'bb01', '@@run touch made');
     const request = await until(async () => (await engine.requests(RUN))[0]);
     expect(request).toMatchObject({ session_id: RUN, kind: 'permission', input: { command: 'touch made' } });
-    expect(await observe()).toMatchObject({ phase: 'working', reason: expect.stringContaining('waiting for you') });
+    expect(await observe()).toMatchObject({ activity: 'working', reason: expect.stringContaining('waiting for you') });
     expect([await engine.requests('app-sky'), box.exists('app/made')]).toEqual([[], false]);
     expect(await engine.answer(RUN, request.id, { decision: 'allow' })).toBe(true);
     expect(await engine.answer(RUN, request.id, { decision: 'deny' })).toBe(false);

@@ -61,3 +61,13 @@ it('finds the root by flag, then variable, then ancestor, then home', async () =
   box.write(`${home}/croft/data-template/root/croft.yaml`, '');
   expect(findRoot(undefined, { HOME: home }, dir)).toBe(`${home}/croft-workspace`);
 });
+
+it("makes no new workspace of a clone that is empty because its remote's HEAD is another branch", async () => {
+  const box = await sandbox({ init: false });
+  const remote = `${box.dir}/remote.git`;
+  await box.gitIn(box.dir, 'init', '--bare', '-b', 'master', remote);
+  await box.gitIn(await box.repo('old'), 'push', remote, 'main');
+  await box.gitIn(box.dir, 'clone', remote, box.root);
+  expect(await box.run(['init'])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('git checkout main') });
+  expect(box.exists('croft.yaml')).toBe(false);
+});

@@ -6,7 +6,7 @@ import { grantTrust } from '../../../reconciler/adapters/claude/trust.ts';
 import { mountsOf } from '../../../reconciler/adapters/docker/arguments.ts';
 import { foldersOf } from '../../../reconciler/features/runs/folders.ts';
 import { commandTerms, runCommand } from '../../../reconciler/features/runs/index.ts';
-import { profileOf } from '../../../reconciler/features/runs/profile.ts';
+import { launchProfileOf } from '../../../reconciler/features/runs/profile.ts';
 import { rosterAssignment, sharedAssignment } from '../../../reconciler/features/worktrees/assignment.ts';
 import { DOCKER, installDocker } from '../../support/docker.ts';
 import { type Sandbox, sandbox } from '../../support/sandbox.ts';
@@ -17,7 +17,7 @@ const ROSTER = 'agents: { sky: {}, loner: { isolate: true } }\n';
 async function translate(box: Sandbox, key: string, agent: string) {
   const croft = box.open();
   const assignment = rosterAssignment(croft.tree.require(key), agent);
-  const flags = profileFlags(profileOf(croft, assignment, {}));
+  const flags = profileFlags(launchProfileOf(croft, assignment, {}));
   const { permissions } = JSON.parse(flags[flags.indexOf('--settings') + 1]!);
   const policy = { ...(await foldersOf(croft, assignment)), variables: [], env: {} };
   const mounts = mountsOf(policy).map(({ access, path }) => `${access} ${path}`);

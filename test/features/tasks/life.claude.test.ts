@@ -24,7 +24,7 @@ it("takes a saved file to review and lands it, and leaves the person's checkout 
   expect(box.source('first')).toMatch(
     /owner: me # mine[^]*In review: ready\. The check passed\. 1 file, \+1 −0\. [1-9][\d,]* tokens.*\n {2}> I have \*\*done\*\* it\./,
   );
-  expect(await box.task('second')).toMatchObject({ status: 'queued', reason: 'it is after first' });
+  expect(await box.task('second')).toMatchObject({ status: 'queued', reason: 'it is after first, which is in review' });
   expect(await box.croft('diff', 'app/first')).toContain('+one');
   expect(await box.croft('status')).toMatch(/app\/first +review/);
   expect((await box.json('status')).tasks).toContainEqual(expect.objectContaining({ name: 'first', status: 'review' }));

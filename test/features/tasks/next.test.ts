@@ -62,14 +62,19 @@ it.each<[string, ReturnType<typeof fileOf> | undefined, TaskRecord | undefined, 
 ])('reads the wish in %s', (_name, file, record, intent) => expect(intentOf(file, record)).toBe(intent));
 
 const idle = (id: string, end = 'reply', state = 'open') => ({
-  run: { state, phase: 'idle', lastTurn: { id, end, text: '' } },
+  workerState: { state, activity: 'idle', lastTurn: { id, end, text: '' } },
 });
 const PARKED = idle('old', 'reply', 'parked');
 const WAIT = { reason: 'it is locked', until: 2000, tries: 1 };
 
 it.each<[string, Phase, object, object]>([
   ['opens the run of a working task', WORKING, {}, { action: 'open' }],
-  ['waits for a turn', WORKING, { run: { state: 'open', phase: 'working', reason: 'a limit' } }, { reason: 'a limit' }],
+  [
+    'waits for a turn',
+    WORKING,
+    { workerState: { state: 'open', activity: 'working', reason: 'a limit' } },
+    { reason: 'a limit' },
+  ],
   ['takes a reply', WORKING, idle('new'), { action: 'end-turn' }],
   ['takes no reply twice', WORKING, idle('old'), { reason: 'its agent has nothing to do: send it a message' }],
   ['goes on after a crash', WORKING, idle('new', 'cut'), { action: 'go-on' }],
@@ -82,7 +87,7 @@ it.each<[string, Phase, object, object]>([
   [
     'gives up a prompt that failed',
     WORKING,
-    { run: { ...idle('old').run, promptFailure: 'no' } },
+    { workerState: { ...idle('old').workerState, promptFailure: 'no' } },
     { action: 'give-up' },
   ],
   ['checks', CHECKING, idle('old'), { action: 'check', reason: 'its work is being checked' }],
@@ -95,14 +100,19 @@ it.each<[string, Phase, object, object]>([
   ],
   ['parks the run in review', REVIEW, idle('old'), { action: 'park' }],
   ['then rests', REVIEW, PARKED, {}],
-  ['checks a commit by hand', REVIEW, { ...PARKED, branch: { tip: 'other' } }, { action: 'recheck' }],
+  ['checks a commit by hand', REVIEW, { ...PARKED, branchState: { tip: 'other' } }, { action: 'recheck' }],
   [
     'notes a merge by hand',
     REVIEW,
-    { ...PARKED, branch: { tip: 'other', mergedInto: 'main' } },
+    { ...PARKED, branchState: { tip: 'other', mergedInto: 'main' } },
     { action: 'note-merge' },
   ],
-  ['hears a wish before all else', REVIEW, { ...idle('new'), intent: 'dropped' }, { action: 'stop', settles: true }],
+  [
+    'hears an intent before all else',
+    REVIEW,
+    { ...idle('new'), intent: 'dropped' },
+    { action: 'stop', debouncesFile: true },
+  ],
   ['lands', LANDING, PARKED, { action: 'land', reason: 'it is being landed' }],
   [
     'sits out a wait',

@@ -7,7 +7,7 @@ import type { Croft } from '../../../croft.ts';
 import { readSession } from '../../../features/agents/index.ts';
 import { describeFailure } from '../../../features/checks/index.ts';
 import { tmuxEngine } from '../../../features/engines/index.ts';
-import { dropAgentWork, landAgentWork, type Settled } from '../../../features/landing/index.ts';
+import { dropAgentWork, landAgentWork, type FinalLanding } from '../../../features/landing/index.ts';
 import { listAllTasks, placeTask, refreshLooks } from '../../../features/peers/index.ts';
 import { describeTrashed, type Task } from '../../../features/tasks/index.ts';
 import { ensureUp } from '../background.ts';
@@ -119,7 +119,7 @@ async function landSeveral(croft: Croft, words: string[], options: LandOptions):
   printJson({ tasks: (await listAllTasks(croft, tmuxEngine(croft))).filter(isChosen) });
 }
 
-function describeLanding(landing: Settled): string {
+function describeLanding(landing: FinalLanding): string {
   const { name } = landing.base;
   if (landing.outcome === 'conflict')
     throw new CroftError(

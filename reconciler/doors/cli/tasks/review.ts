@@ -9,7 +9,7 @@ import {
   rangeSince,
   readTaskLog,
   requireTask,
-  sendReview,
+  sendRemarks,
   type Task,
   type TaskDetail,
   taskRange,
@@ -84,7 +84,7 @@ async function askForChanges({ croft, ask }: Sitting, { project, name, address }
   if (!text) return false;
   const peer = await placeTask(croft, croft.tree.require(keyOf(project)), name);
   if (peer) return (await forwardTo(croft, peer, 'send', [], [address, text])) === 0;
-  await sendReview(croft, tmuxEngine(croft), keyOf(project), name, { remarks: [{ text }] });
+  await sendRemarks(croft, tmuxEngine(croft), keyOf(project), name, { remarks: [{ text }] });
   await ensureUp(croft);
   print(`${address} goes back to its agent.`);
   return true;

@@ -9,7 +9,7 @@ import {
   readTaskFileDiff,
   readTaskLog,
   requireTask,
-  sendReview,
+  sendRemarks,
   setTaskStatus,
 } from '../../../features/tasks/index.ts';
 import { type Api, readBody } from '../api.ts';
@@ -39,7 +39,7 @@ export function taskRoutes({ croft, engine, app, workspace, personOnly }: Api): 
   );
   workspace.post('/tasks/:name/review', personOnly, async (c) =>
     c.json({
-      task: await sendReview(croft, engine, c.var.project.key, c.req.param('name'), await readBody(c, z.unknown())),
+      task: await sendRemarks(croft, engine, c.var.project.key, c.req.param('name'), await readBody(c, z.unknown())),
     }),
   );
   workspace.put('/tasks/:name', personOnly, async (c) =>

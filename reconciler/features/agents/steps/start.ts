@@ -20,7 +20,7 @@ import {
   isLinked,
   isRefusalError,
   type Launch,
-  launch,
+  prepareLaunch,
 } from '../../runs/index.ts';
 import type { ObservedAgent, RunningAgent } from '../fleet.ts';
 import { aimAt } from '../messages/arrival.ts';
@@ -112,7 +112,7 @@ async function launchAgent(
   const assignment = assignmentOf(project, agent.name, agent.record);
   const runOptions = runOptionsOf(croft, agent, config);
   const work = batch ? 'batch' : 'session';
-  const launched = await launch(croft, assignment, { ...runOptions, work, chat, canLogIn: demand === 'attach' });
+  const launched = await prepareLaunch(croft, assignment, { ...runOptions, work, chat, canLogIn: demand === 'attach' });
 
   clearSignals(runDir(croft.stateDir, id), launched.resumed);
   const question = batch || engine !== undefined ? undefined : openQuestion(croft.claude(project), launched.cwd);

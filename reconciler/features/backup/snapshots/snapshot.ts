@@ -56,7 +56,7 @@ function plan(project: Project, unsaved: Unsaved | undefined, now: number, timin
     if (first || unsaved.savedAt !== undefined) await packIfLarge(croft, MAX_LOOSE_BYTES);
   };
   const description = `Snapshot the chats of ${slugOf(project.key)}`;
-  return { steps: [{ kind: 'snapshot', description, run, settle: project.key, lane: 'git' }] };
+  return { steps: [{ kind: 'snapshot', description, run, debounceProject: project.key, lane: 'git' }] };
 }
 
 async function observe(croft: Croft, project: Project, { isLast }: Pick<Pass, 'isLast'>): Promise<Unsaved | undefined> {

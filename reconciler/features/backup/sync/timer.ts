@@ -113,7 +113,7 @@ function planSync(state: SyncState, now: number, timings: Timings): Plan {
         kind: 'sync',
         description: `Pull and push, ${isShared ? 'for the other machines' : 'as syncMinutes asks'}`,
         run,
-        settle: ROOT_KEY,
+        debounceProject: ROOT_KEY,
         quiet: true,
         lane: 'git',
       },

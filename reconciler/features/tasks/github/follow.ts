@@ -12,10 +12,10 @@ import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import type { Pull } from '../record.ts';
-import { noteStart, readStack } from '../stacks/start.ts';
+import { noteStartCommit, readStack } from '../stacks/start.ts';
 import type { StepContext } from '../steps/step.ts';
 import { assignmentOf } from '../terms.ts';
-import { advance, amend, tell, turnDown, waitAndRetry } from '../write.ts';
+import { updateTask, updateRecordOnly, tell, turnDown, waitAndRetry } from '../write.ts';
 import { listComments, quoteFeedback } from './text.ts';
 
 const MAX_FAILURES = 5;
@@ -32,7 +32,7 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
   const base = await fetchBaseName(croft, task);
   const { open, awaited } = readStack(croft, task);
   if (baseRefName === pull?.parent && open.length + awaited.length > 0) {
-    await amend(croft, task, () => ({ pull: { ...pull, waitsIn: 'merged-into-parent' } }));
+    await updateRecordOnly(croft, task, () => ({ pull: { ...pull, waitsIn: 'merged-into-parent' } }));
     return waitAndRetry(croft, task, `its pull request was merged into ${baseRefName}, and lands with that`);
   }
   const hasAll =
@@ -52,8 +52,8 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
     head !== undefined &&
     baseRefName === base &&
     (await isAncestor(requireRepo(croft, task.project), merged, head));
-  if (isShorter) await noteStart(croft, task, merged);
-  await advance(croft, task, {
+  if (isShorter) await noteStartCommit(croft, task, merged);
+  await updateTask(croft, task, {
     event:
       isShorter && phase.kind !== 'failed'
         ? { type: 'edited' }
@@ -69,7 +69,7 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
 /** No new draft is opened until the work has changed. */
 function noteClosed(croft: Croft, task: RecordedTask): Promise<void> {
   const { phase, pr, pull } = task.record;
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: phase.kind === 'proposed' ? { type: 'withdrawn' } : undefined,
     pr: undefined,
     pull: { ...pull, head: submissionOf(phase).head, waitsIn: undefined },
@@ -105,17 +105,17 @@ async function passOn(croft: Croft, task: RecordedTask, hub: Hub, state: PullSta
   const shown = listComments(comments.slice(0, MAX_SHOWN));
   if (cause === '')
     return comments.length === 0
-      ? amend(croft, task, () => ({ pull: next, wait: undefined }))
-      : advance(croft, task, {
+      ? updateRecordOnly(croft, task, () => ({ pull: next, wait: undefined }))
+      : updateTask(croft, task, {
           pull: next,
           say: [`Its pull request has ${plural(comments.length, 'comment')} that the agent is not given.`, shown],
         });
   if (sentBack >= project.tasks.maxAttempts) {
     const line = `Not sent to its agent, after ${plural(sentBack, 'round')} (maxAttempts): ${cause}.`;
-    await advance(croft, task, { pull: next, ...turnDown(line, shown) });
+    await updateTask(croft, task, { pull: next, ...turnDown(line, shown) });
     return tell(croft, task, 'failed', await mask(croft, project, line));
   }
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: {
       type: 'sent-back',
       prompt: PROMPTS.fromGitHub(
@@ -142,9 +142,9 @@ export async function followPull({ croft, signal }: StepContext, task: RecordedT
     stamp: task.pullStamp,
   };
   // What asks for work is read again once the task has new work to push.
-  if (phase.kind === 'failed') return amend(croft, task, () => ({ pull: known, wait: undefined }));
+  if (phase.kind === 'failed') return updateRecordOnly(croft, task, () => ({ pull: known, wait: undefined }));
   // A branch in the merge queue takes no push.
   if (state.isInMergeQueue)
-    return amend(croft, task, () => ({ pull: { ...known, waitsIn: 'queued' }, wait: undefined }));
+    return updateRecordOnly(croft, task, () => ({ pull: { ...known, waitsIn: 'queued' }, wait: undefined }));
   await passOn(croft, task, hub, state, { ...known, waitsIn: undefined });
 }

@@ -147,7 +147,7 @@ export const issuesController = projectController({
   plan(project, { label, last, isHeld }, now, { githubMs }) {
     if (label === undefined) return { steps: [], recheckAt: isHeld ? now + githubMs : undefined };
     const plan = planPoll(project.key, 'issues', last, now, githubMs, (croft) => takeIn(croft, project, label));
-    return { ...plan, steps: plan.steps.map((step) => ({ ...step, settle: project.key })) };
+    return { ...plan, steps: plan.steps.map((step) => ({ ...step, debounceProject: project.key })) };
   },
 });
 

@@ -8,11 +8,11 @@ import { commitUnsigned } from '../../../adapters/git/work.ts';
 import { branchRemoteOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { fetchTip } from '../../landing/index.ts';
-import { baseOf, type Isolated, requireRepo, switchTo, worktreeOf } from '../../worktrees/index.ts';
+import { baseOf, type Isolated, requireRepo, switchTo, worktreeRepoOf } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
 import { hasProposed } from '../record.ts';
-import { noteStart } from '../stacks/start.ts';
-import { advance, amend } from '../write.ts';
+import { noteStartCommit } from '../stacks/start.ts';
+import { updateTask, updateRecordOnly } from '../write.ts';
 
 export interface Additions {
   /** Where the pull request's branch is now, and the commit of its base that it holds. */
@@ -51,7 +51,7 @@ export async function findAdditions(
 }
 
 export function noteAdditions(croft: Croft, task: RecordedTask, { tip, onto }: Additions): Promise<void> {
-  return amend(croft, task, ({ pull }) => ({ pushed: tip, pull: { ...pull, onto } }));
+  return updateRecordOnly(croft, task, ({ pull }) => ({ pushed: tip, pull: { ...pull, onto } }));
 }
 
 /** Just after a checkpoint. Gives the task's change as it then is. */
@@ -64,12 +64,12 @@ export async function takeInAdditions<Own extends Change>(
   const additions = await findAdditions(croft, task, assignment, change);
   if (!additions?.merged) return additions ? noteAdditions(croft, task, additions).then(() => change) : change;
   const { tree, start } = additions.merged;
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const parents = start === change.start ? [change.head] : [start];
   const head = await commitUnsigned(worktree, tree, parents, 'Take in commits of the pull request');
   await switchTo(worktree, head);
-  await noteStart(croft, task, start);
+  await noteStartCommit(croft, task, start);
   await noteAdditions(croft, task, additions);
-  await advance(croft, task, { say: ['It has taken in the commits that others added to its pull request.'] });
+  await updateTask(croft, task, { say: ['It has taken in the commits that others added to its pull request.'] });
   return { ...change, start, head };
 }

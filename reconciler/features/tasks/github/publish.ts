@@ -10,7 +10,7 @@ import { submissionOf } from '../phase.ts';
 import { confirmClaim } from '../steps/claim.ts';
 import type { StepContext } from '../steps/step.ts';
 import { checkOf, hasOwnCheck } from '../terms.ts';
-import { advance, amend, turnDown } from '../write.ts';
+import { updateTask, updateRecordOnly, turnDown } from '../write.ts';
 
 export async function publish({ croft, engine, signal }: StepContext, task: RecordedTask): Promise<void> {
   const { project, name, record } = task;
@@ -31,7 +31,7 @@ export async function publish({ croft, engine, signal }: StepContext, task: Reco
   const batch = {
     works: [work] as [typeof work],
     check: checkOf(task),
-    isOwnCheck: hasOwnCheck(task),
+    blamesTaskOnly: hasOwnCheck(task),
     pool: 'check' as const,
     onReady,
     signal,
@@ -44,11 +44,11 @@ export async function publish({ croft, engine, signal }: StepContext, task: Reco
   if (sentBack >= project.tasks.maxAttempts) {
     const line = `Its pull request is not updated, after maxAttempts rounds: ${describeRefusal(task, landing, work)}.`;
     const parent = work.pull?.parent;
-    return advance(croft, task, {
+    return updateTask(croft, task, {
       pull: { ...record.pull, head, onto: parent?.commit ?? record.pull?.onto, parent: parent?.branch },
       ...turnDown(line),
     });
   }
-  await amend(croft, task, ({ pull }) => ({ pull: { ...pull, sentBack: sentBack + 1 } }));
+  await updateRecordOnly(croft, task, ({ pull }) => ({ pull: { ...pull, sentBack: sentBack + 1 } }));
   await conclude(croft, task, landing, work);
 }

@@ -6,7 +6,7 @@ import type { RecordedTask } from '../observed.ts';
 import { choresOf } from '../phase.ts';
 import { openPullOf, type Pull } from '../record.ts';
 import type { StepContext } from '../steps/step.ts';
-import { advance, type Update } from '../write.ts';
+import { updateTask, type Update } from '../write.ts';
 
 type Unwanted = NonNullable<Pull['unwanted']>;
 
@@ -30,7 +30,7 @@ export async function retract(context: StepContext, task: RecordedTask): Promise
   const { pull, phase, pr, removed, unwritten } = task.record;
   const { unwanted } = pull ?? {};
   const line = unwanted && (await tellGitHub(context, unwanted));
-  await advance(context.croft, task, {
+  await updateTask(context.croft, task, {
     event: choresOf(phase).includes('retract') ? { type: 'chore-done', chore: 'retract' } : undefined,
     pr: unwanted?.becomes === 'closed' && phase.kind === 'dropped' ? undefined : pr,
     pull: { ...pull, unwanted: undefined },

@@ -1,5 +1,5 @@
 /** What a task's pull request is based on, and which pull requests are out of date. Pure. */
-import { isWaiting } from '../next.ts';
+import { isBackingOff } from '../next.ts';
 import type { ObservedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { type FindParent, isFinished, needsRestack, type Parent, parentsOf, stackOf } from '../stacks/parents.ts';
@@ -41,11 +41,12 @@ export function planPublishing(taskStates: TaskState[], find: FindParent, now: n
     const { phase, wait } = task.record ?? {};
     const isAtRest =
       action === undefined && postponed === undefined && task.intent === undefined && task.problems.length === 0;
-    if (!isAtRest || task.run?.state !== 'parked' || (phase?.kind !== 'review' && phase?.kind !== 'proposed')) continue;
+    if (!isAtRest || task.workerState?.state !== 'parked' || (phase?.kind !== 'review' && phase?.kind !== 'proposed'))
+      continue;
     if (!needsPublishing(task, find)) continue;
     taskState.reason =
       wait?.reason ?? `its pull request is being ${task.record?.pr === undefined ? 'opened' : 'updated'}`;
-    if (wait && isWaiting(wait, now)) taskState.until = wait.until;
+    if (wait && isBackingOff(wait, now)) taskState.until = wait.until;
     else if (!isTaken) taskState.action = 'publish';
     isTaken ||= taskState.action === 'publish';
   }

@@ -4,17 +4,17 @@ import { deleteRemoteBranch } from '../../../adapters/git/branches.ts';
 import { readConfig } from '../../../adapters/git/config.ts';
 import { branchRemoteOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
-import type { Settled, Work } from '../../landing/index.ts';
+import type { FinalLanding, Work } from '../../landing/index.ts';
 import { mask } from '../../secrets/index.ts';
 import { requireRepo } from '../../worktrees/index.ts';
 import { readTaskFolder } from '../files.ts';
-import { glanceAt } from '../observe.ts';
+import { readTaskFromDisk } from '../observe.ts';
 import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { hasProposed, isOpen, listRecorded, readTaskRecord } from '../record.ts';
 import { findOnDisk } from '../stacks/start.ts';
 import { givenMessage } from '../terms.ts';
-import { advance } from '../write.ts';
+import { updateTask } from '../write.ts';
 import { hasIssue } from './issues.ts';
 import { findAdditions, noteAdditions } from './others.ts';
 import { findBaseParent } from './target.ts';
@@ -25,7 +25,7 @@ function findUnlanded(croft: Croft, { project, record: { pull } }: RecordedTask)
   if (pull?.parent === undefined) return undefined;
   const folder = readTaskFolder(project);
   const hasLanded = [...folder.paths.keys()]
-    .map((name) => glanceAt(croft, project, name, folder))
+    .map((name) => readTaskFromDisk(croft, project, name, folder))
     .some(
       ({ record, file }) => (record ?? file)?.branch === pull.parent && (record?.phase.kind ?? file?.status) === 'done',
     );
@@ -38,7 +38,7 @@ export async function asPull(croft: Croft, task: RecordedTask, work: Work): Prom
   const additions = await findAdditions(croft, task, work.assignment, work.change);
   if (additions?.merged) {
     const line = 'Others have added commits to its pull request, so it is checked again.';
-    await advance(croft, task, {
+    await updateTask(croft, task, {
       event: { type: 'edited' },
       turnedDown: record.phase.kind === 'review' ? undefined : line,
       say: [line],
@@ -76,7 +76,7 @@ export async function noteProposed(
   croft: Croft,
   task: RecordedTask,
   work: Work,
-  landing: Extract<Settled, { outcome: 'proposed' }>,
+  landing: Extract<FinalLanding, { outcome: 'proposed' }>,
 ): Promise<void> {
   const { url, commit, onto, writtenBody, base } = landing;
   const { project, record } = task;
@@ -88,7 +88,7 @@ export async function noteProposed(
       : url !== pr
         ? `Opened ${phase.kind === 'review' ? 'as a draft' : 'anew'}`
         : 'Its pull request is updated';
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: phase.kind === 'landing' ? { type: 'proposed', url } : undefined,
     pr: url,
     pushed: commit,

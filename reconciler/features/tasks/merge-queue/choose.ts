@@ -12,8 +12,11 @@ export const isRevert = ({ record }: ObservedTask): boolean => record?.phase.kin
 export const landingCheckOf = (task: ObservedTask): string | undefined =>
   isRevert(task) ? task.project.tasks.check : checkOf(task);
 
-/** No failure of the base excuses it: the check is its own, or it was approved although it had failed. */
-export function answersForBase(task: ObservedTask): boolean {
+/**
+ * A failed check counts against the task even if the base fails it too. True if the task has its own check, or was
+ * approved after failing.
+ */
+export function blamesTaskOnly(task: ObservedTask): boolean {
   const { phase } = task.record ?? {};
   return phase?.kind === 'landing' && (phase.failure !== undefined || hasOwnCheck(task));
 }
@@ -26,7 +29,7 @@ export function batchKeyOf(task: ObservedTask): string {
     base,
     landingCheckOf(task),
     isRevert(task),
-    answersForBase(task),
+    blamesTaskOnly(task),
     project.tasks.land === 'pr' && name,
   ]);
 }

@@ -16,14 +16,14 @@ import { withdraw } from '../steps/approve.ts';
 import { confirmClaim } from '../steps/claim.ts';
 import type { StepContext } from '../steps/step.ts';
 import { assignmentOf, givenMessage, proposedMessage, trailerOf } from '../terms.ts';
-import { advance, turnDown, waitAfter } from '../write.ts';
-import { answersForBase, batchKeyOf, isFreeToLand, isRevert, landingCheckOf } from './choose.ts';
+import { updateTask, turnDown, waitAfter } from '../write.ts';
+import { blamesTaskOnly, batchKeyOf, isFreeToLand, isRevert, landingCheckOf } from './choose.ts';
 import { conclude } from './outcome.ts';
 import { requireParentsStand } from './parents.ts';
 import { concludeRevert, revertOf } from './revert.ts';
 
 /** All that a landing goes by, which a person may change while its check runs. */
-function termsOf(croft: Croft, task: ObservedTask): string {
+function landingFingerprint(croft: Croft, task: ObservedTask): string {
   const { project, record } = task;
   const { land, push } = project.tasks;
   const head = record && submissionOf(record.phase).head;
@@ -41,7 +41,7 @@ async function requireUnchanged(
   const project = tasks[0] && croft.tree.read(tasks[0].project.key);
   const free = (project ? await readTaskStates(croft, engine, project) : []).filter(isFreeToLand);
   const isStill = ({ name }: RecordedTask): boolean =>
-    free.some(({ task }) => task.name === name && termsOf(croft, task) === terms.get(name));
+    free.some(({ task }) => task.name === name && landingFingerprint(croft, task) === terms.get(name));
   if (!tasks.every(isStill)) throw new CroftError('conflict', 'it changed while it was being landed');
 }
 
@@ -82,7 +82,7 @@ async function groundOf(croft: Croft, tasks: RecordedTask[], { assignment }: Wor
 
 export async function landBatch(context: StepContext, tasks: RecordedTask[]): Promise<void> {
   const { croft, signal } = context;
-  const terms = new Map(tasks.map((task) => [task.name, termsOf(croft, task)]));
+  const terms = new Map(tasks.map((task) => [task.name, landingFingerprint(croft, task)]));
   const works: Work[] = [];
   for (const task of tasks) {
     const work = await workOf(croft, task, tasks).catch((error: unknown) => waitAfter(croft, [task], error));
@@ -96,14 +96,14 @@ export async function landBatch(context: StepContext, tasks: RecordedTask[]): Pr
     const landing = tasks.filter(({ name }) => candidates.has(name));
     for (const task of landing) {
       const candidate = candidates.get(task.name) as Candidate;
-      await advance(croft, task, { event: { type: 'candidate-made', candidate }, wait: task.record.wait });
+      await updateTask(croft, task, { event: { type: 'candidate-made', candidate }, wait: task.record.wait });
     }
     await requireUnchanged(context, landing, terms);
   }
   const landings = await land(croft, {
     works: [first, ...rest],
     check: landingCheckOf(lead),
-    isOwnCheck: answersForBase(lead),
+    blamesTaskOnly: blamesTaskOnly(lead),
     pool: 'check',
     // With a push, the remote's base has what the parents have landed.
     onto: lead.project.tasks.push ? undefined : () => groundOf(croft, tasks, first),

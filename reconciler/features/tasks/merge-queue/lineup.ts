@@ -22,12 +22,12 @@ export interface Lineup {
   /** Those that are ready come first, so that a doubtful task is never ahead of one. */
   entrants: Entrant[];
   /** A fingerprint of all that the outcome depends on. */
-  terms: string;
+  fingerprint: string;
 }
 
 /** Undefined where this machine has no task in review. Other machines' tasks take part through their pushed branches. */
 export function lineupOf(taskStates: TaskState[]): Lineup | undefined {
-  const own = taskStates.filter(({ task, status }) => status === 'review' && task.branch !== undefined);
+  const own = taskStates.filter(({ task, status }) => status === 'review' && task.branchState !== undefined);
   if (!own[0]?.task.project.tasks.rehearse) return undefined;
   const find = finderOf(taskStates);
   const entrants = new Map<string, Entrant>();
@@ -51,7 +51,7 @@ export function lineupOf(taskStates: TaskState[]): Lineup | undefined {
   const ordered = [...entrants.values()].sort((a, b) => Number(b.isReady) - Number(a.isReady));
   const terms = ordered.map(({ task, seen, after, isReady }) => [
     [task.name, seen.work?.head, after, isReady],
-    [baseNameOf(task, task), task.branch?.baseTip, checkKey(task.project, '', checkOf(task))],
+    [baseNameOf(task, task), task.branchState?.baseTip, checkKey(task.project, '', checkOf(task))],
   ]);
-  return { entrants: ordered, terms: fingerprint(terms) };
+  return { entrants: ordered, fingerprint: fingerprint(terms) };
 }

@@ -2,7 +2,7 @@
 import { namesOf } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeFailure } from '../../checks/index.ts';
-import type { Settled, Work } from '../../landing/index.ts';
+import type { FinalLanding, Work } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { hasIssue } from '../github/issues.ts';
 import { askToRetract } from '../github/retract.ts';
@@ -14,7 +14,7 @@ import { withdraw } from '../steps/approve.ts';
 import { lastLinesOf } from '../steps/step.ts';
 import { failTask } from '../steps/turn.ts';
 import { givenMessage } from '../terms.ts';
-import { advance, turnDown } from '../write.ts';
+import { updateTask, turnDown } from '../write.ts';
 
 export function needsPush(croft: Croft, { project }: RecordedTask, { commit }: Landed, isPushed = false): boolean {
   return !isPushed && (hasMachines(croft) || (commit !== undefined && project.tasks.push));
@@ -35,7 +35,7 @@ export function noteLanded(
 ): Promise<void> {
   // Where Croft has made the commit itself, no pull request was merged.
   const retraction = landed.commit === undefined ? {} : askToRetract(task, 'closed');
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: {
       type: 'landed',
       landed,
@@ -49,7 +49,7 @@ export function noteLanded(
   });
 }
 
-type Refusal = Extract<Settled, { outcome: 'conflict' | 'failed' }>;
+type Refusal = Extract<FinalLanding, { outcome: 'conflict' | 'failed' }>;
 
 const targetOf = (landing: Refusal, { pull }: Work): string => pull?.parent?.branch ?? landing.base.name;
 
@@ -70,14 +70,14 @@ function returnToAgent(croft: Croft, task: RecordedTask, landing: Refusal, work:
     landing.outcome === 'conflict'
       ? PROMPTS.conflict(lead, name, landing.files, landing.messages)
       : PROMPTS.failsWithBase(lead, name, output);
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'sent-back', prompt, rebase: { onto: landing.onto, name } },
     ...(isApproved && { turnedDown: `Not landed: ${cause}. It went back to its agent.` }),
     say: [`Not ${isApproved ? 'landed' : 'pushed'}: ${cause}. It goes back to its agent.`, lastLinesOf(output)],
   });
 }
 
-export function conclude(croft: Croft, task: RecordedTask, landing: Settled, work: Work): Promise<void> {
+export function conclude(croft: Croft, task: RecordedTask, landing: FinalLanding, work: Work): Promise<void> {
   const { name } = landing.base;
   const { phase } = task.record;
   if (landing.outcome === 'proposed') return noteProposed(croft, task, work, landing);

@@ -4,7 +4,7 @@ import { type Base, findByMessageLine } from '../../../adapters/git/branches.ts'
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import type { Croft } from '../../../croft.ts';
 import { baseOf, type Isolated, requireRepo } from '../../worktrees/index.ts';
-import { glanceAt } from '../observe.ts';
+import { readTaskFromDisk } from '../observe.ts';
 import type { ObservedTask, RecordedTask } from '../observed.ts';
 import { trailerOf, trailerPattern } from '../terms.ts';
 import { readHistory } from './history.ts';
@@ -32,7 +32,7 @@ export async function requireParentsStand(
   if (done.length === 0) return;
   const base = await baseOf(croft, assignment, { fetch: true });
   for (const { name } of done) {
-    const why = await whyMissing(croft, glanceAt(croft, project, name), base);
+    const why = await whyMissing(croft, readTaskFromDisk(croft, project, name), base);
     if (why)
       throw new CroftError(
         'conflict',

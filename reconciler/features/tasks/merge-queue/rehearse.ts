@@ -20,7 +20,7 @@ import { itemOf } from '../stacks/start.ts';
 import type { StepContext } from '../steps/step.ts';
 import { restate } from '../steps/submit.ts';
 import { checkOf, hasOwnCheck } from '../terms.ts';
-import { advance } from '../write.ts';
+import { updateTask } from '../write.ts';
 import type { Entrant, Lineup } from './lineup.ts';
 
 type Player = Entrant & Item;
@@ -93,7 +93,7 @@ async function checkGroup(
     const players = withParents(stage, chosen).filter(({ name }) => !found.has(name));
     const { culprits, baseFailure } = await sift(stage.repo, stage.onto, players, {
       check,
-      isOwnCheck: hasOwnCheck(task),
+      blamesTaskOnly: hasOwnCheck(task),
     });
     if (baseFailure) return baseFails(stage.base.name, baseFailure).message;
     for (const culprit of culprits.filter(({ item }) => group.includes(item)))
@@ -141,11 +141,11 @@ async function play(context: StepContext, stage: Stage, found: Map<string, Findi
   return baseFailure;
 }
 
-export async function rehearse(context: StepContext, { entrants, terms }: Lineup): Promise<void> {
+export async function rehearse(context: StepContext, { entrants, fingerprint }: Lineup): Promise<void> {
   const { croft, signal } = context;
   const { project } = (entrants[0] as Entrant).task;
   const found = new Map<string, Finding[]>();
-  const rehearsal: Rehearsal = { terms, tasks: {} };
+  const rehearsal: Rehearsal = { terms: fingerprint, tasks: {} };
   for (const group of groupBy(entrants, ({ task }) => baseNameOf(task, task))) {
     try {
       rehearsal.baseFailure = (await play(context, await setStage(croft, group), found)) ?? rehearsal.baseFailure;
@@ -161,7 +161,7 @@ export async function rehearse(context: StepContext, { entrants, terms }: Lineup
     }
   }
   const { tasks, baseFailure } = await mask(croft, project, rehearsal);
-  await rehearsalFile(croft, project.key).write({ terms, tasks, baseFailure });
+  await rehearsalFile(croft, project.key).write({ terms: fingerprint, tasks, baseFailure });
 }
 
 /** Its findings of the kind `conflict` become those of the last rehearsal. */
@@ -172,7 +172,7 @@ export function noteRehearsal({ croft }: StepContext, task: RecordedTask): Promi
   const findings = FINDING_CODES.flatMap((code) => all.filter((finding) => finding.code === code));
   const line =
     rehearsed.length > 0 ? 'A rehearsal shows that it cannot land.' : 'A rehearsal shows no conflict any more.';
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'updated', submission: { ...submission, findings } },
     say: (phase) => restate(phase, line),
   });

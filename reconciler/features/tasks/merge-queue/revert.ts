@@ -8,7 +8,7 @@ import { readPullState } from '../../../adapters/github/feedback.ts';
 import { hubOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { describeFailure, forgetFailures } from '../../checks/index.ts';
-import { type Settled, splitMessage, type Work } from '../../landing/index.ts';
+import { type FinalLanding, splitMessage, type Work } from '../../landing/index.ts';
 import { addChangelogLine } from '../../notes/index.ts';
 import { type Isolated, requireRepo } from '../../worktrees/index.ts';
 import { fetchBaseName } from '../github/follow.ts';
@@ -17,7 +17,7 @@ import type { Landed, PhaseOf } from '../phase.ts';
 import { statusOf } from '../record.ts';
 import { lastLinesOf, type StepContext } from '../steps/step.ts';
 import { titleOf } from '../terms.ts';
-import { advance, amend, tell, turnDown } from '../write.ts';
+import { updateTask, updateRecordOnly, tell, turnDown } from '../write.ts';
 import { findLandedChange } from './history.ts';
 import { describeCommit, needsPush } from './outcome.ts';
 
@@ -32,9 +32,13 @@ async function findUndone(croft: Croft, task: RecordedTask): Promise<Change | st
 
 export async function askRevert({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const undone = await findUndone(croft, task);
-  if (typeof undone === 'string') return advance(croft, task, turnDown(`Not reverted: ${undone}.`));
+  if (typeof undone === 'string') return updateTask(croft, task, turnDown(`Not reverted: ${undone}.`));
   await forgetFailures(croft);
-  await advance(croft, task, { event: { type: 'revert-asked', undone }, turnedDown: undefined, say: [REVERT_ASKED] });
+  await updateTask(croft, task, {
+    event: { type: 'revert-asked', undone },
+    turnedDown: undefined,
+    say: [REVERT_ASKED],
+  });
 }
 
 /** With the message that `git revert` would write. Like that, it runs no hook. */
@@ -72,7 +76,7 @@ async function noteReverted(
   mustPush = false,
 ): Promise<void> {
   await addChangelogLine(croft, task.project, `Reverted the task ${task.name}: ${titleOf(task)}`);
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'reverted', revert, needsPush: mustPush },
     turnedDown: undefined,
     say: [`${REVERTED} ${how}.`],
@@ -81,15 +85,15 @@ async function noteReverted(
 
 async function keepLanded(croft: Croft, task: RecordedTask, cause: string, output?: string): Promise<void> {
   const line = `Not reverted: ${cause}.`;
-  await advance(croft, task, { event: { type: 'not-reverted' }, ...turnDown(line, lastLinesOf(output)) });
+  await updateTask(croft, task, { event: { type: 'not-reverted' }, ...turnDown(line, lastLinesOf(output)) });
   tell(croft, task, 'failed', line);
 }
 
-export function concludeRevert(croft: Croft, task: RecordedTask, landing: Settled): Promise<void> {
+export function concludeRevert(croft: Croft, task: RecordedTask, landing: FinalLanding): Promise<void> {
   const { name: base } = landing.base;
   switch (landing.outcome) {
     case 'proposed':
-      return advance(croft, task, {
+      return updateTask(croft, task, {
         event: { type: 'proposed', url: landing.url },
         say: [`Its revert is proposed: ${landing.url}`],
       });
@@ -116,7 +120,7 @@ export async function followRevertPull({ croft, signal }: StepContext, task: Rec
   if (phase.kind !== 'reverting' || phase.pr === undefined) return;
   const { state } = await readPullState(hubOf(phase.pr, croft, signal), phase.pr);
   if (state === 'OPEN')
-    return amend(croft, task, ({ pull }) => ({ pull: { ...pull, stamp: task.pullStamp }, wait: undefined }));
+    return updateRecordOnly(croft, task, ({ pull }) => ({ pull: { ...pull, stamp: task.pullStamp }, wait: undefined }));
   if (state === 'CLOSED') return keepLanded(croft, task, `its pull request was closed without a merge: ${phase.pr}`);
   const base = await fetchBaseName(croft, task);
   await noteReverted(croft, task, `on ${base}, by its pull request`, { base });
@@ -129,7 +133,7 @@ export function noteUndoing({ croft }: StepContext, task: RecordedTask): Promise
   const short = commit.slice(0, 7);
   if (phase.kind === 'done')
     return noteReverted(croft, task, `by hand, as ${short}`, { base: phase.landed?.base ?? '', commit });
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'not-reverted' },
     say: [`Its revert was reverted by hand, as ${short}.`],
   });

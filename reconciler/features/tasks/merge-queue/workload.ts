@@ -1,13 +1,13 @@
-/** Whether any task needs this machine. Only then may a rehearsal have it. */
+/** Tracks whether any task is using this machine. A rehearsal runs only while none is. */
 import type { Croft } from '../../../croft.ts';
 import type { TaskState } from '../state.ts';
 
 /** A step that only tries again does not count, or one blocked landing would keep all rehearsals off. */
-function needsMachine({ action, task: { record, run, reviewer, unclaimed } }: TaskState): boolean {
+function needsMachine({ action, task: { record, workerState, reviewer, startWait } }: TaskState): boolean {
   // Reading a pull request takes no processor.
   if (action === 'follow-pull') return false;
-  const isRetry = (record?.wait ?? unclaimed) !== undefined;
-  return (action !== undefined && !isRetry) || (run?.activeSince ?? reviewer?.run?.activeSince) !== undefined;
+  const isRetry = (record?.wait ?? startWait) !== undefined;
+  return (action !== undefined && !isRetry) || (workerState?.activeSince ?? reviewer?.run?.activeSince) !== undefined;
 }
 
 export class Workload {

@@ -7,15 +7,15 @@ import type { Croft } from '../../../croft.ts';
 import { markAsked } from '../add.ts';
 import { readTaskFile, readTaskFolder } from '../files.ts';
 import { statusOfTask } from '../next.ts';
-import { glanceAt } from '../observe.ts';
+import { readTaskFromDisk } from '../observe.ts';
 import type { ObservedTask, RecordedTask } from '../observed.ts';
 import type { StepContext } from '../steps/step.ts';
-import { advance, changeTaskFile, turnDown } from '../write.ts';
+import { updateTask, changeTaskFile, turnDown } from '../write.ts';
 
 export function listChildren(croft: Croft, { project, name: plan }: ObservedTask): ObservedTask[] {
   const folder = readTaskFolder(project);
   return [...folder.paths].flatMap(([name, [path = '']]) =>
-    name !== plan && readTaskFile(croft, path)?.parent === plan ? glanceAt(croft, project, name, folder) : [],
+    name !== plan && readTaskFile(croft, path)?.parent === plan ? readTaskFromDisk(croft, project, name, folder) : [],
   );
 }
 
@@ -23,7 +23,7 @@ export function listChildren(croft: Croft, { project, name: plan }: ObservedTask
 export async function approvePlan(croft: Croft, task: RecordedTask): Promise<void> {
   const { key } = task.project;
   const children = listChildren(croft, task);
-  if (children.length === 0) return advance(croft, task, turnDown('Not approved: the plan has no task.'));
+  if (children.length === 0) return updateTask(croft, task, turnDown('Not approved: the plan has no task.'));
   const queued: string[] = [];
   for (const { name, file } of children) {
     if (!file?.readable || file.status !== 'todo') continue;
@@ -33,7 +33,7 @@ export async function approvePlan(croft: Croft, task: RecordedTask): Promise<voi
     queued.push(name);
   }
   const line = queued.length > 0 ? `Approved, and queued ${plural(queued.length, 'task')}.` : 'Approved.';
-  await advance(croft, task, { event: { type: 'delegated' }, turnedDown: undefined, say: [line] });
+  await updateTask(croft, task, { event: { type: 'delegated' }, turnedDown: undefined, say: [line] });
 }
 
 export async function endPlan({ croft }: StepContext, task: RecordedTask): Promise<void> {
@@ -41,13 +41,13 @@ export async function endPlan({ croft }: StepContext, task: RecordedTask): Promi
   if (!statuses.every(hasEnded)) return;
   const others = statuses.filter((status) => status !== 'done').length;
   if (others === statuses.length)
-    return advance(croft, task, {
+    return updateTask(croft, task, {
       event: { type: 'stopped', as: 'dropped' },
       say: ['All of its tasks were dropped, reverted or removed.'],
     });
   const line =
     others > 0 ? `Its tasks are done, but for ${others} that you dropped or reverted.` : 'All of its tasks are done.';
-  await advance(croft, task, { event: { type: 'landed' }, say: [line] });
+  await updateTask(croft, task, { event: { type: 'landed' }, say: [line] });
 }
 
 /** After the plan's file was renamed. */

@@ -16,10 +16,10 @@ import { mask } from '../../secrets/index.ts';
 import { findTaskFile, MAX_TASKS, requireTaskFolder } from '../files.ts';
 import type { RecordedTask } from '../observed.ts';
 import { listRecorded, workerOf } from '../record.ts';
-import { retry } from '../steps/check.ts';
+import { noteFailedAttempt } from '../steps/check.ts';
 import type { StepContext } from '../steps/step.ts';
 import { usageOf } from '../steps/submit.ts';
-import { advance, amend } from '../write.ts';
+import { updateTask, updateRecordOnly } from '../write.ts';
 import { listChildren } from './children.ts';
 import { draftPlan } from './draft.ts';
 
@@ -41,7 +41,7 @@ async function writeFiles(croft: Croft, task: RecordedTask, sources: Map<string,
       await noteWrite(croft, { file, before, after, message, batched: true, isWhole: true });
     }
   }
-  await amend(croft, task, () => ({
+  await updateRecordOnly(croft, task, () => ({
     plan: Object.fromEntries([...sources].map(([name, source]) => [name, fingerprint(source)])),
   }));
   return kept;
@@ -71,7 +71,7 @@ export async function writePlan(context: StepContext, task: RecordedTask): Promi
   const { croft } = context;
   const kept = await writeProposals(context, task);
   const { summary, unfinished } = workerOf(task.record) ?? {};
-  if ('fault' in kept && unfinished === undefined) return retry(croft, task, kept.fault, {});
+  if ('fault' in kept && unfinished === undefined) return noteFailedAttempt(croft, task, kept.fault, {});
   const children = listChildren(croft, task);
   const message = unfinished ?? (children.length === 0 ? 'It has proposed no task.' : undefined);
   const findings: Finding[] | undefined = message === undefined ? undefined : [{ code: 'unfinished', message }];
@@ -79,7 +79,7 @@ export async function writePlan(context: StepContext, task: RecordedTask): Promi
     `${IN_REVIEW} ${findings ? verdictOf(findings) : `a plan of ${plural(children.length, 'task')}`}.`,
     Array.isArray(kept) && kept.length > 0 && `Croft has not overwritten your changes to ${namesOf(kept)}.`,
   ];
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'submitted', submission: { findings } },
     usd: (await usageOf(croft, task)).usd ?? undefined,
     say: [facts.filter(Boolean).join(' '), summary, findings],

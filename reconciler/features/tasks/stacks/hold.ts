@@ -2,7 +2,7 @@
 import { verdictOf } from '../../../../schema/evidence.ts';
 import { findBaseParent } from '../github/target.ts';
 import { batchKeyOf } from '../merge-queue/choose.ts';
-import { isWaiting } from '../next.ts';
+import { isBackingOff } from '../next.ts';
 import type { TaskState } from '../state.ts';
 import {
   describeParents,
@@ -23,7 +23,7 @@ function planRestack(taskState: TaskState, find: FindParent, moving: Set<string>
   if (!isFinished(find(task)) || !needsRestack(task, stack)) return false;
   const { wait } = task.record ?? {};
   const onto = stack.open.at(-1)?.name ?? 'the base';
-  const isDue = !stack.open.some(({ name }) => moving.has(name)) && !(wait && isWaiting(wait, now));
+  const isDue = !stack.open.some(({ name }) => moving.has(name)) && !(wait && isBackingOff(wait, now));
   const reason = wait?.reason ?? `it is being moved onto the latest work of ${onto}`;
   Object.assign(taskState, AT_REST, {
     action: isDue ? 'restack' : undefined,

@@ -15,7 +15,7 @@ import {
   readWork,
   rebaseWork,
   requireRepo,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
 import { type Prompt, type Rebase, submissionOf } from '../phase.ts';
@@ -27,7 +27,7 @@ import { setUpAgain } from '../steps/prepare.ts';
 import { lastLinesOf, type StepContext } from '../steps/step.ts';
 import { restate } from '../steps/submit.ts';
 import { assignmentOf, checkOf, hasOwnCheck } from '../terms.ts';
-import { advance } from '../write.ts';
+import { updateTask } from '../write.ts';
 import { needsRestack } from './parents.ts';
 import { readStack, startingAt, startingPoint } from './start.ts';
 
@@ -48,7 +48,7 @@ function returnToAgent(
   output = '',
 ): Promise<void> {
   const wasApproved = task.record.phase.kind === 'landing';
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'sent-back', prompt, rebase: { onto, name } },
     ...(wasApproved && { turnedDown: `Not landed: ${cause}. It went back to its agent.` }),
     say: [`What it is after has changed, and ${cause}. It goes back to its agent.`, lastLinesOf(output)],
@@ -84,7 +84,7 @@ async function tryMove(
     [{ name: task.name, change, after: [] }],
     {
       check: (tree) => (command === undefined ? undefined : run(command, tree)),
-      isOwnCheck: hasOwnCheck(task),
+      blamesTaskOnly: hasOwnCheck(task),
     },
   );
   if (baseFailure)
@@ -114,7 +114,7 @@ async function isEdited(
   { record }: RecordedTask,
   { assignment, change }: Move,
 ): Promise<boolean> {
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   return (
     (await branchTip(worktree, record.branch ?? '')) !== change.head ||
     !(await returnToBranch(worktree, record.branch ?? '')) ||
@@ -140,7 +140,7 @@ export async function restack(context: StepContext, task: RecordedTask): Promise
   const tried = await tryMove(context, task, move, log);
   if (!tried) return;
   const checkAgain = (line: string, facts = {}): Promise<void> =>
-    advance(croft, task, {
+    updateTask(croft, task, {
       ...facts,
       event: { type: 'edited' },
       ...(record.phase.kind === 'landing' && { turnedDown: `Its approval no longer holds. ${line}` }),
@@ -148,7 +148,7 @@ export async function restack(context: StepContext, task: RecordedTask): Promise
     });
   if (await isEdited(context, task, move)) return checkAgain('Its worktree has been edited, so it is checked again.');
 
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const isSame = await isSameChange(repo, change, { start: onto, head: tried.tree });
   const facts = await startingAt(repo, onto);
   const { head } = await rebaseWork(repo, worktree, change, onto, `Move onto ${name}`);
@@ -157,7 +157,7 @@ export async function restack(context: StepContext, task: RecordedTask): Promise
     const formerHeads = [...(submission.formerHeads ?? []), change.head].slice(-KEPT_HEADS);
     const findings = submission.findings?.filter(({ code }) => code !== 'conflict');
     await shareBranch(croft, { ...task, record: { ...record, ...facts } }, { head, findings }, signal);
-    await advance(croft, task, {
+    await updateTask(croft, task, {
       ...facts,
       event: { type: 'updated', submission: { ...submission, head, formerHeads, findings, check: tried.check } },
       rounds: record.rounds?.map((round) => (round.head === change.head ? { ...round, start: onto, head } : round)),

@@ -11,11 +11,11 @@ import { findRepo, requireRepo } from '../../worktrees/index.ts';
 import { ParentError } from '../after.ts';
 import { readTaskFolder } from '../files.ts';
 import { statusOfTask } from '../next.ts';
-import { glanceAt } from '../observe.ts';
+import { readTaskFromDisk } from '../observe.ts';
 import type { ObservedTask } from '../observed.ts';
 import type { TaskRecord } from '../record.ts';
 import { joinLanded } from '../sharing.ts';
-import { amend } from '../write.ts';
+import { updateRecordOnly } from '../write.ts';
 import {
   baseNameOf,
   describeParents,
@@ -32,7 +32,7 @@ import {
 export function findOnDisk(croft: Croft, project: Project): FindParent {
   const folder = readTaskFolder(project);
   return (dependency) => {
-    const other = glanceAt(croft, project, dependency.name, folder);
+    const other = readTaskFromDisk(croft, project, dependency.name, folder);
     return (other.file ?? other.record) ? parentOf(other, statusOfTask(other, undefined)) : parentInFile(dependency);
   };
 }
@@ -81,7 +81,7 @@ export async function startingAt(repo: Repo, start: string): Promise<Pick<TaskRe
   return { start, stack: layers.length > 0 ? layers : undefined };
 }
 
-export async function noteStart(croft: Croft, task: ObservedTask, start: string): Promise<void> {
+export async function noteStartCommit(croft: Croft, task: ObservedTask, start: string): Promise<void> {
   const facts = await startingAt(requireRepo(croft, task.project), start);
-  await amend(croft, task, () => facts);
+  await updateRecordOnly(croft, task, () => facts);
 }

@@ -4,7 +4,7 @@ import { treeOf } from '../../../adapters/git/branches.ts';
 import { isRepo } from '../../../adapters/git/repos.ts';
 import type { Croft } from '../../../croft.ts';
 import { forgetFailures } from '../../checks/index.ts';
-import { isIsolated, readWork, worktreeOf } from '../../worktrees/index.ts';
+import { isIsolated, readWork, worktreeRepoOf } from '../../worktrees/index.ts';
 import { askToRetract } from '../github/retract.ts';
 import { namesHead } from '../intent.ts';
 import type { RecordedTask } from '../observed.ts';
@@ -12,7 +12,7 @@ import { submissionOf } from '../phase.ts';
 import { approvePlan } from '../plans/children.ts';
 import { messageFile, statusOf } from '../record.ts';
 import { assignmentOf } from '../terms.ts';
-import { advance, turnDown, type Update } from '../write.ts';
+import { updateTask, turnDown, type Update } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 function refusalOf({ file, record }: RecordedTask): string | undefined {
@@ -31,7 +31,7 @@ async function hasUncheckedEdits(croft: Croft, task: RecordedTask): Promise<bool
   const assignment = assignmentOf(task);
   const { head } = submissionOf(task.record.phase);
   if (!isIsolated(assignment) || head === undefined) return false;
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   return (
     isRepo(worktree.root) && (await readWork(worktree, task.record.start ?? head)) !== (await treeOf(worktree, head))
   );
@@ -39,19 +39,19 @@ async function hasUncheckedEdits(croft: Croft, task: RecordedTask): Promise<bool
 
 export async function approve({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const refusal = refusalOf(task);
-  if (refusal !== undefined) return advance(croft, task, turnDown(`Not approved: ${refusal}.`));
+  if (refusal !== undefined) return updateTask(croft, task, turnDown(`Not approved: ${refusal}.`));
   if (task.record.plan) return approvePlan(croft, task);
   if (task.record.branch === undefined)
-    return advance(croft, task, { event: { type: 'landed' }, turnedDown: undefined, say: [APPROVED] });
+    return updateTask(croft, task, { event: { type: 'landed' }, turnedDown: undefined, say: [APPROVED] });
   // Whatever is wrong with the worktree, the landing does not need it.
   if (await hasUncheckedEdits(croft, task).catch(() => false))
-    return advance(croft, task, {
+    return updateTask(croft, task, {
       event: { type: 'edited' },
       ...turnDown('Not approved: its worktree has been edited since the check. It is checked again.'),
     });
   await forgetFailures(croft);
   const { pull } = task.record;
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'approved' },
     pull: pull && { ...pull, sentBack: 0, unwanted: undefined },
     turnedDown: undefined,
@@ -61,5 +61,5 @@ export async function approve({ croft }: StepContext, task: RecordedTask): Promi
 
 export function withdraw(croft: Croft, task: RecordedTask, update: Update): Promise<void> {
   messageFile(croft, task.project.key, task.name).remove();
-  return advance(croft, task, { event: { type: 'withdrawn' }, ...askToRetract(task, 'draft'), ...update });
+  return updateTask(croft, task, { event: { type: 'withdrawn' }, ...askToRetract(task, 'draft'), ...update });
 }

@@ -19,7 +19,7 @@ import {
   listLeftOut,
   readWork,
   switchTo,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../../worktrees/index.ts';
 import { takeInAdditions } from '../github/others.ts';
 import { isMessaged } from '../next.ts';
@@ -29,9 +29,9 @@ import type { Prompt, Submission } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { logFile, workerOf } from '../record.ts';
 import { assignmentOf, checkOf, proposedMessage, trailerOf } from '../terms.ts';
-import { advance } from '../write.ts';
+import { updateTask } from '../write.ts';
 import { askReviewer } from './reviewer.ts';
-import { commitWork } from './save.ts';
+import { commitOnBranch } from './save.ts';
 import { lastLinesOf, type StepContext } from './step.ts';
 import { findingsOfRun, submit, usageOf } from './submit.ts';
 import { withRefusals } from './turn.ts';
@@ -50,11 +50,16 @@ function promptAfter(task: RecordedTask, fault: string, check?: CheckResult): Pr
     : PROMPTS.notReady(fault, check?.output);
 }
 
-export async function retry(croft: Croft, task: RecordedTask, fault: string, submission: Submission): Promise<void> {
+export async function noteFailedAttempt(
+  croft: Croft,
+  task: RecordedTask,
+  fault: string,
+  submission: Submission,
+): Promise<void> {
   const { maxAttempts } = task.project.tasks;
   const { check } = submission;
   const entryOf = (line: string): [string, string] => [withRefusals(croft, task, line), lastLinesOf(check?.output)];
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'check-failed', submission, fault, prompt: promptAfter(task, fault, check), maxAttempts },
     usd: (await usageOf(croft, task)).usd ?? undefined,
     say: (phase) =>
@@ -65,17 +70,17 @@ export async function retry(croft: Croft, task: RecordedTask, fault: string, sub
 }
 
 /** Gives the change, or what the agent has to put right first. */
-async function commitTurn(
+async function commitOrFindFault(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
 ): Promise<(Change & { base: string }) | { fault: string }> {
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const { branch = '' } = task.record;
   if (!(await returnToBranch(worktree, branch))) return { fault: `the worktree is no longer on its branch, ${branch}` };
   const fault = await findUncommittable(worktree);
   if (fault !== undefined) return { fault };
-  const change = await takeInAdditions(croft, task, assignment, await commitWork(croft, task, assignment));
+  const change = await takeInAdditions(croft, task, assignment, await commitOnBranch(croft, task, assignment));
   const marked = await findMarkers(worktree, change);
   return marked.length > 0 ? { fault: `conflict markers are left in ${namesOf(marked)}` } : change;
 }
@@ -94,8 +99,8 @@ async function checkChange(
   log: CheckLog,
 ): Promise<Checked | undefined> {
   const { croft, signal } = context;
-  const worktree = worktreeOf(croft, source);
-  const committed = await commitTurn(croft, task, source);
+  const worktree = worktreeRepoOf(croft, source);
+  const committed = await commitOrFindFault(croft, task, source);
   if ('fault' in committed) return committed;
   const { start, base } = committed;
   const trial = { source, check: checkOf(task), log, signal };
@@ -141,7 +146,7 @@ export async function checkWork(context: StepContext, task: RecordedTask): Promi
   const { fault, start, ...work } = checked;
   if (work.check) await writeAtomic(logFile(croft, task.project.key, task.name), log.text);
   const failure = work.check?.failure === undefined ? fault : describeFailure(work.check);
-  if (failure !== undefined && !isUnfinished(task)) return retry(croft, task, failure, work);
+  if (failure !== undefined && !isUnfinished(task)) return noteFailedAttempt(croft, task, failure, work);
 
   const findings = [...findingsOfRun(croft, task), ...(work.findings ?? [])];
   if (fault !== undefined) findings.push({ code: 'unfinished', message: `It has nothing to land, since ${fault}.` });

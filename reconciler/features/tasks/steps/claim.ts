@@ -5,7 +5,7 @@ import type { Croft } from '../../../croft.ts';
 import { fetchClaims, isShared, swapClaim } from '../../claims/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { HoldError } from '../../runs/index.ts';
-import { isIsolated, releaseWorktree } from '../../worktrees/index.ts';
+import { isIsolated, removeWorktreeIfSaved } from '../../worktrees/index.ts';
 import { findRenamedClaim, termsOfClaim } from '../claim.ts';
 import type { FoundFile } from '../files.ts';
 import { nextWait } from '../next.ts';
@@ -14,8 +14,8 @@ import { isOpen, isUncleared, recordFile, unclaimedFile, workerOf } from '../rec
 import { assignmentOf, engineOf } from '../terms.ts';
 import { describeTrashed } from './end.ts';
 import { discardReview } from './reviewer.ts';
-import { saveLeftovers } from './save.ts';
-import { lacksStart, recordFrom, startTask } from './start.ts';
+import { commitBeforeRemoval } from './save.ts';
+import { noteIfNoStartCommit, recordFrom, startTask } from './start.ts';
 import type { StepContext } from './step.ts';
 
 /** Gives the reason, if another machine has the task under an earlier or a later name. */
@@ -49,7 +49,7 @@ export async function claimTask(context: StepContext, task: ObservedTask): Promi
     if (reason === undefined) noted.remove();
     else if (!croft.stopping.aborted) await noted.update((last) => nextWait(croft, reason, last));
   };
-  if (await lacksStart(croft, task)) return;
+  if (await noteIfNoStartCommit(croft, task)) return;
   try {
     await note(name, await win(context, task, file));
     await note(undefined, undefined);
@@ -70,8 +70,8 @@ export async function letGo({ croft }: StepContext, task: RecordedTask): Promise
   const { project, name, record } = task;
   const assignment = assignmentOf(task);
   if (isIsolated(assignment) && (isOpen(record) || isUncleared(record))) {
-    await saveLeftovers(croft, task, assignment);
-    const { kept, trashed } = await releaseWorktree(croft, assignment);
+    await commitBeforeRemoval(croft, task, assignment);
+    const { kept, trashed } = await removeWorktreeIfSaved(croft, assignment);
     if (kept !== undefined) croft.log(`A worktree stays: ${kept}`);
     if (trashed) croft.log(describeTrashed(trashed));
   }

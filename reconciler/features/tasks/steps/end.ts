@@ -13,7 +13,7 @@ import { trimCheckouts } from '../../checks/index.ts';
 import { pushLanded } from '../../landing/index.ts';
 import { hasMachines } from '../../machines/index.ts';
 import { addChangelogLine } from '../../notes/index.ts';
-import { clearRole } from '../../runs/index.ts';
+import { removeRunDir } from '../../runs/index.ts';
 import { KEPT_DAYS } from '../../trash/index.ts';
 import {
   baseOf,
@@ -21,7 +21,7 @@ import {
   type Isolated,
   releaseBranch,
   type Released,
-  releaseWorktree,
+  removeWorktreeIfSaved,
   requireRepo,
 } from '../../worktrees/index.ts';
 import { closeIssueOf } from '../github/issues.ts';
@@ -32,8 +32,8 @@ import { type Chore, type Landed, submissionOf } from '../phase.ts';
 import { isOpen, listRecorded, logFile, messageFile, readTaskRecord } from '../record.ts';
 import { shareLanding } from '../sharing.ts';
 import { assignmentOf, titleOf } from '../terms.ts';
-import { advance } from '../write.ts';
-import { saveLeftovers } from './save.ts';
+import { updateTask } from '../write.ts';
+import { commitBeforeRemoval } from './save.ts';
 import type { StepContext } from './step.ts';
 
 /** A person has dropped it, marked it `done` or `todo`, or removed its file. */
@@ -43,7 +43,7 @@ export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<vo
   const retraction = askToRetract(task, isForGood ? 'closed' : 'draft');
   const hasPull = retraction.pull !== undefined;
   if (task.record.phase.kind === 'reverting')
-    return advance(croft, task, {
+    return updateTask(croft, task, {
       event: { type: 'not-reverted', hasPull },
       ...retraction,
       keepsStatus: true,
@@ -51,14 +51,14 @@ export function stopTask({ croft }: StepContext, task: RecordedTask): Promise<vo
     });
   const event = { type: 'stopped', as: intent === 'done' ? intent : 'dropped', hasPull } as const;
   if (intent === 'removed')
-    return advance(croft, task, { event, ...retraction, removed: 'live', unwritten: undefined });
+    return updateTask(croft, task, { event, ...retraction, removed: 'live', unwritten: undefined });
   const line =
     intent === 'todo'
       ? 'Stopped.'
       : intent === 'done'
         ? 'Marked as done by hand. Croft has landed nothing.'
         : 'Dropped.';
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event,
     ...retraction,
     turnedDown: undefined,
@@ -88,11 +88,11 @@ async function removeBranch(croft: Croft, task: RecordedTask, assignment: Isolat
 }
 
 /** Gives what stays, in sentences. */
-async function clearWorktree(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<string[]> {
+async function clearWorktreeAndBranch(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<string[]> {
   const { branch = '', pushed } = task.record;
   const repo = requireRepo(croft, task.project);
-  await saveLeftovers(croft, task, assignment);
-  const { kept, trashed } = await releaseWorktree(croft, assignment);
+  await commitBeforeRemoval(croft, task, assignment);
+  const { kept, trashed } = await removeWorktreeIfSaved(croft, assignment);
   if (kept !== undefined) return [`Its worktree stays: ${kept}.`];
   const base = await baseOf(croft, assignment).catch(() => undefined);
   const isGone = base ? await removeBranch(croft, task, assignment, base) : !(await branchTip(repo, branch));
@@ -110,18 +110,21 @@ async function clearWorktree(croft: Croft, task: RecordedTask, assignment: Isola
   ];
 }
 
-/** The file has the last word on its status by now, and one that has gone is not written. */
+/**
+ * Marks a chore as done. It leaves the file's status alone unless a write is pending. If the file was removed,
+ * `line` goes to the log.
+ */
 function finishChore(croft: Croft, task: RecordedTask, chore: Chore, line = ''): Promise<void> {
   const { removed, unwritten } = task.record;
   if (removed && line !== '') croft.log(`${task.name}: ${line}`);
   const say = removed || line === '' ? undefined : ([line] as [string]);
-  return advance(croft, task, { event: { type: 'chore-done', chore }, keepsStatus: !unwritten, say });
+  return updateTask(croft, task, { event: { type: 'chore-done', chore }, keepsStatus: !unwritten, say });
 }
 
 export async function clearAway({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const { project, name, record } = task;
   const assignment = assignmentOf(task);
-  const remarks = isIsolated(assignment) ? await clearWorktree(croft, task, assignment) : [];
+  const remarks = isIsolated(assignment) ? await clearWorktreeAndBranch(croft, task, assignment) : [];
   if (landedOf(task) && record.start !== submissionOf(record.phase).head)
     await addChangelogLine(croft, project, `Landed the task ${name}: ${titleOf(task)}`);
   await updateChatIndex(project.dir, ({ current }) => {
@@ -129,7 +132,7 @@ export async function clearAway({ croft }: StepContext, task: RecordedTask): Pro
   });
   messageFile(croft, project.key, name).remove();
   await rm(logFile(croft, project.key, name), { force: true });
-  await clearRole(croft, assignment);
+  await removeRunDir(croft, assignment);
   const records = listRecorded(croft, project.key).flatMap((each) => readTaskRecord(croft, project.key, each) ?? []);
   if (!records.some(isOpen)) await trimCheckouts(croft, project);
   await finishChore(croft, task, 'clear', remarks.join(' '));

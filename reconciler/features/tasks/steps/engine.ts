@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import type { RecordedTask } from '../observed.ts';
 import { formatRecap, PROMPTS } from '../prompts.ts';
 import { type Run, workerOf } from '../record.ts';
-import { engineOf, otherEngineOf } from '../terms.ts';
-import { advance } from '../write.ts';
+import { engineOf, storedEngineOf } from '../terms.ts';
+import { updateTask } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** Its earlier run has been vacated by now. That stays in the record, for its chat and its cost. */
@@ -14,9 +14,9 @@ export async function changeEngine({ croft, engine }: StepContext, task: Recorde
   if (!earlier) return;
   const hasBegun = earlier.handover !== undefined || (await engine.lastTurn(project, earlier.chat)) !== undefined;
   const handover = hasBegun ? formatRecap(file?.prompt ?? '', record.start, earlier.summary) : undefined;
-  const worker: Run = { ...earlier, chat: randomUUID(), turn: undefined, engine: otherEngineOf(task), handover };
+  const worker: Run = { ...earlier, chat: randomUUID(), turn: undefined, engine: storedEngineOf(task), handover };
   const prompt = hasBegun ? PROMPTS.handedOver() : PROMPTS.task(file?.prompt ?? '');
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: record.phase.kind === 'working' ? { type: 'moved', prompt } : undefined,
     runs: [worker, ...record.runs],
     say: [`It goes on with ${engineOf(task)}, in a new chat${hasBegun ? ', from its work so far' : ''}.`],

@@ -2,7 +2,7 @@
 import { plural } from '../../../../schema/words.ts';
 import type { Croft } from '../../../croft.ts';
 import type { RecordedTask } from '../observed.ts';
-import { advance, amend } from '../write.ts';
+import { updateTask, updateRecordOnly } from '../write.ts';
 import type { StepContext } from './step.ts';
 import { usageOf } from './submit.ts';
 
@@ -17,17 +17,17 @@ export async function meter({ croft }: StepContext, task: RecordedTask): Promise
     reached = `its agent has worked for ${plural(maxMinutes, 'minute')} (tasks.maxMinutes)`;
   else if (maxUsd !== undefined && (await costOf(croft, task)) - usdBefore >= maxUsd)
     reached = `it has cost $${maxUsd} (tasks.maxUsd)`;
-  await amend(croft, task, () => ({ spent: { ms, at: croft.now(), usdBefore, reached } }));
+  await updateRecordOnly(croft, task, () => ({ spent: { ms, at: croft.now(), usdBefore, reached } }));
 }
 
 /** First ends the turn. Once that has ended, the work is checked and put before a person as it is. */
 export async function halt({ croft, engine }: StepContext, task: RecordedTask): Promise<void> {
-  const { id, run, record } = task;
-  if (run?.phase !== 'idle') return engine.cancel(id);
+  const { id, workerState, record } = task;
+  if (workerState?.activity !== 'idle') return engine.cancel(id);
   const unfinished = `It was stopped, because ${record.spent?.reached}. A message sets it going again, with as much once more.`;
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'turn-ended' },
-    worker: { turn: run.lastTurn?.id, unfinished },
+    worker: { turn: workerState.lastTurn?.id, unfinished },
     spent: { ms: 0, at: croft.now(), usdBefore: await costOf(croft, task) },
   });
 }

@@ -13,28 +13,28 @@ import {
   rebaseWork,
   requireRepo,
   setUpWorktree,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../../worktrees/index.ts';
 import { ParentError } from '../after.ts';
 import { takeInAdditions } from '../github/others.ts';
 import type { RecordedTask } from '../observed.ts';
 import type { Rebase } from '../phase.ts';
 import { hasProposed } from '../record.ts';
-import { noteStart, startingPoint } from '../stacks/start.ts';
+import { noteStartCommit, startingPoint } from '../stacks/start.ts';
 import { assignmentOf } from '../terms.ts';
-import { advance } from '../write.ts';
-import { saveWork } from './save.ts';
+import { updateTask } from '../write.ts';
+import { returnToBranchAndCommit } from './save.ts';
 import type { StepContext } from './step.ts';
 import { failTask, openWorker } from './turn.ts';
 
 /** For a branch that does not exist yet: its first commit. Its start is noted first, so that no crash can lose that. */
-async function chooseStart({ croft }: StepContext, task: RecordedTask): Promise<string | undefined> {
+async function chooseStartCommit({ croft }: StepContext, task: RecordedTask): Promise<string | undefined> {
   const { branch, restore } = task.record;
   if (branch === undefined) return undefined;
   const repo = requireRepo(croft, task.project);
   const start = (await branchTip(repo, branch)) ? undefined : (await startingPoint(croft, task))?.onto;
   if (start === undefined) return undefined;
-  await noteStart(croft, task, start);
+  await noteStartCommit(croft, task, start);
   if (!restore) return start;
   return commitUnsigned(repo, (await applyChange(repo, restore, start)).tree, [start], 'Bring back the reverted work');
 }
@@ -45,7 +45,7 @@ export async function setUpAgain(
   assignment: Isolated,
   { hasMarkers = false } = {},
 ): Promise<void> {
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   // `setup` cannot work on conflict markers.
   const worktreeSetup = hasMarkers ? {} : worktreeSetupOf(croft, assignment, signal);
   await setUpWorktree(requireRepo(croft, assignment.project), worktree, worktreeSetup).catch((error: unknown) => {
@@ -62,11 +62,11 @@ async function rebase(
 ): Promise<void> {
   const { croft } = context;
   const repo = requireRepo(croft, task.project);
-  const worktree = worktreeOf(croft, assignment);
-  const change = await saveWork(croft, task, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
+  const change = await returnToBranchAndCommit(croft, task, assignment);
   const isDone = (await isAncestor(worktree, change.start, onto)) && (await isAncestor(worktree, onto, change.head));
   const { conflicts = [] } = isDone ? {} : await rebaseWork(repo, worktree, change, onto, `Move onto ${name}`);
-  await noteStart(croft, task, onto);
+  await noteStartCommit(croft, task, onto);
   if (!isDone) await setUpAgain(context, assignment, { hasMarkers: conflicts.length > 0 });
 }
 
@@ -76,7 +76,7 @@ export async function prepare(context: StepContext, task: RecordedTask): Promise
   if (phase.kind !== 'preparing') return;
   const assignment = assignmentOf(task);
   try {
-    await prepareAssignment(croft, assignment, signal, await chooseStart(context, task));
+    await prepareAssignment(croft, assignment, signal, await chooseStartCommit(context, task));
   } catch (error) {
     if (signal.aborted || error instanceof HoldError || error instanceof ParentError || isGitFault(error, 'locked'))
       throw error;
@@ -87,8 +87,8 @@ export async function prepare(context: StepContext, task: RecordedTask): Promise
   }
   if (phase.rebase && isIsolated(assignment)) await rebase(context, task, assignment, phase.rebase);
   else if (hasProposed(task.record) && isIsolated(assignment))
-    await takeInAdditions(croft, task, assignment, await saveWork(croft, task, assignment));
+    await takeInAdditions(croft, task, assignment, await returnToBranchAndCommit(croft, task, assignment));
   await openWorker(context, task);
   await engine.prompt(task.id, phase.prompt.tag, phase.prompt.text);
-  await advance(croft, task, { event: { type: 'prompted' } });
+  await updateTask(croft, task, { event: { type: 'prompted' } });
 }

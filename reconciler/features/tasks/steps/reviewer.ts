@@ -7,22 +7,22 @@ import { oneLine, plural } from '../../../../schema/words.ts';
 import { readPatch } from '../../../adapters/git/diff.ts';
 import type { Croft } from '../../../croft.ts';
 import { tidyFindings } from '../../evidence/index.ts';
-import { clearRole, HoldError, worktreeSetupOf } from '../../runs/index.ts';
+import { removeRunDir, HoldError, worktreeSetupOf } from '../../runs/index.ts';
 import { mask } from '../../secrets/index.ts';
 import {
-  discardWorktree,
+  forceRemoveWorktree,
   isIsolated,
   prepareWorktree,
   requireRepo,
   reviewAssignment,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
 import type { Submission } from '../phase.ts';
 import { PROMPTS } from '../prompts.ts';
 import { reviewerOf, workerOf } from '../record.ts';
 import { assignmentOf, reviewerIdOf, reviewerProfileOf } from '../terms.ts';
-import { advance } from '../write.ts';
+import { updateTask } from '../write.ts';
 import type { StepContext } from './step.ts';
 import { submit } from './submit.ts';
 
@@ -36,7 +36,7 @@ export async function askReviewer(croft: Croft, task: RecordedTask, start: strin
     findings: tidyFindings(work.findings ?? []),
     remarks: 'tries' in record.phase ? record.phase.tries.remarks : undefined,
   });
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'reviewer-asked', submission: work, prompt },
     runs: [...record.runs, { role: 'reviewer', chat: randomUUID() }],
   });
@@ -68,7 +68,7 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
   if (hold) return submitWith(context, task, failureOf(`${hold.reason}. ${hold.hint}`));
   const checkout = reviewAssignment(project, name);
   try {
-    const worktreeSetup = { ...worktreeSetupOf(croft, checkout, signal), lender: worktreeOf(croft, source) };
+    const worktreeSetup = { ...worktreeSetupOf(croft, checkout, signal), lender: worktreeRepoOf(croft, source) };
     await prepareWorktree(croft, checkout, worktreeSetup, phase.checked.head);
   } catch (error) {
     if (signal.aborted || error instanceof HoldError) throw error;
@@ -76,13 +76,13 @@ export async function startReviewer(context: StepContext, task: RecordedTask): P
   }
   await openReviewer(context, task);
   await engine.prompt(reviewerIdOf(task), phase.prompt.tag, phase.prompt.text);
-  await advance(croft, task, { event: { type: 'prompted' } });
+  await updateTask(croft, task, { event: { type: 'prompted' } });
 }
 
 /** Its remarks, or why there is no review. */
 function readReview({ reviewer, project }: RecordedTask): Finding[] | string {
-  const { phase, lastTurn, promptFailure, reason } = reviewer?.run ?? {};
-  if (phase === 'working') return reason ?? `it took over ${plural(project.tasks.maxMinutes, 'minute')}.`;
+  const { activity, lastTurn, promptFailure, reason } = reviewer?.run ?? {};
+  if (activity === 'working') return reason ?? `it took over ${plural(project.tasks.maxMinutes, 'minute')}.`;
   if (!lastTurn) return promptFailure ?? 'it has gone, and left no answer.';
   const { end, text, finish } = lastTurn;
   if (end !== 'reply') return `its turn was cut short. ${text}`;
@@ -97,7 +97,7 @@ function readReview({ reviewer, project }: RecordedTask): Finding[] | string {
 }
 
 /** Remarks go back to the worker once. Those of the next review stand. */
-export async function endReview(context: StepContext, task: RecordedTask): Promise<void> {
+export async function noteReviewerReply(context: StepContext, task: RecordedTask): Promise<void> {
   const { croft } = context;
   const { phase } = task.record;
   if (phase.kind !== 'reviewing') return;
@@ -105,7 +105,7 @@ export async function endReview(context: StepContext, task: RecordedTask): Promi
   if (typeof review === 'string') return submitWith(context, task, failureOf(review));
   if (review.length === 0 || phase.tries.remarks) return submitWith(context, task, review);
   const remarks = tidyFindings(review);
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'remarked', remarks, prompt: PROMPTS.remarks(review) },
     say: [`The reviewer has ${plural(review.length, 'remark')}, for the agent.`, undefined, remarks],
   });
@@ -113,8 +113,8 @@ export async function endReview(context: StepContext, task: RecordedTask): Promi
 
 export async function discardReview(croft: Croft, { project, name }: RecordedTask): Promise<void> {
   const checkout = reviewAssignment(project, name);
-  await clearRole(croft, checkout);
-  await discardWorktree(croft, checkout);
+  await removeRunDir(croft, checkout);
+  await forceRemoveWorktree(croft, checkout);
 }
 
 /** First its run ends, and then its checkout goes. */

@@ -17,13 +17,13 @@ import {
   type Isolated,
   noteGenerated,
   openWorktree,
-  worktreeOf,
+  worktreeRepoOf,
 } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
-import { noteStart } from '../stacks/start.ts';
+import { noteStartCommit } from '../stacks/start.ts';
 import { assignmentOf, titleOf } from '../terms.ts';
-import { amend } from '../write.ts';
+import { updateRecordOnly } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** The branch may be pushed. So where the agent's own commits hold a secret, one checkpoint takes their place. */
@@ -44,37 +44,37 @@ async function withoutSecrets(
 }
 
 /** HEAD must be on the task's branch. Gives the task's change as it now is, and the name of its base. */
-export async function commitWork(
+export async function commitOnBranch(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
 ): Promise<Change & { base: string }> {
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const base = await baseOf(croft, assignment);
   const isMerging = readText(gitPath(worktree.root, 'MERGE_HEAD')) !== undefined;
   const before = await findStart(worktree, base, 'HEAD', task.record.start);
   const head = await checkpoint(worktree, before, titleOf(task));
   const start = isMerging ? await findStart(worktree, base, head, before) : before;
-  if (start !== task.record.start) await noteStart(croft, task, start);
+  if (start !== task.record.start) await noteStartCommit(croft, task, start);
   return { start, head: await withoutSecrets(croft, task, worktree, { start, head }), base: base.name };
 }
 
 /** The same from wherever HEAD is, if that follows from the branch. */
-export async function saveWork(
+export async function returnToBranchAndCommit(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
 ): Promise<Change & { base: string }> {
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   const { branch = '' } = task.record;
-  if (await returnToBranch(worktree, branch)) return commitWork(croft, task, assignment);
+  if (await returnToBranch(worktree, branch)) return commitOnBranch(croft, task, assignment);
   throw new CroftError('conflict', `${worktree.root} is not on its branch, ${branch}`, 'Check that out there.');
 }
 
 /** Before a worktree is left. It needs no base, and a worktree that is on another branch keeps its work on that. */
-export async function saveLeftovers(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<void> {
+export async function commitBeforeRemoval(croft: Croft, task: RecordedTask, assignment: Isolated): Promise<void> {
   if (!(await openWorktree(croft, assignment))) return;
-  const worktree = worktreeOf(croft, assignment);
+  const worktree = worktreeRepoOf(croft, assignment);
   await returnToBranch(worktree, task.record.branch ?? '');
   await checkpoint(worktree, task.record.start ?? 'HEAD', titleOf(task));
 }
@@ -85,9 +85,9 @@ export async function noteCheckedTree({ croft }: StepContext, task: RecordedTask
   const assignment = assignmentOf(task);
   try {
     if (isIsolated(assignment) && (await openWorktree(croft, assignment)))
-      await noteGenerated(worktreeOf(croft, assignment), submissionOf(phase).head ?? 'HEAD', checkedTree);
+      await noteGenerated(worktreeRepoOf(croft, assignment), submissionOf(phase).head ?? 'HEAD', checkedTree);
   } catch {
     // Git has let go of that tree, or the repository is away. The files then count as edits, which a review shows.
   }
-  await amend(croft, task, () => ({ checkedTree: undefined }));
+  await updateRecordOnly(croft, task, () => ({ checkedTree: undefined }));
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { repoHold } from '../../../adapters/git/hold.ts';
 import type { Croft } from '../../../croft.ts';
 import { readTaskFolder } from '../files.ts';
-import { glanceAt } from '../observe.ts';
+import { readTaskFromDisk } from '../observe.ts';
 import type { RecordedTask } from '../observed.ts';
 import { waitAfter } from '../write.ts';
 
@@ -15,7 +15,7 @@ function isCalledOff(croft: Croft, tasks: RecordedTask[]): boolean {
   if (!project || !existsSync(project.dir)) return true;
   const folder = readTaskFolder(project);
   return tasks.some(({ name }) => {
-    const { intent, savedAt, record } = glanceAt(croft, project, name, folder);
+    const { intent, savedAt, record } = readTaskFromDisk(croft, project, name, folder);
     if (record?.moving !== undefined) return true;
     const counts = intent === 'approved' ? record?.phase.kind === 'review' : intent !== undefined;
     return counts && Math.abs(Date.now() - savedAt) > croft.timings.settleMs;

@@ -33,8 +33,8 @@ import {
   workerOf,
 } from '../record.ts';
 import { startingPoint } from '../stacks/start.ts';
-import { engineOf, otherEngineOf } from '../terms.ts';
-import { type Update, updated } from '../write.ts';
+import { engineOf, storedEngineOf } from '../terms.ts';
+import { type Update, recordAfter } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** The phase that a status stands for, as far as a file can tell. */
@@ -83,15 +83,17 @@ export async function recordFrom(
     (branch === undefined || isTaskBranch(branch)) &&
     /^[\da-f]*$/.test(head) &&
     (file.status !== 'queued' || (await engine.lastTurn(task.project, chat)) !== undefined);
-  return recordWith(file, isOwn ? file : {}, otherEngineOf(task));
+  return recordWith(file, isOwn ? file : {}, storedEngineOf(task));
 }
 
 async function begin(croft: Croft, task: ObservedTask, record: TaskRecord, update: Update): Promise<void> {
   anchorFolder(task.project);
   const claim = task.claim ? Math.max(task.claim.serial, record.claim ?? 0) : record.claim;
   // An update with no event is one that the file is to show in any case.
-  const shown = updated({ ...record, claim }, task.file, {}, croft.now()) ?? record;
-  await recordFile(croft, task.project.key, task.name).write(updated(shown, task.file, update, croft.now()) ?? shown);
+  const shown = recordAfter({ ...record, claim }, task.file, {}, croft.now()) ?? record;
+  await recordFile(croft, task.project.key, task.name).write(
+    recordAfter(shown, task.file, update, croft.now()) ?? shown,
+  );
 }
 
 /** For a task of which this machine has no record. Takes up the outcome that git has for the same text, if there is one. */
@@ -141,7 +143,7 @@ async function chooseBranch(croft: Croft, task: ObservedTask, own: string | unde
 }
 
 /** Notes why the task has nothing to start from, if so. It then takes no place, and no claim, while it waits. */
-export async function lacksStart(croft: Croft, task: ObservedTask): Promise<boolean> {
+export async function noteIfNoStartCommit(croft: Croft, task: ObservedTask): Promise<boolean> {
   if (task.after.length === 0 || (task.record && isOpen(task.record))) return false;
   const noted = unclaimedFile(croft, task.project.key, task.name);
   try {
@@ -159,8 +161,8 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   if (!file || (!task.record && (await recallOutcome(croft, task, file)))) return;
   const record = task.record ?? (await recordFrom(engine, croft.machine, task, file));
   const status = statusOf(record);
-  if (await lacksStart(croft, task)) return;
-  const isFree = task.isAsked || record.removed !== undefined;
+  if (await noteIfNoStartCommit(croft, task)) return;
+  const isFree = task.isQueuedByCommand || record.removed !== undefined;
   if (status !== 'running' && !(await admitAndCount(croft, project, causeOfStart(!isFree, engineOf(task))))) return;
 
   const worker = workerOf(record);
@@ -173,7 +175,7 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
   const restore = isReverted ? await findLandedChange(croft, { ...task, record }) : undefined;
   const prompt = (restore ? PROMPTS.restored : turn ? PROMPTS.queuedAgain : PROMPTS.task)(file.prompt);
   // A chat that has begun keeps its engine, until a step of its own hands the task over.
-  const own = turn ? { engine: worker.engine, handover: worker.handover } : { engine: otherEngineOf(task) };
+  const own = turn ? { engine: worker.engine, handover: worker.handover } : { engine: storedEngineOf(task) };
   // What has landed is not gone on from, unless it was reverted.
   const earlier = hasLanded && {
     start: undefined,

@@ -16,12 +16,12 @@ import { type Phase, type Submission, submissionOf } from '../phase.ts';
 import { workerOf } from '../record.ts';
 import { shareBranch } from '../sharing.ts';
 import { assignmentOf, checkOf } from '../terms.ts';
-import { advance, type Entry } from '../write.ts';
+import { updateTask, type Entry } from '../write.ts';
 import type { StepContext } from './step.ts';
 
 /** Of all its runs. */
-export async function usageOf(croft: Croft, { project, record, run }: RecordedTask): Promise<Usage> {
-  const chats = record.runs.map((each) => (each === workerOf(record) ? run?.chat : undefined) ?? each.chat);
+export async function usageOf(croft: Croft, { project, record, workerState }: RecordedTask): Promise<Usage> {
+  const chats = record.runs.map((each) => (each === workerOf(record) ? workerState?.chat : undefined) ?? each.chat);
   const all: Usage[] = [];
   for (const chat of chats) all.push(await usageOfChat(croft, project, chat));
   return sumUsage(all);
@@ -78,7 +78,7 @@ export async function submit({ croft, signal }: StepContext, task: RecordedTask,
     remote && `Its branch is on ${remote}.`,
     task.project.tasks.review && task.record.branch === undefined && 'A task with no repository gets no reviewer.',
   ];
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'submitted', submission: { ...work, findings } },
     usd: usage.usd ?? undefined,
     say: [facts.filter(Boolean).join(' '), workerOf(task.record)?.summary, findings],

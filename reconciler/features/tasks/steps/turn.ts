@@ -9,13 +9,13 @@ import type { Submission } from '../phase.ts';
 import { PROMPTS, readReply } from '../prompts.ts';
 import { statusOf, type TaskRecord, workerOf } from '../record.ts';
 import { MAX_REMARK, withRound } from '../rounds.ts';
-import { assignmentOf, profileOf } from '../terms.ts';
-import { advance } from '../write.ts';
+import { assignmentOf, workerProfileOf } from '../terms.ts';
+import { updateTask } from '../write.ts';
 import { lastLinesOf, type StepContext } from './step.ts';
 
 export async function openWorker({ engine }: StepContext, task: RecordedTask): Promise<void> {
   const worker = workerOf(task.record);
-  if (worker) await engine.open(task.id, assignmentOf(task), profileOf(task), worker.chat);
+  if (worker) await engine.open(task.id, assignmentOf(task), workerProfileOf(task), worker.chat);
 }
 
 /** The worker goes last, because the task is cleared away once that has gone. */
@@ -37,9 +37,9 @@ export function failTask(
   output?: string,
   submission?: Submission,
 ): Promise<void> {
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'failed', reason, submission },
-    worker: task.run?.lastTurn && { turn: task.run.lastTurn.id },
+    worker: task.workerState?.lastTurn && { turn: task.workerState.lastTurn.id },
     say: [withRefusals(croft, task, `Failed: ${reason}.`), lastLinesOf(output)],
   });
 }
@@ -57,11 +57,11 @@ function withMessage(record: TaskRecord, text: string): TaskRecord['rounds'] {
 }
 
 export async function endTurn({ croft }: StepContext, task: RecordedTask): Promise<void> {
-  const { lastTurn, chat } = task.run ?? {};
+  const { lastTurn, chat } = task.workerState ?? {};
   const worker = workerOf(task.record);
   if (!worker || !lastTurn) return;
   const turn = await mask(croft, task.project, lastTurn);
-  await advance(croft, task, {
+  await updateTask(croft, task, {
     event: { type: 'turn-ended' },
     worker: { chat: chat ?? worker.chat, turn: lastTurn.id, ...readReply(turn, worker) },
     rounds: withMessage(task.record, turn.prompt),
@@ -73,8 +73,8 @@ export async function endTurn({ croft }: StepContext, task: RecordedTask): Promi
 
 /** For a turn that ended in an error, or with its process. */
 export function askToGoOn({ croft }: StepContext, task: RecordedTask): Promise<void> {
-  const turn = task.run?.lastTurn;
-  return advance(croft, task, {
+  const turn = task.workerState?.lastTurn;
+  return updateTask(croft, task, {
     event: { type: 'turn-cut', prompt: PROMPTS.cutShort() },
     worker: { turn: turn?.id },
     say: (phase) => (phase.kind === 'failed' ? [`Failed: ${phase.reason}.`, lastLinesOf(turn?.text)] : undefined),
@@ -83,7 +83,7 @@ export function askToGoOn({ croft }: StepContext, task: RecordedTask): Promise<v
 
 export function resumeTask({ croft }: StepContext, task: RecordedTask): Promise<void> {
   const wasRunning = statusOf(task.record) === 'running';
-  return advance(croft, task, {
+  return updateTask(croft, task, {
     event: { type: 'messaged' },
     say: wasRunning ? undefined : ['Back at work, on a message.'],
   });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { syncAndErase } from '../../../../reconciler/doors/actions.ts';
 import { trust } from '../../../../reconciler/features/agents/index.ts';
-import { planTasks, surveyTasks } from '../../../../reconciler/features/tasks/controller.ts';
+import { planTasks, observeTaskStates } from '../../../../reconciler/features/tasks/controller.ts';
 import { readTaskRecord, unclaimedFile } from '../../../../reconciler/features/tasks/record.ts';
 import { CroftError } from '../../../../schema/error.ts';
 import { parseTask } from '../../../../schema/task.ts';
@@ -136,7 +136,7 @@ export async function openTaskWorld(machines: Machine[], origin: string, setting
     /** Taken by a Croft that has just started. A step that only waits again is passed over. Says whether there was one. */
     async step(box: Box, pick: number, waiting = new Set<string>(), key = 'app') {
       const croft = world.open(box);
-      const survey = await surveyTasks(croft, box.engine, croft.tree.require(key));
+      const survey = await observeTaskStates(croft, box.engine, croft.tree.require(key));
       const leisure = { from: 0, isWanted: () => true };
       const steps = survey ? planTasks(box.engine, survey, leisure, croft.now()).steps : [];
       const free = steps.filter(({ description }) => !waiting.has(description));
