@@ -1,4 +1,5 @@
 /** 30 tasks in review are landed by `croft land --ready`, on default settings, with a check that takes 5 s. */
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Machine, scratchMachine } from '../support/machine.ts';
 import { NO_SWEEPER, workOnTask } from '../support/task-model.ts';
@@ -11,6 +12,8 @@ const CASES = {
   'One fails beside another': { slug: 'culprit', rehearse: false, test: '! test -f t4 -a -f t20' },
   'After a rehearsal': { slug: 'rehearsed', rehearse: true, test: 'true' },
 };
+
+const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
 async function measureCase(box: Machine, { slug, rehearse, test }: (typeof CASES)['All pass']) {
   const repo = await box.repo(slug);
@@ -31,9 +34,11 @@ async function measureCase(box: Machine, { slug, rehearse, test }: (typeof CASES
   if (rehearse) await poll(() => box.exists(`.git/croft/tasks/${slug}/rehearsal/last.json`), 1000);
 
   const before = box.read(counter).length;
+  const began = Date.now();
   const ms = await timed(() => box.run(['land', '--ready', slug]));
+  const landedMs = statSync(join(repo, '.git/refs/heads/main')).mtimeMs - began;
   const landed = Number(await box.gitIn(repo, 'rev-list', '--count', 'main')) - 1;
-  return { ms, checks: box.read(counter).length - before, landed };
+  return { ms, landedMs, checks: box.read(counter).length - before, landed };
 }
 
 export async function measureQueue(note: (figure: string, value: string) => void) {
@@ -42,8 +47,11 @@ export async function measureQueue(note: (figure: string, value: string) => void
     box.claude.mock.options.respond = workOnTask;
     await box.up();
     for (const [figure, setting] of Object.entries(CASES)) {
-      const { ms, checks, landed } = await measureCase(box, setting);
-      note(figure, `${landed} landed, on ${checks} checks, in ${(ms / 1000).toFixed(1)} s`);
+      const { ms, landedMs, checks, landed } = await measureCase(box, setting);
+      note(
+        figure,
+        `${landed} landed, on ${checks} checks, in ${seconds(landedMs)}, and cleared away in ${seconds(ms)}`,
+      );
     }
   } finally {
     await box.close();
