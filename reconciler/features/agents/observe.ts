@@ -144,10 +144,12 @@ async function addScreens(croft: Croft, agents: ObservedAgent[]): Promise<void> 
  * With `focus`, an agent id, other agents that have never started are left out, and their projects are not read.
  */
 export async function observeFleet(croft: Croft, focus?: string): Promise<Fleet> {
-  // A start makes the pane and then clears the wake. Read the other way round, a look could see neither.
+  // The inbox before the records: a person asks for another chat and then sends. A look that saw only the message would
+  // deliver it to the old chat.
+  const open = listOpen(croft.stateDir);
+  // The records before the panes: a start makes the pane and then clears the wake. A look must not miss both.
   const records = new Map(listRecordIds(croft.stateDir).map((id) => [id, recall(croft, id)]));
   const panes = new Map((await listPanes(croft.tmux)).map((pane) => [pane.label.id, pane]));
-  const open = listOpen(croft.stateDir);
   const wanted = focus === undefined ? listAlwaysIds(croft.tree.all()) : [focus];
   const agents: ObservedAgent[] = [];
   for (const id of new Set([...panes.keys(), ...records.keys(), ...open.map(({ to }) => to), ...wanted])) {

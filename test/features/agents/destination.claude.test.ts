@@ -1,9 +1,12 @@
+import { execaSync } from 'execa';
 import { expect, it } from 'vitest';
 import { wake, type WakeOptions } from '../../../reconciler/features/agents/actions.ts';
 import { findAgent } from '../../../reconciler/features/agents/address.ts';
 import { listMessages } from '../../../reconciler/features/agents/messages/manage.ts';
 import { sendMessage } from '../../../reconciler/features/agents/messages/send.ts';
+import { observeFleet } from '../../../reconciler/features/agents/observe.ts';
 import { setPaused } from '../../../reconciler/features/machines/index.ts';
+import { cliScript } from '../../../reconciler/package.ts';
 import { fleetBox } from '../../support/fleet.ts';
 import { until } from '../../support/sandbox.ts';
 
@@ -56,4 +59,18 @@ it('opens a new chat while a message is held, delivers that to its own chat late
   await box.ask('bees', 'Back again');
   expect(box.shownWith('Held')).toEqual(['APPLE']);
   expect(box.shownWith('Back again')).toEqual(['PEAR']);
+});
+
+it('never sees a message without the new chat that was asked for before it', async () => {
+  const box = await fleetBox({ projects: { bees: '' } });
+  const look = observeFleet(box.open(), 'bees-sky');
+  // Synchronous, so that both happen while the look waits for tmux.
+  for (const args of [
+    ['wake', 'bees', '--new'],
+    ['send', 'bees', 'PEAR'],
+  ])
+    execaSync(process.execPath, [cliScript, ...args], { cwd: box.root, env: box.env, extendEnv: false });
+
+  const [{ record, message }] = (await look).agents;
+  expect({ record, message }).toEqual({ record: {}, message: undefined });
 });
