@@ -14,6 +14,7 @@ const FEATURES = [
   'commits',
   'chats',
   'trash',
+  'identity',
   'moves',
   'claims',
   'backup',

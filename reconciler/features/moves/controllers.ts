@@ -2,11 +2,10 @@ import { repoHold } from '../../adapters/git/hold.ts';
 import { gitPath } from '../../adapters/git/paths.ts';
 import type { Croft } from '../../croft.ts';
 import { type Controllers, projectController, rootController, type Step } from '../../loop/controller.ts';
-import { areAliasesStale } from './aliases.ts';
-import { identityOf, isFollowed, isNewcomer, readFolders } from './folders.ts';
+import { areAliasesStale, identityOf, renamedTo } from '../identity/index.ts';
+import { isFollowed, isNewcomer, readFolders } from './folders.ts';
 import { followMoves, followRename, type Keeper } from './follow.ts';
 import { leftBehindController } from './left-behind.ts';
-import { renamedTo } from './renames.ts';
 
 interface Observed {
   /** A folder has gone, or a renamed project has changed, unnoticed. */

@@ -1,16 +1,17 @@
 /** Which folder each name stood for when Croft last looked: the one way in which a move or a new folder is noticed. */
 
-import { existsSync, lstatSync, mkdirSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
-import { isSlug, ROOT_KEY, ROOT_SLUG } from '../../../schema/names.ts';
+import { ROOT_KEY } from '../../../schema/names.ts';
 import type { Project } from '../../../schema/project.ts';
 import { cachedReads } from '../../adapters/state/cache.ts';
-import { listNames, readText } from '../../adapters/state/disk.ts';
+import { readText } from '../../adapters/state/disk.ts';
 import { stampOf } from '../../adapters/state/stamp.ts';
 import { defineStore } from '../../adapters/state/store.ts';
 import { chatsDir, fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
+import { identityOf } from '../identity/index.ts';
 
 const folderSchema = z.object({
   key: z.string(),
@@ -58,32 +59,6 @@ export async function updateFolders(
     change(known);
     return { folders: [...known.values()] };
   });
-}
-
-/** The inode alone will not do: a new folder is often given a deleted one's. Undefined where there is no folder. */
-export function identityOf({ root, stateDir }: Croft, key: string): string | undefined {
-  const stats = lstatSync(join(root, key), { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return undefined;
-  // Where the system keeps no birth times, Node gives the time of the last change, which would make every save a new folder.
-  const isReal = stats.birthtimeMs !== stats.ctimeMs || hasBirthTimes(dirname(stateDir));
-  return `${stats.ino}:${isReal ? stats.birthtimeMs : 0}`;
-}
-
-/** The git directory has surely changed since it was made. */
-function hasBirthTimes(gitDir: string): boolean {
-  const stats = statSync(gitDir, { throwIfNoEntry: false });
-  return stats?.birthtimeMs !== stats?.ctimeMs;
-}
-
-/** The identity of the root and of every folder that could be a project, by key. No file is read. */
-export function listIdentities(croft: Croft): Map<string, string> {
-  const keys = [ROOT_KEY, ...listNames(croft.root).filter((name) => isSlug(name) && name !== ROOT_SLUG)];
-  return new Map(
-    keys.flatMap((key) => {
-      const identity = identityOf(croft, key);
-      return identity === undefined ? [] : [[key, identity] as const];
-    }),
-  );
 }
 
 /** Whether the state under a key is known to be its own. Until it is, nothing should act on that state. */

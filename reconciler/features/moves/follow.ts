@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { ROOT_KEY } from '../../../schema/names.ts';
 import { withLock } from '../../adapters/state/lock.ts';
 import type { Croft } from '../../croft.ts';
-import { areAliasesStale, dropAliases, refreshAliases } from './aliases.ts';
-import { amendFolders, listIdentities, listNewcomers, readFolders, updateFolders } from './folders.ts';
-import { noteRename } from './former.ts';
+import { areAliasesStale, dropAliases, listIdentities, noteRename, refreshAliases } from '../identity/index.ts';
+import { amendFolders, listNewcomers, readFolders, updateFolders } from './folders.ts';
 import { type Move, nextMove, refreshed } from './plan.ts';
 
 /** A feature's part in that. Each call must be safe to repeat, because a crash may come between two. */

@@ -13,8 +13,8 @@ import type { Croft } from '../../croft.ts';
 import { type Plan, projectController } from '../../loop/controller.ts';
 import { isInUse, mergeChats, RECEIPT_FILE } from '../chats/index.ts';
 import { mirrorExcludes } from '../commits/index.ts';
+import { renamedTo } from '../identity/index.ts';
 import { rememberRename } from './follow.ts';
-import { renamedTo } from './renames.ts';
 
 const JUST_NOW_MS = 15_000;
 

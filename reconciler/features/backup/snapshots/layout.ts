@@ -14,6 +14,9 @@ const PLACE = /^(?:([^/]+)\/)??\.chats\/(?:\.pieces\/(.+)\/\d+|(.+))$/s;
 /** At the top of a snapshot: the families of the chats that have been forgotten, one a line. */
 export const FORGOTTEN_FILE = '.forgotten';
 
+/** At the top of a snapshot: the earlier projects of each name. */
+export const ENDINGS_FILE = '.endings';
+
 /** One file of a .chats/ folder, as a snapshot has it. */
 export interface SnapshotEntry {
   key: string;

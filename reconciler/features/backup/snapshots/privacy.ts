@@ -20,8 +20,9 @@ import { defineStore, type StoreFile } from '../../../adapters/state/store.ts';
 import { chatsDir, fileIn, SETTINGS_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { projectController, type Step } from '../../../loop/controller.ts';
+import { isOutlived } from '../../identity/index.ts';
 import type { Keeper } from '../../moves/index.ts';
-import { isOutlived, readSources } from './sources.ts';
+import { readSources } from './sources.ts';
 
 const kept = defineStore({
   path: 'backup/private/*.json',
@@ -107,7 +108,7 @@ export async function copyPrivacy(from: string, to: string, key: string): Promis
 
 /** The person's word that a project's chats may be backed up again. */
 export async function includeChats(croft: Croft, key: string): Promise<void> {
-  if (isOutlived(await readSources(croft), key))
+  if (isOutlived((await readSources(croft)).endings, key))
     throw new CroftError(
       'conflict',
       `${slugOf(key)} may still hold the chats of an earlier project of its name`,

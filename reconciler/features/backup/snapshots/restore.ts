@@ -6,11 +6,11 @@ import { FAILURE_KEPT_MS } from '../../../adapters/state/cache.ts';
 import { withLock } from '../../../adapters/state/lock.ts';
 import type { Croft } from '../../../croft.ts';
 import { type Plan, projectController } from '../../../loop/controller.ts';
+import { isOutlived, isSuperseded } from '../../identity/index.ts';
 import { movingFrom } from '../../moves/index.ts';
 import { sourcesToTake } from './receipt.ts';
 import { refillChats } from './refill.ts';
-import { isOutlived, readSources, type Source, type Sources } from './sources.ts';
-import { isSuperseded } from './tenure.ts';
+import { readSources, type Source, type Sources } from './sources.ts';
 
 /** Bounds the room that unpacked chats take, and how long an agent waits for those of other projects. */
 const BATCH_PROJECTS = 250;
@@ -41,7 +41,7 @@ export async function restoreChats(croft: Croft, project: Project): Promise<void
 function mayComeAlong(project: Project, sources: Sources): boolean {
   try {
     // The folder of an earlier project may be emptied just now, for the next one of its name.
-    return !isOutlived(sources, project.key) && dueSources(project, sources).length > 0;
+    return !isOutlived(sources.endings, project.key) && dueSources(project, sources).length > 0;
   } catch {
     // Its folder cannot be read, which its own pass reports.
     return false;
@@ -74,7 +74,7 @@ export async function awaitedChats(croft: Croft, project: Project): Promise<stri
   if (orphan) return `its chats have yet to move from ${orphan.key}/`;
   if (
     await readSources(croft)
-      .then((all) => isSuperseded(croft, project, all))
+      .then(({ endings }) => isSuperseded(croft, project, endings))
       .catch(() => false)
   )
     return 'the chats of an earlier project of its name are being moved out';

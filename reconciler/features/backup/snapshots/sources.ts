@@ -1,6 +1,4 @@
 /** Which projects have chats in which snapshots. A snapshot has the workspace's own layout: `<slug>/.chats/…`. */
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { ROOT_KEY } from '../../../../schema/names.ts';
 import { listTop, readBlobs } from '../../../adapters/git/objects.ts';
 import { gitPath } from '../../../adapters/git/paths.ts';
@@ -14,21 +12,18 @@ import {
 } from '../../../adapters/git/snapshots.ts';
 import { cachedReads } from '../../../adapters/state/cache.ts';
 import { stampOf } from '../../../adapters/state/stamp.ts';
-import { CHATS_DIR, fileIn } from '../../../adapters/tree/layout.ts';
+import { CHATS_DIR } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { chatOfFile, familyOf } from '../../chats/index.ts';
-import { renamedTo } from '../../moves/index.ts';
-import { FORGOTTEN_FILE } from './layout.ts';
 import {
   type Endings,
-  ENDINGS_FILE,
-  followLife,
   joinEndings,
-  type Life,
-  lifeOf,
+  type KnownEndings,
   lifeOfFolder,
+  ownerFinder,
   parseEndings,
-} from './lives.ts';
+} from '../../identity/index.ts';
+import { ENDINGS_FILE, FORGOTTEN_FILE } from './layout.ts';
 
 export interface Source extends Snapshot {
   /** The key that they are under there, which is an earlier one if that machine has not heard of a rename. */
@@ -49,8 +44,7 @@ export interface Sources {
   byKey: Map<string, Source[]>;
   /** The families of the chats that any machine has forgotten. */
   forgotten: ReadonlySet<string>;
-  /** The lives of names that any machine has seen end, and those that this one has cleared up after. */
-  endings: { all: Endings; own: Endings };
+  endings: KnownEndings;
 }
 
 /** A burst of passes over thousands of projects need not ask the disk the same question thousands of times. */
@@ -112,31 +106,18 @@ async function listSources(croft: Croft): Promise<Sources> {
     own: tops.get(tip ?? [...unmerged][0] ?? '')?.endings ?? new Map(),
   };
 
-  const applied = new Map([...endings.all].map(([key, all]) => [key, all.slice(0, lifeOf(endings.own, key))]));
+  const ownerOf = ownerFinder(croft, endings);
   const byKey = new Map<string, Source[]>();
   for (const [commit, top] of tops) {
     for (const { name, oid } of top.folders) {
       const [folder, tree] = name === CHATS_DIR ? [ROOT_KEY, oid] : [name, `${oid}:${CHATS_DIR}`];
       const life = lifeOfFolder(top.endings, folder);
-      const key = await ownerOf(croft, applied, life);
+      const key = await ownerOf(life);
       const own = commit === tip && life.key === folder;
       if (key !== undefined) byKey.set(key, [...(byKey.get(key) ?? []), { ref: top.ref, commit, folder, tree, own }]);
     }
   }
   return { snapshots, tip, unmerged: [...unmerged], byKey, forgotten, endings };
-}
-
-/** The project here that these chats belong to. None, if it was deleted, or this machine has yet to make room for it. */
-async function ownerOf(croft: Croft, endings: Endings, from: Life): Promise<string | undefined> {
-  const { key, life } = followLife(endings, from) ?? {};
-  if (key === undefined || life !== lifeOf(endings, key)) return undefined;
-  const isLeft = key !== ROOT_KEY && !existsSync(join(croft.root, fileIn(key)));
-  return (isLeft ? await renamedTo(croft, key) : undefined)?.key ?? key;
-}
-
-/** Whether another machine has given this name to a new project, for which this one has yet to make room. */
-export function isOutlived({ endings }: Sources, key: string): boolean {
-  return lifeOf(endings.own, key) < lifeOf(endings.all, key);
 }
 
 /** Whether a file of a .chats/ folder belongs to a chat that has been forgotten. */

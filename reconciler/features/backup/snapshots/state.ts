@@ -4,11 +4,11 @@ import type { Project } from '../../../../schema/project.ts';
 import { chatsDir } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { hasContent, type Scan, scanChats, type SkippedFile } from '../../chats/index.ts';
+import { findReturn, isSuperseded } from '../../identity/index.ts';
 import { isKeptPrivate } from './privacy.ts';
 import { readRestored } from './receipt.ts';
 import { readRecords } from './records.ts';
 import type { Sources } from './sources.ts';
-import { findReturn, isSuperseded } from './tenure.ts';
 
 export interface ChatBackupState {
   project: Project;
@@ -33,7 +33,10 @@ export async function chatBackupState(croft: Croft, project: Project, sources: S
     skipped,
   });
   if (!hasContent(scan) && scan.skipped.length === 0) return backupState('saved');
-  if ((await isSuperseded(croft, project, sources)) || (await findReturn(croft, project, sources)) !== undefined)
+  if (
+    (await isSuperseded(croft, project, sources.endings)) ||
+    (await findReturn(croft, project, sources.endings)) !== undefined
+  )
     return backupState('misnamed');
   if (record?.stamp === scan.stamp || !hasContent(scan))
     return backupState('saved', [...scan.skipped, ...(record?.failed ?? [])]);

@@ -9,66 +9,34 @@ import type { Croft } from '../../../croft.ts';
 import { type Controllers, projectController } from '../../../loop/controller.ts';
 import { hasContent, scanChats } from '../../chats/index.ts';
 import {
-  endProject,
-  essenceOf,
-  findReplaced,
-  followRename,
-  type Former,
-  type Keeper,
-  lastHolder,
-  moveOutTo,
-  readEssence,
-} from '../../moves/index.ts';
-import { type Ending, followLife, lifeOf } from './lives.ts';
+  endingsForNewFolders,
+  endingsForNewProject,
+  endingsForReturn,
+  endingsToCatchUp,
+  findReturn,
+  isOutlived,
+  isSuperseded,
+  presentName,
+} from '../../identity/index.ts';
+import { endProject, followRename, type Keeper, moveOutTo } from '../../moves/index.ts';
 import { privacyKeeper } from './privacy.ts';
-import { isOutlived, readSources } from './sources.ts';
+import { readSources } from './sources.ts';
 import { dropChats, recordEndings } from './store.ts';
-import { findReturn, isStillHere, isSuperseded } from './tenure.ts';
 
 const holdsChats = ({ root }: Croft, key: string): boolean => hasContent(scanChats(chatsDir({ dir: join(root, key) })));
 
-/** A former project, and what `readEssence` gives for the one that takes its name. */
-type Succession = [former: Former, essence: string];
-
-/** For names whose folders hold nothing of an earlier project. `handovers` may be news to every machine. */
-async function beginLives(
-  croft: Croft,
-  keys: string[],
-  handovers: ReadonlyMap<string, Succession> = new Map(),
-): Promise<void> {
-  const { all, own } = (await readSources(croft)).endings;
-  const wanted = keys.map((key): [string, Ending[]] => {
-    const [known = [], handover] = [all.get(key), handovers.get(key)];
-    if (!handover) return [key, known];
-    const [{ renamedTo, ...former }, essence] = handover;
-    if (known.some(({ mark, next }) => mark === former.mark && next?.key !== key)) return [key, known];
-    const next = renamedTo === undefined ? undefined : { key: renamedTo, life: lifeOf(own, renamedTo) };
-    return [key, [...known, { ...former, hasTwin: essence === former.essence, next }]];
-  });
-  await recordEndings(croft, new Map(wanted.filter(([key, endings]) => endings.length > lifeOf(own, key))));
-}
-
 /** Before a project with this project.yaml is made under a name that has no folder. */
 export async function clearName(croft: Croft, key: string, text: string): Promise<void> {
-  const former = await lastHolder(croft, key);
-  await beginLives(croft, [key], new Map(former ? [[key, [former, essenceOf(key, text)]]] : []));
+  const { endings } = await readSources(croft);
+  await recordEndings(croft, await endingsForNewProject(croft, endings, key, text));
   await dropChats(croft, key);
 }
 
 /** A folder that comes with chats has been moved or undeleted, and is no new project. */
 export async function welcomeProjects(croft: Croft, keys: string[], isFirstLook: boolean): Promise<void> {
-  const { all, own } = (await readSources(croft)).endings;
-  const empty: string[] = [];
-  for (const key of keys.filter((each) => !holdsChats(croft, each))) {
-    const ending = all.get(key)?.[lifeOf(own, key)];
-    if (!ending || !(await isStillHere(croft, key, ending))) empty.push(key);
-  }
-  const formers = await findReplaced(croft, isFirstLook ? [] : empty);
-  await beginLives(
-    croft,
-    empty,
-    new Map([...formers].map(([key, former]) => [key, [former, readEssence(croft, key)]])),
-  );
+  const { endings } = await readSources(croft);
+  const empty = keys.filter((key) => !holdsChats(croft, key));
+  await recordEndings(croft, await endingsForNewFolders(croft, endings, empty, isFirstLook));
 }
 
 /** A folder with no project.yaml is shown as orphaned, and nothing in it expires. */
@@ -83,10 +51,9 @@ function placeForDeleted({ root }: Croft, key: string): string {
 function makeRoom(croft: Croft, keepers: Keeper[], project: Project): Promise<void> {
   const { key } = project;
   return withLock(join(croft.stateDir, 'backup', 'succession'), async () => {
-    const sources = await readSources(croft);
-    if (!(await isSuperseded(croft, project, sources))) return;
-    const { all, own } = sources.endings;
-    const renamed = followLife(all, { key, life: lifeOf(own, key) })?.key;
+    const { endings } = await readSources(croft);
+    if (!(await isSuperseded(croft, project, endings))) return;
+    const renamed = presentName(endings, key);
     const aside = placeForDeleted(croft, key);
     if (renamed === undefined) {
       if (holdsChats(croft, key)) await privacyKeeper.move(croft, key, aside);
@@ -95,7 +62,7 @@ function makeRoom(croft: Croft, keepers: Keeper[], project: Project): Promise<vo
       await followRename(croft, keepers, key, renamed);
       for (const place of [renamed, aside]) await moveOutTo(croft, project, place);
     }
-    await beginLives(croft, [key]);
+    await recordEndings(croft, endingsToCatchUp((await readSources(croft)).endings, [key]));
   });
 }
 
@@ -105,15 +72,9 @@ export async function settleNames(croft: Croft, keepers: Keeper[]): Promise<void
     const project = croft.tree.read(key);
     if (!project) continue;
     await makeRoom(croft, keepers, project);
-    const sources = await readSources(croft);
-    const life = await findReturn(croft, project, sources);
-    if (life === undefined) continue;
-    const endings = sources.endings.own.get(key) ?? [];
-    const next = { key, life: endings.length };
-    await recordEndings(
-      croft,
-      new Map([[key, endings.map((each, index) => (index === life ? { ...each, next } : each))]]),
-    );
+    const { endings } = await readSources(croft);
+    const life = await findReturn(croft, project, endings);
+    if (life !== undefined) await recordEndings(croft, endingsForReturn(endings, key, life));
   }
 }
 
@@ -123,8 +84,8 @@ export function successionControllers(keepers: Keeper[]): Controllers {
     async observe(croft, project, { isLast }) {
       // A git that fails is shown once, on the root.
       const sources = await readSources(croft, { inBurst: !isLast }).catch(() => undefined);
-      if (!sources || project.orphaned || !isOutlived(sources, project.key)) return 'clear';
-      return (await isSuperseded(croft, project, sources)) ? 'due' : 'unmerged';
+      if (!sources || project.orphaned || !isOutlived(sources.endings, project.key)) return 'clear';
+      return (await isSuperseded(croft, project, sources.endings)) ? 'due' : 'unmerged';
     },
     plan(project, state) {
       if (state !== 'due') return { steps: [], isWaiting: state === 'unmerged' };

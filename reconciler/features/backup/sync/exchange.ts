@@ -14,13 +14,14 @@ import { chatsRefspec, pushedChatsRef } from '../../../adapters/git/snapshots.ts
 import { withLock } from '../../../adapters/state/lock.ts';
 import type { Croft } from '../../../croft.ts';
 import { commitEntries, withIndex } from '../../commits/index.ts';
+import { isOutlived } from '../../identity/index.ts';
 import { ANSWER_KEPT_MS } from '../audience.ts';
 import { type BackupFailure, noting, trying } from '../failures.ts';
 import { ASKED } from '../push-guard.ts';
 import { noteRemote } from '../remote-seen.ts';
 import { reviewRemote } from '../repository.ts';
 import { purgeRemote } from '../snapshots/purge.ts';
-import { isOutlived, readSources } from '../snapshots/sources.ts';
+import { readSources } from '../snapshots/sources.ts';
 import { snapshotChats } from '../snapshots/store.ts';
 import { mergeUpstream } from './merge.ts';
 
@@ -80,7 +81,7 @@ export async function fetchChats(croft: Croft, { remote }: Upstream, options: Ne
   await retryLocked(() => fetchAll(croft, remote, options));
   await noteRemote(croft, remote);
   const after = await readSources(croft);
-  for (const key of after.endings.all.keys()) if (isOutlived(after, key)) croft.nudge(key);
+  for (const key of after.endings.all.keys()) if (isOutlived(after.endings, key)) croft.nudge(key);
   for (const [key, sources] of after.byKey) {
     const known = before.byKey.get(key)?.map(({ tree }) => tree) ?? [];
     if (sources.some(({ tree }) => !known.includes(tree)) && croft.tree.get(key)) croft.nudge(key);

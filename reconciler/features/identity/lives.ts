@@ -3,10 +3,7 @@
  * that its machine has seen end, and so says which life its folder of that name holds. Pure.
  */
 import * as z from 'zod';
-import { isSlug } from '../../../../schema/names.ts';
-
-/** At the top of a snapshot. */
-export const ENDINGS_FILE = '.endings';
+import { isSlug } from '../../../schema/names.ts';
 
 const lifeSchema = z.object({ key: z.string().refine(isSlug), life: z.number().int().nonnegative() });
 const endingSchema = z.object({
@@ -27,6 +24,12 @@ export type Ending = z.infer<typeof endingSchema>;
 /** By key, oldest first. */
 export type Endings = ReadonlyMap<string, Ending[]>;
 
+/** The lives of names that any machine has seen end, and those that this one has cleared up after. */
+export interface KnownEndings {
+  all: Endings;
+  own: Endings;
+}
+
 export function parseEndings(text: string | undefined): Endings {
   return new Map(text === undefined ? [] : fileSchema.parse(JSON.parse(text)));
 }
@@ -34,6 +37,13 @@ export function parseEndings(text: string | undefined): Endings {
 export const formatEndings = (endings: Endings): string => `${JSON.stringify([...endings])}\n`;
 
 export const lifeOf = (endings: Endings, key: string): number => endings.get(key)?.length ?? 0;
+
+/** The ending of this machine's current life of a name, which only another machine has seen so far. */
+export const pendingEnding = ({ all, own }: KnownEndings, key: string): Ending | undefined =>
+  all.get(key)?.[lifeOf(own, key)];
+
+/** Whether another machine has given this name to a new project, for which this one has yet to make room. */
+export const isOutlived = (endings: KnownEndings, key: string): boolean => pendingEnding(endings, key) !== undefined;
 
 /** Where machines disagree on how a life ended, a return outranks a rename, and a rename outranks a deletion. */
 export function joinEndings(all: Endings[]): Endings {
@@ -63,3 +73,7 @@ export function followLife(endings: Endings, from: Life, met: string[] = []): Li
   const next = met.includes(pastFolder(from)) ? undefined : ending.next;
   return next && followLife(endings, next, [...met, pastFolder(from)]);
 }
+
+/** The present name of the project that this machine still has under `key`. Undefined if it was deleted. */
+export const presentName = ({ all, own }: KnownEndings, key: string): string | undefined =>
+  followLife(all, { key, life: lifeOf(own, key) })?.key;

@@ -1,14 +1,19 @@
 /** Whether the snapshots and the working tree agree on which project has a name. */
 
-import type { Project } from '../../../../schema/project.ts';
-import { readConfig } from '../../../adapters/git/config.ts';
-import { repoHold } from '../../../adapters/git/hold.ts';
-import { isAncestor, resolveRef } from '../../../adapters/git/refs.ts';
-import { upstreamOf } from '../../../adapters/git/remote.ts';
-import type { Croft } from '../../../croft.ts';
-import { countRemovals, readEssence } from '../../moves/index.ts';
-import { type Ending, lifeOf } from './lives.ts';
-import type { Sources } from './sources.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT_KEY } from '../../../schema/names.ts';
+import type { Project } from '../../../schema/project.ts';
+import { readConfig } from '../../adapters/git/config.ts';
+import { repoHold } from '../../adapters/git/hold.ts';
+import { isAncestor, resolveRef } from '../../adapters/git/refs.ts';
+import { upstreamOf } from '../../adapters/git/remote.ts';
+import { fileIn } from '../../adapters/tree/layout.ts';
+import type { Croft } from '../../croft.ts';
+import { readEssence } from './essence.ts';
+import { countRemovals } from './former.ts';
+import { type Ending, followLife, type KnownEndings, type Life, lifeOf, pendingEnding } from './lives.ts';
+import { renamedTo } from './renames.ts';
 
 /** Whether the project here is the one that is said to have ended: git has not brought its end, or has undone it. */
 export async function isStillHere(
@@ -27,8 +32,8 @@ async function isCurrent(croft: Croft): Promise<boolean> {
 }
 
 /** Whether another machine has given this name to a new project, and that project has arrived here. */
-export async function isSuperseded(croft: Croft, { key, orphaned }: Project, sources: Sources): Promise<boolean> {
-  const ending = sources.endings.all.get(key)?.[lifeOf(sources.endings.own, key)];
+export async function isSuperseded(croft: Croft, { key, orphaned }: Project, endings: KnownEndings): Promise<boolean> {
+  const ending = pendingEnding(endings, key);
   if (orphaned || !ending || !(await isCurrent(croft))) return false;
   return ending.next?.key === key || !(await isStillHere(croft, key, ending));
 }
@@ -37,7 +42,7 @@ export async function isSuperseded(croft: Croft, { key, orphaned }: Project, sou
 export async function findReturn(
   croft: Croft,
   { key, orphaned }: Project,
-  { endings }: Sources,
+  endings: KnownEndings,
 ): Promise<number | undefined> {
   const applied = orphaned ? [] : (endings.all.get(key) ?? []).slice(0, lifeOf(endings.own, key));
   for (const [life, ending] of [...applied.entries()].toReversed()) {
@@ -47,4 +52,15 @@ export async function findReturn(
     return isBack ? life : undefined;
   }
   return undefined;
+}
+
+/** Gives the project here that owns a life's chats. None, if it was deleted, or this machine has yet to make room for it. */
+export function ownerFinder(croft: Croft, { all, own }: KnownEndings): (life: Life) => Promise<string | undefined> {
+  const applied = new Map([...all].map(([key, endings]) => [key, endings.slice(0, lifeOf(own, key))]));
+  return async (from) => {
+    const { key, life } = followLife(applied, from) ?? {};
+    if (key === undefined || life !== lifeOf(applied, key)) return undefined;
+    const isLeft = key !== ROOT_KEY && !existsSync(join(croft.root, fileIn(key)));
+    return (isLeft ? await renamedTo(croft, key) : undefined)?.key ?? key;
+  };
 }
