@@ -85,7 +85,11 @@ export async function findBase(repo: Repo, wanted: string | undefined, options: 
 }
 
 /** Says whether it could. `name` may end in `*`. */
-export function fetchBranch(repo: Repo, remote: string, name: string): Promise<boolean> {
+export const fetchBranch = (repo: Repo, remote: string, name: string): Promise<boolean> =>
+  fetchRefspec(repo, remote, `+refs/heads/${name}:refs/remotes/${remote}/${name}`);
+
+/** Says whether it could. */
+export function fetchRefspec(repo: Repo, remote: string, refspec: string): Promise<boolean> {
   const flags = [
     '--progress',
     '--no-tags',
@@ -95,7 +99,7 @@ export function fetchBranch(repo: Repo, remote: string, name: string): Promise<b
     '--no-recurse-submodules',
     '--no-auto-maintenance',
   ];
-  const args = ['fetch', ...flags, '--', remote, `+refs/heads/${name}:refs/remotes/${remote}/${name}`];
+  const args = ['fetch', ...flags, '--', remote, refspec];
   return retryLocked(() => git(repo, args, { patience: 0.25 })).then(
     () => true,
     () => false,

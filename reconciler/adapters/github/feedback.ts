@@ -12,7 +12,9 @@ const state = z.object({
   isInMergeQueue: z.boolean(),
   mergeable: z.string(),
   baseRefName: z.string(),
+  number: z.number(),
   headRefOid: z.string(),
+  mergeCommit: z.object({ oid: z.string() }).nullable(),
   repository: z.object({ nameWithOwner: z.string() }),
 });
 export type PullState = z.infer<typeof state>;
@@ -37,7 +39,7 @@ export function readPullState(hub: Hub, url: string): Promise<PullState> {
   return askPull(
     hub,
     url,
-    'id state isDraft isInMergeQueue mergeable baseRefName headRefOid repository { nameWithOwner }',
+    'id state isDraft isInMergeQueue mergeable baseRefName number headRefOid mergeCommit { oid } repository { nameWithOwner }',
     state,
   );
 }

@@ -44,11 +44,16 @@ export type Submission = z.infer<typeof submission>;
 const chores = z.array(z.enum(['clear', 'push', 'close-issue', 'retract']));
 export type Chore = z.infer<typeof chores>[number];
 
-/** The base's name, and the commit on it if Croft made one. */
-const landed = z.object({ base: z.string(), commit: word });
-export type Landed = z.infer<typeof landed>;
-
 export const changeSchema = z.object({ start: z.string(), head: z.string() });
+
+const landed = z.object({
+  /** The base's name, and the commit on it if Croft made one. */
+  base: z.string(),
+  commit: word,
+  /** What its pull request held at the merge, where others had added to that. */
+  merged: changeSchema.optional(),
+});
+export type Landed = z.infer<typeof landed>;
 
 const rebase = z.object({ onto: z.string(), name: z.string() });
 export type Rebase = z.infer<typeof rebase>;

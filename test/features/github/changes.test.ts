@@ -76,6 +76,20 @@ it('carries on only with the work that a merge has left out', async () => {
   expect([await box.gitIn(hub.fork, 'show', 'croft/task/a:a'), box.engine.prompts.length]).toEqual(['one\ntwo', 2]);
 });
 
+it('reverts all that a pull request has merged, with what others added, and nothing else', async () => {
+  const { box, hub } = await withDraft();
+  await box.croft('land', 'app/a');
+  await hub.commit('main', 'theirs', '');
+  await hub.updateBranch('a');
+  await hub.commit('croft/task/a', 'a', 'suggested\n');
+  await hub.commit('croft/task/a', 'added', '');
+  await hub.squash('a');
+  await box.arrives('a', 'done');
+  await box.croft('revert', 'app/a');
+  expect(hub.pulls[1].title).toBe('Revert "Do a"');
+  expect(await box.gitIn(hub.fork, 'ls-tree', '--name-only', 'croft/revert/a')).toBe('README.md\ntheirs');
+});
+
 it('tells a failed task that its pull request was merged', async () => {
   const { box, hub } = await withDraft(undefined, ', check: test ! -f bad, maxAttempts: 1');
   await box.engine.send('app-task_a', '@@run touch bad');

@@ -52,7 +52,8 @@ export async function onGitHub(box: TaskBox | FakeTaskBox, { isFork = false } = 
       await git('pull', '--squash', '--no-rebase', fork, pull.headRefName);
       await git('commit', '-m', `${pull.title} (#1)`);
       await git('push', box.origin, `HEAD:${pull.baseRefName}`);
-      pull.state = 'MERGED';
+      await git('push', box.origin, `FETCH_HEAD:refs/pull/${hub.pulls.indexOf(pull) + 1}/head`);
+      Object.assign(pull, { state: 'MERGED', mergeCommit: { oid: await git('rev-parse', 'HEAD') } });
     },
   });
 }

@@ -16,6 +16,7 @@ import { noteStartCommit, readStack } from '../stacks/start.ts';
 import type { StepContext } from '../steps/step.ts';
 import { assignmentOf } from '../terms.ts';
 import { updateTask, updateRecordOnly, tell, turnDown, waitAndRetry } from '../write.ts';
+import { findMergedChange } from './others.ts';
 import { listComments, quoteFeedback } from './text.ts';
 
 const MAX_FAILURES = 5;
@@ -27,7 +28,8 @@ export async function fetchBaseName(croft: Croft, task: RecordedTask): Promise<s
   return isIsolated(assignment) ? (await baseOf(croft, assignment, { fetch: true })).name : '';
 }
 
-async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: PullState): Promise<void> {
+async function noteMerge(croft: Croft, task: RecordedTask, state: PullState): Promise<void> {
+  const { baseRefName } = state;
   const { phase, pull } = task.record;
   const base = await fetchBaseName(croft, task);
   const { open, awaited } = readStack(croft, task);
@@ -40,7 +42,10 @@ async function noteMerge(croft: Croft, task: RecordedTask, { baseRefName }: Pull
     pull?.waitsIn === 'merged-into-parent' ||
     (phase.kind === 'proposed' && !pull?.head);
   if (hasAll && (baseRefName === base || baseRefName === pull?.parent))
-    return noteLanded(croft, task, 'Its pull request was merged.', { base });
+    return noteLanded(croft, task, 'Its pull request was merged.', {
+      base,
+      merged: await findMergedChange(croft, task, state),
+    });
   const line = hasAll
     ? `Its pull request was merged into ${baseRefName}, and not into ${base}.`
     : 'Its pull request was merged without its latest work, which needs a new one.';

@@ -60,6 +60,7 @@ export async function findLandedChange(croft: Croft, task: RecordedTask): Promis
   const { tip } = await baseOf(croft, assignment, { fetch: true });
   const { head } = submissionOf(phase);
   const landed = 'landed' in phase ? phase.landed : undefined;
+  if (landed?.merged && (await hasCommit(repo, landed.merged.head))) return landed.merged;
   const own = start !== undefined && head !== undefined && (await hasCommit(repo, head)) ? { start, head } : undefined;
   // A pull request may have landed as several commits.
   if (own && landed?.commit === undefined) return own;

@@ -46,11 +46,11 @@ export async function revertOf(
   croft: Croft,
   task: RecordedTask,
   assignment: Isolated,
-  { undone, submission, candidate }: PhaseOf<'reverting'>,
+  { undone, submission, landed, candidate }: PhaseOf<'reverting'>,
 ): Promise<Work> {
   const { project, name, record } = task;
   const repo = requireRepo(croft, project);
-  const wasMerged = undone.head === submission.head;
+  const wasMerged = [submission.head, landed?.merged?.head].includes(undone.head);
   const original = wasMerged
     ? submission.message
     : (await readMessages(repo, `${undone.start}..${undone.head}`)).at(-1);
