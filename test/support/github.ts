@@ -51,13 +51,15 @@ export async function serveGitHub(
   }
 
   const server = createServer(async (request, response) => {
+    // Over a socket, gh asks to close the connection. A reply before the end of its request could fail its write.
+    // The gh of a Croft that was killed can send half a request.
+    const body = await json(request).catch(() => ({}));
     calls.push(request.url!);
     response.setHeader('content-type', 'application/json');
     if (trouble.reply)
       return response.writeHead(trouble.reply[0], trouble.reply[1]).end(JSON.stringify(trouble.reply[2]));
     if (!request.url!.endsWith('/graphql')) return rest(request.url!, response);
-    // The gh of a Croft that was killed can send half a request.
-    const { query = '', variables } = (await json(request).catch(() => ({}))) as {
+    const { query = '', variables } = body as {
       query?: string;
       variables?: Record<string, unknown>;
     };

@@ -151,9 +151,10 @@ it("adopts no other fork's pull request, and opens no draft of a secret", async 
 });
 
 it('waits out a rate limit without asking, tells once of a logged-out gh, and goes on', async () => {
-  const { box, hub, pull } = await proposed('@@run touch a', '', {
+  const { box, hub, pull, polled } = await proposed('@@run touch a', '', {
     CROFT_NOTIFY: 'echo "$CROFT_TEXT" >> "$HOME/notices"',
   });
+  await polled();
   const limitedAt = Date.now();
   hub.trouble.reply = [403, { 'retry-after': '3' }, { message: 'You have exceeded a secondary rate limit.' }];
   await until(() =>
