@@ -127,7 +127,6 @@ function createPull(hub: Hub, { repositoryId: into, headRefName, ...input }: Fie
       from,
       headRefName: branch,
       id: `pr${number}`,
-      number,
       state: 'OPEN',
       url: `${hub.site}/${into}/pull/${number}`,
     }) - 1

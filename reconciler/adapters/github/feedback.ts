@@ -12,7 +12,6 @@ const state = z.object({
   isInMergeQueue: z.boolean(),
   mergeable: z.string(),
   baseRefName: z.string(),
-  number: z.number(),
   headRefOid: z.string(),
   mergeCommit: z.object({ oid: z.string() }).nullable(),
   repository: z.object({ nameWithOwner: z.string() }),
@@ -39,7 +38,7 @@ export function readPullState(hub: Hub, url: string): Promise<PullState> {
   return askPull(
     hub,
     url,
-    'id state isDraft isInMergeQueue mergeable baseRefName number headRefOid mergeCommit { oid } repository { nameWithOwner }',
+    'id state isDraft isInMergeQueue mergeable baseRefName headRefOid mergeCommit { oid } repository { nameWithOwner }',
     state,
   );
 }

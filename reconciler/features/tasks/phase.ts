@@ -50,8 +50,8 @@ const landed = z.object({
   /** The base's name, and the commit on it if Croft made one. */
   base: z.string(),
   commit: word,
-  /** What its pull request held at the merge, where others had added to that. */
-  merged: changeSchema.optional(),
+  /** Where others had added to its pull request: the head of that at the merge, and the commit that the merge made. */
+  merged: z.object({ head: z.string(), commit: word }).optional(),
 });
 export type Landed = z.infer<typeof landed>;
 

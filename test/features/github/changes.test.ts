@@ -70,31 +70,51 @@ it('carries on only with the work that a merge has left out', async () => {
   const { box, hub } = await withDraft();
   await box.engine.send('app-task_a', '@@hold\n@@run echo two >> a');
   await box.arrives('a', 'running');
-  await hub.squash('a');
+  await hub.merge('a');
   box.engine.release();
   await until(() => hub.pulls[1]);
   expect([await box.gitIn(hub.fork, 'show', 'croft/task/a:a'), box.engine.prompts.length]).toEqual(['one\ntwo', 2]);
 });
 
-it('reverts all that a pull request has merged, with what others added, and nothing else', async () => {
-  const { box, hub } = await withDraft();
+it.each(['squash', 'merge', 'rebase'] as const)(
+  'reverts all that a %s has merged, with what others added, and nothing else',
+  async (method) => {
+    const { box, hub } = await withDraft();
+    await box.croft('land', 'app/a');
+    await hub.commit('main', 'theirs', '');
+    await hub.updateBranch('a');
+    await hub.commit('croft/task/a', 'a', 'suggested\n');
+    await hub.commit('croft/task/a', 'added', '');
+    await hub.commit('main', 'later', '');
+    await hub.merge('a', method);
+    await box.arrives('a', 'done');
+    await box.croft('revert', 'app/a');
+    expect(hub.pulls[1].title).toBe('Revert "Do a"');
+    expect(await box.gitIn(hub.fork, 'ls-tree', '--name-only', 'croft/revert/a')).toBe('README.md\nlater\ntheirs');
+  },
+);
+
+it('reverts nothing while it cannot fetch what others added to a pull request', async () => {
+  const { box, hub, pull } = await withDraft();
   await box.croft('land', 'app/a');
-  await hub.commit('main', 'theirs', '');
-  await hub.updateBranch('a');
-  await hub.commit('croft/task/a', 'a', 'suggested\n');
   await hub.commit('croft/task/a', 'added', '');
-  await hub.squash('a');
+  await hub.merge('a');
+  const head = await hub.tipOf('a');
+  await box.gitIn(box.origin, 'update-ref', '-d', 'refs/pull/1/head');
   await box.arrives('a', 'done');
+  expect((await box.run(['revert', 'app/a'])).all).toContain(`revert it there: ${pull.url}`);
+  expect([hub.pulls.length, (await box.task('a')).status]).toEqual([1, 'done']);
+
+  await box.gitIn(box.origin, 'update-ref', 'refs/pull/1/head', head);
   await box.croft('revert', 'app/a');
-  expect(hub.pulls[1].title).toBe('Revert "Do a"');
-  expect(await box.gitIn(hub.fork, 'ls-tree', '--name-only', 'croft/revert/a')).toBe('README.md\ntheirs');
+  expect(await box.gitIn(hub.fork, 'ls-tree', '--name-only', 'croft/revert/a')).toBe('README.md');
 });
 
 it('tells a failed task that its pull request was merged', async () => {
   const { box, hub } = await withDraft(undefined, ', check: test ! -f bad, maxAttempts: 1');
   await box.engine.send('app-task_a', '@@run touch bad');
   await box.arrives('a', 'failed');
-  await hub.squash('a');
+  await hub.merge('a');
   await box.says('a', 'merged without its latest work');
 });
 

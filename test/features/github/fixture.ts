@@ -46,13 +46,19 @@ export async function onGitHub(box: TaskBox | FakeTaskBox, { isFork = false } = 
       await git('pull', '--no-rebase', '--no-edit', box.origin, 'main');
       await git('push', fork, `HEAD:croft/task/${name}`);
     },
-    async squash(name: string) {
+    /** As each of the buttons on its page would. */
+    async merge(name: string, method: 'squash' | 'merge' | 'rebase' = 'squash') {
       const pull = pullOf(name);
       await checkOut(box.origin, pull.baseRefName);
-      await git('pull', '--squash', '--no-rebase', fork, pull.headRefName);
-      await git('commit', '-m', `${pull.title} (#1)`);
-      await git('push', box.origin, `HEAD:${pull.baseRefName}`);
+      const base = await git('rev-parse', 'HEAD');
+      await git('fetch', fork, pull.headRefName);
       await git('push', box.origin, `FETCH_HEAD:refs/pull/${hub.pulls.indexOf(pull) + 1}/head`);
+      if (method === 'rebase') await git('rebase', '--no-ff', base, await git('rev-parse', 'FETCH_HEAD'));
+      else {
+        await git('merge', ...(method === 'squash' ? ['--squash'] : ['--no-ff', '--no-commit']), 'FETCH_HEAD');
+        await git('commit', '-m', `${pull.title} (#1)`);
+      }
+      await git('push', box.origin, `HEAD:${pull.baseRefName}`);
       Object.assign(pull, { state: 'MERGED', mergeCommit: { oid: await git('rev-parse', 'HEAD') } });
     },
   });

@@ -57,7 +57,7 @@ it.for([false, true])(
     await box.set('issue-12', { status: 'approved' });
     await killOnce(() => !pull.draft);
     await box.says('issue-12', /Proposed[^]*Proposed/);
-    await hub.squash('issue-12');
+    await hub.merge('issue-12');
     await killOnce(() => hub.issues[0].state === 'CLOSED');
     await box.arrives('issue-12', 'done');
 

@@ -39,17 +39,17 @@ it.each([false, true])(
     await box.croft('land', 'app/a', 'app/b', 'app/c');
     expect([await hub.shown('a'), await hub.shown('b'), await hub.shown('c')]).toEqual([['a'], ['a', 'b'], ['c']]);
 
-    await hub.squash('a');
+    await hub.merge('a');
     await box.says('c', /Proposed[^]*is updated/);
     expect([bases(), await hub.shown('b'), await hub.shown('c')]).toEqual([
       ['main', 'main', 'croft/task/b'],
       ['a', 'b'],
       ['c'],
     ]);
-    await hub.squash('b');
+    await hub.merge('b');
     await until(() => hub.pullOf('c').baseRefName === 'main');
     expect(await hub.shown('c')).toEqual(['c']);
-    await hub.squash('c');
+    await hub.merge('c');
     await box.arrives('c', 'done');
     expect([await box.gitIn(box.origin, 'show', 'main:a'), box.engine.prompts.length]).toEqual(['a\nb', 3]);
     expect(hub.pulls.filter(({ state }) => state === 'OPEN')).toEqual([]);
@@ -80,7 +80,7 @@ it('gives the agent a conflict once, and its pull request the resolution', async
   await box.says('a', /conflicts with main in README.md[^]*In review/);
   pull.mergeable = 'MERGEABLE';
   await box.croft('land', 'app/a');
-  await hub.squash('a');
+  await hub.merge('a');
   await box.arrives('a', 'done');
   expect([await box.gitIn(box.origin, 'show', 'main:README.md'), box.engine.prompts.length]).toEqual(['both', 2]);
 });

@@ -16,7 +16,6 @@ import { noteStartCommit, readStack } from '../stacks/start.ts';
 import type { StepContext } from '../steps/step.ts';
 import { assignmentOf } from '../terms.ts';
 import { updateTask, updateRecordOnly, tell, turnDown, waitAndRetry } from '../write.ts';
-import { findMergedChange } from './others.ts';
 import { listComments, quoteFeedback } from './text.ts';
 
 const MAX_FAILURES = 5;
@@ -29,8 +28,8 @@ export async function fetchBaseName(croft: Croft, task: RecordedTask): Promise<s
 }
 
 async function noteMerge(croft: Croft, task: RecordedTask, state: PullState): Promise<void> {
-  const { baseRefName } = state;
-  const { phase, pull } = task.record;
+  const { baseRefName, headRefOid, mergeCommit } = state;
+  const { phase, pull, pushed } = task.record;
   const base = await fetchBaseName(croft, task);
   const { open, awaited } = readStack(croft, task);
   if (baseRefName === pull?.parent && open.length + awaited.length > 0) {
@@ -44,7 +43,7 @@ async function noteMerge(croft: Croft, task: RecordedTask, state: PullState): Pr
   if (hasAll && (baseRefName === base || baseRefName === pull?.parent))
     return noteLanded(croft, task, 'Its pull request was merged.', {
       base,
-      merged: await findMergedChange(croft, task, state),
+      merged: headRefOid === pushed ? undefined : { head: headRefOid, commit: mergeCommit?.oid },
     });
   const line = hasAll
     ? `Its pull request was merged into ${baseRefName}, and not into ${base}.`

@@ -1,19 +1,17 @@
 /** Takes in the commits that other people have added to a task's pull request, so that Croft's next push undoes none. */
-import { type Base, fetchRefspec, hasCommit, mergeBase } from '../../../adapters/git/branches.ts';
+import { type Base, mergeBase } from '../../../adapters/git/branches.ts';
 import { applyChange, type Change, isSameChange } from '../../../adapters/git/change.ts';
 import { readConfig } from '../../../adapters/git/config.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import type { Repo } from '../../../adapters/git/run.ts';
 import { commitUnsigned } from '../../../adapters/git/work.ts';
-import type { PullState } from '../../../adapters/github/feedback.ts';
 import { branchRemoteOf } from '../../../adapters/github/forge.ts';
 import type { Croft } from '../../../croft.ts';
 import { fetchTip } from '../../landing/index.ts';
-import { baseOf, isIsolated, type Isolated, requireRepo, switchTo, worktreeRepoOf } from '../../worktrees/index.ts';
+import { baseOf, type Isolated, requireRepo, switchTo, worktreeRepoOf } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
 import { hasProposed } from '../record.ts';
 import { noteStartCommit } from '../stacks/start.ts';
-import { assignmentOf } from '../terms.ts';
 import { updateTask, updateRecordOnly } from '../write.ts';
 
 export interface Additions {
@@ -74,21 +72,4 @@ export async function takeInAdditions<Own extends Change>(
   await noteAdditions(croft, task, additions);
   await updateTask(croft, task, { say: ['It has taken in the commits that others added to its pull request.'] });
   return { ...change, start, head };
-}
-
-/** What a merged pull request held, if that is more than Croft pushed. Call it once the base has been fetched. */
-export async function findMergedChange(
-  croft: Croft,
-  task: RecordedTask,
-  { number, headRefOid: head, mergeCommit }: PullState,
-): Promise<Change | undefined> {
-  const assignment = assignmentOf(task);
-  if (head === task.record.pushed || !mergeCommit || !isIsolated(assignment)) return undefined;
-  const repo = requireRepo(croft, task.project);
-  const { remote } = await baseOf(croft, assignment);
-  // Its branch may have been deleted at the merge, but GitHub keeps this ref.
-  if (remote !== undefined) await fetchRefspec(repo, remote, `refs/pull/${number}/head`);
-  if (!(await hasCommit(repo, head)) || !(await hasCommit(repo, mergeCommit.oid))) return undefined;
-  // After a merge, a squash and a rebase alike, the first parent holds none of the pull request's own commits.
-  return { start: await mergeBase(repo, head, `${mergeCommit.oid}^`), head };
 }

@@ -1,15 +1,23 @@
 /** What the history of a base says of a task that has landed on it. */
 import type { Project } from '../../../../schema/project.ts';
-import { branchesStamp, findBase, findByMessageLine, hasCommit } from '../../../adapters/git/branches.ts';
+import {
+  type Base,
+  branchesStamp,
+  fetchRefspec,
+  findBase,
+  findByMessageLine,
+  hasCommit,
+  mergeBase,
+} from '../../../adapters/git/branches.ts';
 import type { Change } from '../../../adapters/git/change.ts';
 import { isAncestor } from '../../../adapters/git/refs.ts';
 import { readReverts } from '../../../adapters/git/reverts.ts';
-import { git } from '../../../adapters/git/run.ts';
+import { git, type Repo } from '../../../adapters/git/run.ts';
 import { cachedReads } from '../../../adapters/state/cache.ts';
 import type { Croft } from '../../../croft.ts';
 import { baseOf, isIsolated, requireRepo } from '../../worktrees/index.ts';
 import type { RecordedTask } from '../observed.ts';
-import { submissionOf } from '../phase.ts';
+import { type Landed, submissionOf } from '../phase.ts';
 import { assignmentOf, trailerOf, trailerPattern } from '../terms.ts';
 
 export interface History {
@@ -51,20 +59,35 @@ export function findUndoing({ reverts, byTrailer }: History, task: RecordedTask)
   return reverts.get(commit ?? '') ?? revertedBy;
 }
 
-/** What the task has brought to the base: its commit there, or else its own change. Undefined if git has neither. */
+async function findMergedChange(
+  repo: Repo,
+  { remote }: Base,
+  url: string,
+  { head, commit }: NonNullable<Landed['merged']>,
+): Promise<Change | undefined> {
+  // A fast-forward leaves no sign of where the pull request began.
+  if (commit === undefined || commit === head) return undefined;
+  // Its branch may have been deleted at the merge, but GitHub keeps this ref.
+  if (remote !== undefined) await fetchRefspec(repo, remote, `refs/pull/${url.split('/').at(-1)}/head`);
+  if (!(await hasCommit(repo, head)) || !(await hasCommit(repo, commit))) return undefined;
+  // After a merge, a squash and a rebase alike, the first parent holds none of the pull request's own commits.
+  return { start: await mergeBase(repo, head, `${commit}^`), head };
+}
+
+/** All that the task has brought to the base. Undefined if git cannot tell. */
 export async function findLandedChange(croft: Croft, task: RecordedTask): Promise<Change | undefined> {
-  const { phase, start } = task.record;
+  const { phase, start, pr = '' } = task.record;
   const assignment = assignmentOf(task);
   if (!isIsolated(assignment)) return undefined;
   const repo = requireRepo(croft, task.project);
-  const { tip } = await baseOf(croft, assignment, { fetch: true });
+  const base = await baseOf(croft, assignment, { fetch: true });
   const { head } = submissionOf(phase);
   const landed = 'landed' in phase ? phase.landed : undefined;
-  if (landed?.merged && (await hasCommit(repo, landed.merged.head))) return landed.merged;
+  if (landed?.merged) return findMergedChange(repo, base, pr, landed.merged);
   const own = start !== undefined && head !== undefined && (await hasCommit(repo, head)) ? { start, head } : undefined;
   // A pull request may have landed as several commits.
   if (own && landed?.commit === undefined) return own;
-  const isThere = landed?.commit !== undefined && (await isAncestor(repo, landed.commit, tip).catch(() => false));
-  const commit = isThere ? landed.commit : await findByMessageLine(repo, tip, trailerPattern(task.name));
+  const isThere = landed?.commit !== undefined && (await isAncestor(repo, landed.commit, base.tip).catch(() => false));
+  const commit = isThere ? landed.commit : await findByMessageLine(repo, base.tip, trailerPattern(task.name));
   return commit === undefined ? own : { start: await git(repo, ['rev-parse', `${commit}^`]), head: commit };
 }

@@ -27,7 +27,10 @@ async function findUndone(croft: Croft, task: RecordedTask): Promise<Change | st
   if (record.phase.kind !== 'done') return `it is ${statusOf(record)}, and has not landed`;
   if (record.plan) return 'a plan lands nothing itself. Revert its tasks';
   if (record.branch === undefined) return 'its project has no repository';
-  return (await findLandedChange(croft, task)) ?? 'its commit is not in the repository';
+  const missing = record.phase.landed?.merged
+    ? `others have added to its pull request, and git cannot find all that was merged. Try again, or revert it there: ${record.pr}`
+    : 'its commit is not in the repository';
+  return (await findLandedChange(croft, task)) ?? missing;
 }
 
 export async function askRevert({ croft }: StepContext, task: RecordedTask): Promise<void> {
