@@ -1,14 +1,14 @@
 /** The next thing to do for one task, or why there is none. Pure. Whether there is room is a question for the queue. */
 import { slugOf } from '../../../schema/names.ts';
-import { isAtRest, type TaskStatus } from '../../../schema/task-status.ts';
+import { isAtRest } from '../../../schema/task-status.ts';
 import { asksForRevert } from '../../../schema/task.ts';
-import type { Croft } from '../../croft.ts';
 import type { RunState } from '../engines/index.ts';
 import { projectHold } from '../runs/index.ts';
+import { isBackingOff } from './backoff.ts';
 import { type Intent, isOutdated, isSuccessor } from './intent.ts';
 import type { ObservedTask, RecordedTask } from './observed.ts';
 import { type Chore, type PhaseOf, submissionOf } from './phase.ts';
-import { isOpen, isUncleared, openPullOf, statusOf, type TaskWait, workerOf } from './record.ts';
+import { isOpen, isUncleared, openPullOf, workerOf } from './record.ts';
 import { engineOf, storedEngineOf, reviewerProfileOf } from './terms.ts';
 
 export type ActionKind =
@@ -70,22 +70,6 @@ export interface Next {
   reason?: string;
   /** When to look again. */
   until?: number;
-}
-
-const LONGEST_WAIT_MS = 60_000;
-
-/** Any longer wait comes of a clock that was set back. */
-export const isBackingOff = ({ until }: TaskWait, now: number): boolean =>
-  now < until && until <= now + LONGEST_WAIT_MS;
-
-/** A little longer than the one before. */
-export function nextWait(
-  croft: Pick<Croft, 'now' | 'timings'>,
-  reason: string,
-  { tries = 0 }: Partial<TaskWait> = {},
-): TaskWait {
-  const delay = Math.min(croft.timings.retryMs * 1.5 ** tries, LONGEST_WAIT_MS);
-  return { reason, tries: tries + 1, until: croft.now() + delay };
 }
 
 const ON_INTENT: Record<Intent, ActionKind> = {
@@ -339,18 +323,4 @@ export function nextFor(task: ObservedTask, workspaceHold: string | undefined, n
   if (intent !== undefined && workspaceHold !== undefined) return { reason: workspaceHold };
   if (hold && isActive) return { reason: hold.reason };
   return fromWork ?? { reason: whyUnrecorded(task) };
-}
-
-/** The status to show: the file's, unless Croft has a newer one that it has not written yet. */
-export function statusOfTask(
-  { file, record, intent, claimState }: ObservedTask,
-  workspaceHold: string | undefined,
-): TaskStatus {
-  if (claimState === 'lost' && file) return file.status;
-  if (intent === 'reverted' && record && record.phase.kind !== 'done') return statusOf(record);
-  if (intent && intent !== 'removed') return intent;
-  if (intent && workspaceHold === undefined) return 'dropped';
-  if (!record) return file?.status ?? 'todo';
-  const isPersons = file?.readable && (isSuccessor(file, record) || (!record.unwritten && !isOutdated(file, record)));
-  return isPersons ? file.status : statusOf(record);
 }

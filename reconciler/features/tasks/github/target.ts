@@ -1,5 +1,5 @@
 /** What a task's pull request is based on, and which pull requests are out of date. Pure. */
-import { isBackingOff } from '../next.ts';
+import { isBackingOff } from '../backoff.ts';
 import type { ObservedTask } from '../observed.ts';
 import { submissionOf } from '../phase.ts';
 import { type FindParent, isFinished, needsRestack, type Parent, parentsOf, stackOf } from '../stacks/parents.ts';

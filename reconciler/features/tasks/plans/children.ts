@@ -6,9 +6,9 @@ import { withKeys } from '../../../adapters/tree/markdown/task-file.ts';
 import type { Croft } from '../../../croft.ts';
 import { markAsked } from '../add.ts';
 import { readTaskFile, readTaskFolder } from '../files.ts';
-import { statusOfTask } from '../next.ts';
 import { readTaskFromDisk } from '../observe.ts';
 import type { ObservedTask, RecordedTask } from '../observed.ts';
+import { statusOfTask } from '../status.ts';
 import type { StepContext } from '../steps/step.ts';
 import { updateTask, changeTaskFile, turnDown } from '../write.ts';
 

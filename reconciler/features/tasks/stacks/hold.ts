@@ -1,8 +1,8 @@
 /** Which submitted tasks are restacked, and which approved ones wait for a parent. Pure. */
 import { verdictOf } from '../../../../schema/evidence.ts';
+import { isBackingOff } from '../backoff.ts';
 import { findBaseParent } from '../github/target.ts';
 import { batchKeyOf } from '../merge-queue/choose.ts';
-import { isBackingOff } from '../next.ts';
 import type { TaskState } from '../state.ts';
 import {
   describeParents,

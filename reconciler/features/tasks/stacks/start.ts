@@ -10,11 +10,11 @@ import { type Item, join } from '../../landing/index.ts';
 import { findRepo, requireRepo } from '../../worktrees/index.ts';
 import { ParentError } from '../after.ts';
 import { readTaskFolder } from '../files.ts';
-import { statusOfTask } from '../next.ts';
 import { readTaskFromDisk } from '../observe.ts';
 import type { ObservedTask } from '../observed.ts';
 import type { TaskRecord } from '../record.ts';
 import { joinLanded } from '../sharing.ts';
+import { statusOfTask } from '../status.ts';
 import { updateRecordOnly } from '../write.ts';
 import {
   baseNameOf,
