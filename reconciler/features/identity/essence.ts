@@ -15,3 +15,7 @@ export function essenceOf(key: string, text: string): string {
 export function readEssence({ root }: Croft, key: string): string {
   return essenceOf(key, readText(join(root, fileIn(key))) ?? '');
 }
+
+/** For two versions of one project.yaml: an edit keeps the start, and a project that takes over the name has its own. */
+export const isSameProject = (before: { started?: string }, after: { started?: string }): boolean =>
+  before.started === after.started;

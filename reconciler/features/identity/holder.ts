@@ -12,7 +12,15 @@ import { fileIn } from '../../adapters/tree/layout.ts';
 import type { Croft } from '../../croft.ts';
 import { readEssence } from './essence.ts';
 import { countRemovals } from './former.ts';
-import { type Ending, followLife, type KnownEndings, type Life, lifeOf, pendingEnding } from './lives.ts';
+import {
+  appliedEndings,
+  type Ending,
+  followLife,
+  type KnownEndings,
+  type Life,
+  lifeOf,
+  pendingEnding,
+} from './lives.ts';
 import { renamedTo } from './renames.ts';
 
 /** Whether the project here is the one that is said to have ended: git has not brought its end, or has undone it. */
@@ -44,7 +52,7 @@ export async function findReturn(
   { key, orphaned }: Project,
   endings: KnownEndings,
 ): Promise<number | undefined> {
-  const applied = orphaned ? [] : (endings.all.get(key) ?? []).slice(0, lifeOf(endings.own, key));
+  const applied = orphaned ? [] : appliedEndings(endings, key);
   for (const [life, ending] of [...applied.entries()].toReversed()) {
     // Several in a row may have had one essence, and only the last of those can be meant.
     if (readEssence(croft, key) !== ending.essence) continue;
@@ -55,8 +63,8 @@ export async function findReturn(
 }
 
 /** Gives the project here that owns a life's chats. None, if it was deleted, or this machine has yet to make room for it. */
-export function ownerFinder(croft: Croft, { all, own }: KnownEndings): (life: Life) => Promise<string | undefined> {
-  const applied = new Map([...all].map(([key, endings]) => [key, endings.slice(0, lifeOf(own, key))]));
+export function ownerFinder(croft: Croft, endings: KnownEndings): (life: Life) => Promise<string | undefined> {
+  const applied = new Map([...endings.all.keys()].map((key) => [key, appliedEndings(endings, key)]));
   return async (from) => {
     const { key, life } = followLife(applied, from) ?? {};
     if (key === undefined || life !== lifeOf(applied, key)) return undefined;

@@ -11,6 +11,7 @@
  */
 export { areAliasesStale, dropAliases, refreshAliases } from './aliases.ts';
 export { endingsForNewFolders, endingsForNewProject, endingsForReturn, endingsToCatchUp } from './endings.ts';
+export { isSameProject } from './essence.ts';
 export { identityOf, listIdentities } from './folder.ts';
 export { noteRename } from './former.ts';
 export { findReturn, isSuperseded, ownerFinder } from './holder.ts';

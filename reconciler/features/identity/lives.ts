@@ -38,6 +38,10 @@ export const formatEndings = (endings: Endings): string => `${JSON.stringify([..
 
 export const lifeOf = (endings: Endings, key: string): number => endings.get(key)?.length ?? 0;
 
+/** The endings of a name that this machine has cleared up after, with what any machine knows of them. */
+export const appliedEndings = ({ all, own }: KnownEndings, key: string): Ending[] =>
+  (all.get(key) ?? []).slice(0, lifeOf(own, key));
+
 /** The ending of this machine's current life of a name, which only another machine has seen so far. */
 export const pendingEnding = ({ all, own }: KnownEndings, key: string): Ending | undefined =>
   all.get(key)?.[lifeOf(own, key)];

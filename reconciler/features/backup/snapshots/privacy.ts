@@ -20,7 +20,7 @@ import { defineStore, type StoreFile } from '../../../adapters/state/store.ts';
 import { chatsDir, fileIn, SETTINGS_FILE } from '../../../adapters/tree/layout.ts';
 import type { Croft } from '../../../croft.ts';
 import { projectController, type Step } from '../../../loop/controller.ts';
-import { isOutlived } from '../../identity/index.ts';
+import { isOutlived, isSameProject } from '../../identity/index.ts';
 import type { Keeper } from '../../moves/index.ts';
 import { readSources } from './sources.ts';
 
@@ -63,7 +63,7 @@ async function wasTurnedOnSince(croft: Croft, key: string, heads: string[]): Pro
   );
   return commits.some((_, index) => {
     const [before, after] = [index * 4, index * 4 + 2].map((at) => versionIn(key, texts[at], texts[at + 1]));
-    return before?.chats === false && after?.chats === true && before.started === after.started;
+    return before?.chats === false && after?.chats === true && isSameProject(before, after);
   });
 }
 
