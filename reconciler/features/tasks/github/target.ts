@@ -33,7 +33,7 @@ function needsPublishing(task: ObservedTask, find: FindParent): boolean {
   return project.tasks.draft && isFit && (hasMoved || pull?.head !== head);
 }
 
-/** One at a time, since each takes the repository's lock. `standings` has each task after those that it is after. */
+/** One at a time, since each takes the repository's lock. `taskStates` has parents before their children. */
 export function planPublishing(taskStates: TaskState[], find: FindParent, now: number): void {
   let isTaken = taskStates.some(({ action }) => action === 'land');
   for (const taskState of taskStates) {

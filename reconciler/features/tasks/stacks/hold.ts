@@ -34,7 +34,7 @@ function planRestack(taskState: TaskState, find: FindParent, moving: Set<string>
   return true;
 }
 
-/** `standings` has each task after those that it is after. */
+/** `taskStates` has parents before their children. */
 export function holdChildren(taskStates: TaskState[], find: FindParent, now: number): void {
   const moving = new Set<string>();
   /** By name, the batch of each task that is free to land. */
@@ -63,7 +63,7 @@ export function holdChildren(taskStates: TaskState[], find: FindParent, now: num
   }
 }
 
-/** `standings` has each task after those that it is after. */
+/** `taskStates` has parents before their children. */
 export function markBehind(taskStates: TaskState[], find: FindParent): void {
   const wouldLand = new Set<string>();
   for (const taskState of taskStates.filter(({ status }) => status === 'review' || status === 'approved')) {
