@@ -70,7 +70,7 @@ export { answerHook, type HookedRequest, readRequests, releaseHook } from './req
 export { isWithinMode, ruleWithinMode, unaskedTools } from './rights.ts';
 export { CONTAINED_TOOLS, literalPattern, type PathRules } from './rules.ts';
 export { lendSkills } from './skills.ts';
-export { callOffWait, submit, type Terminal } from './submit.ts';
+export { callOffWait, closeLimitMenu, showsLimitMenu, submit, type Terminal } from './submit.ts';
 export { type Digest, readDigest } from './transcripts/digest.ts';
 export { messagesForward } from './transcripts/forward.ts';
 export { copyCompanions, listTranscripts, ownTranscript } from './transcripts/list.ts';

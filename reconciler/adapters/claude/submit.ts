@@ -61,20 +61,26 @@ export async function submit(terminal: Terminal, text: string, resumed: boolean)
   return (await poll(() => terminal.hasAccepted(), DRAW_MS)) ? 'accepted' : 'unconfirmed';
 }
 
+/** A long usage limit opens a menu, but only once no key has been pressed for 1.5 s, which may be much later. */
+export const showsLimitMenu = (screen: string): boolean => screen.includes('What do you want to do?');
+
+export async function closeLimitMenu(terminal: Terminal): Promise<void> {
+  if (!showsLimitMenu(await terminal.screen())) return;
+  await terminal.press('Escape');
+  await poll(() => terminal.isIdle(), DRAW_MS);
+}
+
 /**
- * Closes the menu that a long usage limit opens, or cancels the turn that Claude Code would begin after a short one.
- * Esc does that only in an empty box, so a draft is put aside meanwhile. One under a person's hands is left to them.
+ * Cancels the turn that Claude Code would begin after a short usage limit. Esc does that only in an empty box, so a
+ * draft is put aside meanwhile. One under a person's hands is left to them.
  */
 export async function callOffWait(terminal: Terminal): Promise<void> {
   const isArmed = async (): Promise<boolean> =>
     /Continuing automatically.*esc to cancel/.test(stripVTControlCharacters(await terminal.screen()));
   const screen = await terminal.screen();
-  const hasDraft = terminal.isIdle() && Boolean(readInputBox(screen));
-  if (
-    terminal.isIdle() &&
-    (!(await poll(isArmed, ENTER_MS)) || (hasDraft && (terminal.isAttached || hasStash(screen))))
-  )
-    return;
+  const hasDraft = Boolean(readInputBox(screen));
+  if (!terminal.isIdle() || !(await poll(isArmed, ENTER_MS))) return;
+  if (hasDraft && (terminal.isAttached || hasStash(screen))) return;
   if (hasDraft) {
     await terminal.press('C-s');
     await poll(async () => !readInputBox(await terminal.screen()), DRAW_MS);

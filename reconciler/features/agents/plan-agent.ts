@@ -8,6 +8,7 @@ import {
   backgroundEndsAt,
   isAnswered,
   isExpendable,
+  isInLimitMenu,
   isListening,
   messageWait,
   phaseOf,
@@ -21,7 +22,7 @@ import { confirm, deliver } from './steps/deliver.ts';
 import { eraseStep } from './steps/erase.ts';
 import { noteExit } from './steps/exit.ts';
 import { finish } from './steps/finish.ts';
-import { callOff, noteRefusal } from './steps/refusal.ts';
+import { callOff, closeMenu, noteRefusal } from './steps/refusal.ts';
 import { adopt } from './steps/start.ts';
 import { restart, retire, suspendStep } from './steps/stop.ts';
 
@@ -87,6 +88,7 @@ function planStop(agent: RunningAgent, fleet: Fleet, now: number): Step | undefi
 
 function planRunning(agent: RunningAgent, fleet: Fleet, now: number): Step | undefined {
   const { record, message } = agent;
+  if (isInLimitMenu(agent) && !record.suspended) return closeMenu(agent);
   if (waitsInVain(agent, now) && !record.suspended) return callOff(agent);
   const stop = planStop(agent, fleet, now);
   if (stop) return stop;

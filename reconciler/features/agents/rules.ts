@@ -1,7 +1,7 @@
 /** The pure questions that both the plan and the shown status ask about an agent. */
 import { taskOfAgent } from '../../../schema/names.ts';
 import { startsByItself } from '../../../schema/project.ts';
-import type { TurnPhase } from '../../adapters/claude/index.ts';
+import { showsLimitMenu, type TurnPhase } from '../../adapters/claude/index.ts';
 import { type Cause, type Hold, isRefusal } from '../runs/index.ts';
 import { REQUEST_LAG_MS } from './asking.ts';
 import { type Fleet, hasProcess, type ObservedAgent, type RunningAgent } from './fleet.ts';
@@ -184,15 +184,17 @@ export function isResting({ record: { post, seenAt = 0 }, signals }: ObservedAge
   return post?.restsSince !== undefined && post.restsSince > Math.max(seenAt, signals.prompt?.at ?? 0);
 }
 
-/**
- * Whether Claude Code is waiting out a usage limit by itself, and must be stopped. Its menu would hide a draft and block
- * the next message, and the turn that it starts at the reset would repeat Croft's retry.
- */
+const isLimited = ({ signals: { end }, record }: RunningAgent): boolean =>
+  end?.refusal?.kind === 'limit' && end.at === record.cutAt;
+
+/** That menu hides a draft and blocks the next message. A person who is attached can answer it. */
+export const isInLimitMenu = (agent: RunningAgent): boolean =>
+  isLimited(agent) && !agent.pane.attached && showsLimitMenu(agent.screen ?? '');
+
+/** Whether Claude Code may start a turn by itself when a usage limit ends, which was cancelled or would repeat Croft's retry. */
 export function waitsInVain(agent: RunningAgent, now: number): boolean {
-  const { signals, record, message, pane, refusal } = agent;
-  if (signals.end?.refusal?.kind !== 'limit' || signals.end.at !== record.cutAt || record.calledOffAt === record.cutAt)
-    return false;
-  const phase = phaseOf(agent, now);
+  const { record, message, pane, refusal } = agent;
+  if (!isLimited(agent) || record.calledOffAt === record.cutAt || phaseOf(agent, now) !== 'idle') return false;
   const isCancelled = message?.cutAt === undefined;
-  return phase === 'asking' ? !pane.attached : phase === 'idle' && (isCancelled || (!refusal && !pane.attached));
+  return isCancelled || (!refusal && !pane.attached);
 }

@@ -183,6 +183,26 @@ it('keeps a draft that the menu of a long limit has hidden', async () => {
   await until(async () => (await box.screen('bees-sky')).includes('my draft'));
 });
 
+it('closes the menu of a long limit that opens only when a person stops typing', async () => {
+  const box = await fleetBox({ projects: { bees: QUIET }, env: SUBSCRIBER });
+  const hasLogged = (words: string) => box.read('.git/croft/croft.log').includes(words);
+  await box.up();
+  await box.ask('bees', 'hi');
+  await box.type('bees-sky', 'my draft');
+  const typing = until(() => box.press('bees-sky', 'x').then(() => hasLogged('End the wait')));
+  const { resetsAt } = limit(box, 3 * DAY);
+  const cut = await box.send('bees', 'one');
+  const next = await box.send('bees', 'two');
+  await knowsUntil(box, 'bees-sky', resetsAt);
+  await box.croft('inbox', '--cancel', cut.id);
+  await typing;
+  await until(() => hasLogged('Close the menu'));
+
+  lift(box);
+  expect(await box.answer(next)).toMatchObject({ error: undefined });
+  await until(async () => (await box.screen('bees-sky')).includes('my draft'));
+});
+
 it('fails a command that meets an outage, and has a message wait whatever the PATH of its agent', async () => {
   const box = await fleetBox({ projects: { bees: `${QUIET}\nenv: { PATH: /nowhere }` } });
   await box.up();

@@ -1,7 +1,7 @@
 /** A turn that the API refused for the account's sake has not failed. It waits, and is the first to go on. */
 
 import { oneLine } from '../../../../schema/words.ts';
-import { callOffWait, clearPluginMessage } from '../../../adapters/claude/index.ts';
+import { callOffWait, clearPluginMessage, closeLimitMenu } from '../../../adapters/claude/index.ts';
 import type { Refusal } from '../../../adapters/engine/accounts.ts';
 import type { Croft } from '../../../croft.ts';
 import type { Step } from '../../../loop/controller.ts';
@@ -47,6 +47,12 @@ export async function requeueRefused(
 export function noteRefusal(agent: ObservedAgent, refusal: Refusal, at: number): Step {
   return stepOf(agent, 'note-refusal', `Have ${agent.id} wait: ${oneLine(refusal.text, 120)}`, (croft) =>
     requeueRefused(croft, agent, refusal, at),
+  );
+}
+
+export function closeMenu(agent: RunningAgent): Step {
+  return stepOf(agent, 'close-menu', `Close the menu that the usage limit has opened in ${agent.id}`, (croft) =>
+    closeLimitMenu(terminalOf(croft, agent)),
   );
 }
 

@@ -10,6 +10,7 @@ type Kind =
   | 'erase'
   | 'note-exit'
   | 'note-refusal'
+  | 'close-menu'
   | 'call-off'
   | 'deliver'
   | 'confirm'
