@@ -110,6 +110,22 @@ it('reverts nothing while it cannot fetch what others added to a pull request', 
   expect(await box.gitIn(hub.fork, 'ls-tree', '--name-only', 'croft/revert/a')).toBe('README.md');
 });
 
+it('says so when a reverted task starts again without work that it cannot fetch', async () => {
+  const { box, hub } = await withDraft();
+  await box.croft('land', 'app/a');
+  await hub.commit('croft/task/a', 'added', '');
+  await hub.merge('a', 'rebase');
+  await box.gitIn(box.origin, 'update-ref', '-d', 'refs/pull/1/head');
+  await box.arrives('a', 'done');
+  await box.inRepo('pull', '--ff-only', 'origin', 'main');
+  await box.inRepo('revert', '--no-edit', 'HEAD^');
+  await box.inRepo('push', 'origin', 'main');
+  await box.croft('reconcile');
+  await box.arrives('a', 'reverted');
+  box.mark('a', 'queued');
+  await box.says('a', 'Git cannot find the reverted work');
+});
+
 it('tells a failed task that its pull request was merged', async () => {
   const { box, hub } = await withDraft(undefined, ', check: test ! -f bad, maxAttempts: 1');
   await box.engine.send('app-task_a', '@@run touch bad');

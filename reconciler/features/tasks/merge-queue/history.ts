@@ -68,7 +68,8 @@ async function findMergedChange(
   // A fast-forward leaves no sign of where the pull request began.
   if (commit === undefined || commit === head) return undefined;
   // Its branch may have been deleted at the merge, but GitHub keeps this ref.
-  if (remote !== undefined) await fetchRefspec(repo, remote, `refs/pull/${url.split('/').at(-1)}/head`);
+  if (remote !== undefined && !(await hasCommit(repo, head)))
+    await fetchRefspec(repo, remote, `refs/pull/${url.split('/').at(-1)}/head`);
   if (!(await hasCommit(repo, head)) || !(await hasCommit(repo, commit))) return undefined;
   // After a merge, a squash and a rebase alike, the first parent holds none of the pull request's own commits.
   return { start: await mergeBase(repo, head, `${commit}^`), head };

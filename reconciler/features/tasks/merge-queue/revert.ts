@@ -28,7 +28,7 @@ async function findUndone(croft: Croft, task: RecordedTask): Promise<Change | st
   if (record.plan) return 'a plan lands nothing itself. Revert its tasks';
   if (record.branch === undefined) return 'its project has no repository';
   const missing = record.phase.landed?.merged
-    ? `others have added to its pull request, and git cannot find all that was merged. Try again, or revert it there: ${record.pr}`
+    ? `others have added to its pull request, and git cannot find all that was merged. If the remote was away, try again. Otherwise revert it there: ${record.pr}`
     : 'its commit is not in the repository';
   return (await findLandedChange(croft, task)) ?? missing;
 }

@@ -186,6 +186,11 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
     pull: undefined,
     turnedDown: undefined,
   };
+  const news = [
+    `${record.entries.length > 0 ? 'Started again' : 'Started'} on ${croft.machine}.`,
+    file.status === 'approved' && 'It will need a new approval.',
+    isReverted && !restore && 'Git cannot find the reverted work, so its agent starts without that.',
+  ];
   await begin(croft, task, record, {
     event: { type: 'queued', prompt: isBack ? undefined : prompt },
     runs: [
@@ -196,9 +201,7 @@ export async function startTask({ croft, engine }: StepContext, task: ObservedTa
     plan: file.split ? (record.plan ?? {}) : undefined,
     machine: croft.machine,
     ...earlier,
-    say: [
-      `${record.entries.length > 0 ? 'Started again' : 'Started'} on ${croft.machine}.${file.status === 'approved' ? ' It will need a new approval.' : ''}`,
-    ],
+    say: [news.filter(Boolean).join(' ')],
   });
   askedFile(croft, project.key, name).remove();
   unclaimedFile(croft, project.key, name).remove();
