@@ -40,7 +40,7 @@ it.each([1, 2, 3])(
     const { api } = running;
     const isFree = (slug: string, other: string) => box.exists(slug) && !box.exists(other);
     // Like a person's, a git command may be refused: there is nothing to stash, or Croft holds the index.
-    const git = (...args: string[]) => box.git(...args).catch(() => {});
+    const git = (...args: string[]) => box.gitIn('.', ...args).catch(() => {});
 
     for (const { kind, slug, other, n } of fc.sample(fc.noBias(moves), { seed, numRuns: 50 })) {
       const file = `${slug}/project.yaml`;

@@ -8,7 +8,9 @@ import { promisify } from 'node:util';
 import { execa } from 'execa';
 import { findOwner } from '../../reconciler/adapters/state/owner.ts';
 import { isAlive } from '../../reconciler/adapters/state/process.ts';
+import { stateDirOf } from '../../reconciler/adapters/tree/root.ts';
 import { openCroft } from '../../reconciler/croft.ts';
+import { withIndex } from '../../reconciler/features/commits/written.ts';
 import { initWorkspace } from '../../reconciler/features/projects/init.ts';
 import { packageDir } from '../../reconciler/package.ts';
 import type { Timings } from '../../schema/timings.ts';
@@ -34,6 +36,8 @@ export interface MachineOptions {
 
 /** How long Croft gets to stop at the end of a test, so that its process can be used again. */
 const STOP_MS = 1500;
+
+const WRITES_INDEX = /^(add|checkout|cherry-pick|commit|merge|mv|pull|rebase|reset|restore|revert|rm|stash|switch)$/;
 
 export type Machine = Awaited<ReturnType<typeof scratchMachine>>;
 
@@ -111,7 +115,12 @@ export async function scratchMachine(options: MachineOptions = {}) {
       });
       return stdout.replace(/\r?\n$/, '');
     },
-    git: (...args: string[]) => box.gitIn('.', ...args),
+    /** In the root. Git refuses to share the index, so this waits for a commit of a running Croft to end. `gitIn` does not. */
+    git(...args: string[]): Promise<string> {
+      const run = () => box.gitIn('.', ...args);
+      const mayCollide = args.some((arg) => WRITES_INDEX.test(arg)) && findOwner(stateDirOf(box.root), box.root);
+      return mayCollide ? withIndex(box.open(), run) : run();
+    },
     /** Makes a repository with one commit, outside the root, and gives its path. */
     async repo(name: string, files: Record<string, string> = { 'README.md': `# ${name}\n` }) {
       const repo = join(dir, 'remotes', name);

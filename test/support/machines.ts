@@ -50,10 +50,10 @@ async function openMember(name: string, isFirst: boolean, options?: MachineOptio
       // A Croft that is up commits and syncs a saved task too, so the two take turns.
       await withLock(box.path('.git/croft/backup/sync'), () =>
         withIndex(box.open(), async () => {
-          await box.git('add', '-A');
-          await box.git('commit', '--allow-empty', '-m', 'Edit');
-          await box.git('pull', '--no-rebase', '--no-edit');
-          await box.git('push');
+          await box.gitIn('.', 'add', '-A');
+          await box.gitIn('.', 'commit', '--allow-empty', '-m', 'Edit');
+          await box.gitIn('.', 'pull', '--no-rebase', '--no-edit');
+          await box.gitIn('.', 'push');
         }),
       );
     },
