@@ -92,7 +92,7 @@ it('waits recovery.debounceMs before it asks an agent that died to go on', async
   const box = await fleetBox({ projects: { bees: 'recovery: {autoReDrive: true, debounceMs: 3600000}' } });
   const croft = await box.up();
   await box.send('bees', '@@hold');
-  await box.written('bees-sky', '"content":"Message: @@hold');
+  await box.written('bees-sky', '@@hold');
   process.kill((await box.reaches('bees-sky', 'active')).pid!, 'SIGKILL');
   await box.reaches('bees-sky', 'failed');
   await croft.stop();

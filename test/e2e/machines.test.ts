@@ -75,7 +75,7 @@ it('git clean, stash -a, an old branch and a stopped rebase kill no agent, lose 
   box.claude.mock.release();
   await box.ask('garden', 'And peas');
   expect(await box.session('garden-sky')).toMatchObject({ pid, chat });
-  expect(box.read(transcript)).toMatch(/Plant beans[^]*And peas/);
+  await expect.poll(() => box.read(transcript)).toMatch(/Plant beans[^]*And peas/);
 });
 
 it('a rename that is pulled in mid-turn waits for the agent, which then resumes its chat under the new name', async () => {
@@ -131,7 +131,7 @@ it('two machines that sync run each always agent and trigger on one, and a chang
   expect(there.claude.requests).toEqual([]);
 
   here.write('hive/project.yaml', yaml('there'));
-  await until(() => here.git('commit', '-am', 'Move the hive'));
+  await here.git('commit', '-am', 'Move the hive');
   await here.reaches('hive-sky', 'suspended', 'stopped');
   const ticksBefore = ticks(here).length;
   await there.reaches('hive-sky', 'ready', 'idle');

@@ -31,8 +31,7 @@ it('turns a hand-edited folder into a running agent, curated notes and a live pa
   await page.evaluate('window.neverReloaded = true');
 
   expect(await box.croft('send', 'bees/sky', 'How many hives?', '--wait')).toBe('echo: How many hives?');
-  const { chat } = await box.session('bees-sky');
-  expect(box.read(`bees/.chats/${chat}.jsonl`)).toContain('How many hives?');
+  await box.written('bees-sky', 'echo: How many hives?');
 
   await expectText(page, 'main').toMatch(/Two hives, both calm\.[^]*Counted the hives\./);
   expect(await page.evaluate('window.neverReloaded')).toBe(true);

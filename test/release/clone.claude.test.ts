@@ -23,5 +23,5 @@ it('restores every chat from a clone of what the release pushed, and resumes one
   expect(await box.croft('send', 'bees/sky', 'Which word?', '--wait')).toBe('echo: Which word?');
   const request = box.claude.requests.find(({ kind, prompt }) => kind === 'text' && prompt === 'Which word?');
   expect(JSON.stringify(request?.body.messages)).toContain('echo: The word is APPLE');
-  expect(box.read(`bees/.chats/${CHATS.sky}.jsonl`)).toContain('Which word?');
+  await expect.poll(() => box.read(`bees/.chats/${CHATS.sky}.jsonl`)).toContain('echo: Which word?');
 });

@@ -17,6 +17,8 @@ interface Options extends Pick<SandboxOptions, 'isPlain' | 'timings'> {
   trusted?: boolean;
 }
 
+const MESSAGE_RECORDS = ['user', 'assistant', 'attachment'];
+
 const isBrief = (part: string | Block) => (typeof part === 'string' ? part : part.text)?.includes('# Croft\nYou are');
 
 /** A sandbox with the real Claude Code, and ways to look at its agents as a person at the terminal would. */
@@ -71,11 +73,15 @@ export async function fleetBox({ projects, settings = '', trusted = true, ...opt
         return current;
       });
     },
-    /** Waits until the agent's transcript holds the text, which can be a moment after the model has seen it. */
+    /**
+     * Waits until a message in the agent's transcript holds the text, which can be a moment after the model has seen it.
+     * Claude Code's notes of its queue and its requests have it sooner, but a chat cannot go on from those.
+     */
     written: (id: string, text: string) =>
       until(async () => {
         const { project, chat } = await session(id);
-        return box.read(`${project}/.chats/${chat}.jsonl`).includes(text);
+        const lines = box.read(`${project}/.chats/${chat}.jsonl`).split('\n');
+        return lines.some((line) => line.includes(text) && MESSAGE_RECORDS.includes(JSON.parse(line).type));
       }),
     /** Types into the agent's input box, and waits until that shows. */
     async type(id: string, text: string) {

@@ -21,8 +21,8 @@ it('runs an always agent once its folder is trusted, with no trace of an enclosi
   await box.croft('trust', 'bees');
   expect(await box.croft('send', 'bees/sky', 'hello', '--wait')).toBe('echo: hello');
   expect(box.prompts()).toEqual(['early words', 'hello']);
-  const { chat } = await box.reaches('bees-sky', 'idle');
-  expect(box.read(`bees/.chats/${chat}.jsonl`)).toContain('hello');
+  await box.reaches('bees-sky', 'idle');
+  await box.written('bees-sky', 'echo: hello');
 
   await box.type('bees-sky', '!echo "$KEPT, [$TMUX]"');
   await box.press('bees-sky', 'Enter');

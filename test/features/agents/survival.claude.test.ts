@@ -64,7 +64,7 @@ it('keeps the chat through a mv mid-turn, a moved root and a promotion', async (
   await box.send('bees', '@@hold');
   await until(() => box.prompts().length === 2);
   // The prompt is written a moment after it is sent, and what is written while the link dangles is lost.
-  await until(() => box.read(`bees/.chats/${chat}.jsonl`).includes('"user","content":"Message: @@hold"'));
+  await box.written('bees-sky', '@@hold');
   renameSync(box.path('bees'), box.path('hives'));
   await box.wake('hives');
   await until(async () => (await box.session('hives-sky')).reason?.includes('still at work as bees-sky'));

@@ -113,8 +113,8 @@ it('lets a new project take the name of one that moved in the middle of a turn',
   await box.up();
   const held = await box.send('bees', '@@hold APPLE');
   const behind = await box.send('bees', 'Which word?');
-  const { chat } = await box.reaches('bees-sky', 'active');
-  await until(() => box.read(`bees/.chats/${chat}.jsonl`).includes('"content":"Message: @@hold APPLE"'));
+  await box.reaches('bees-sky', 'active');
+  await box.written('bees-sky', '@@hold APPLE');
   renameSync(box.path('bees'), box.path('hives'));
   await box.croft('new', 'bees');
   const newcomer = await box.send('bees', 'Who are you?');
