@@ -34,7 +34,7 @@ it('gives an agent a hand edit at its next idle moment, in the same chat, and le
   expect(after.chat).toBe(before.chat);
   expect(box.lastRequest()).toContain('Rhyme.');
   expect(box.lastRequest()).not.toContain('Summary: Two hives');
-  expect(box.read(`bees/.chats/${after.chat}.jsonl`)).toMatch(/"permissionMode":"plan"/);
+  await expect.poll(() => box.read(`bees/.chats/${after.chat}.jsonl`)).toMatch(/"permissionMode":"plan"/);
   expect(await box.screen('bees-sky')).toContain('Haiku');
 
   box.write('bees/project.yaml', 'name: bees\nmodels: [sonnet]\nmodel: opus');

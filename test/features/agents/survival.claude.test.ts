@@ -120,18 +120,17 @@ it('shows an agent that died mid-turn, and nudges it on only within maxRetries',
       ? { kind: 'text', block: { type: 'text', text: '…' }, pause: new Promise(() => {}) }
       : undefined;
   await box.up();
-  const kill = async (prompts: number) => {
+  const kill = async (prompts: number, text: string) => {
     await until(() => box.prompts().length === prompts);
-    const { chat } = await box.session('bees-sky');
     // A prompt that had not reached the transcript would be sent again.
-    await until(() => box.read(`bees/.chats/${chat}.jsonl`).split('"role":"user","content":"Message').length > prompts);
+    await box.written('bees-sky', text);
     process.kill((await box.reaches('bees-sky', 'active')).pid!, 'SIGKILL');
   };
 
   const sent = await box.send('bees', '@@hold');
-  await kill(1);
+  await kill(1, '@@hold');
   expect((await box.answer(sent)).error).toContain('died in the middle of a turn');
-  await kill(2);
+  await kill(2, 'go on from there');
   expect(box.prompts()[1]).toContain('go on from there');
   await until(() => box.read('.git/croft/croft.log').split('has exited').length === 3);
   expect(await box.reaches('bees-sky', 'failed')).toMatchObject({
@@ -140,8 +139,8 @@ it('shows an agent that died mid-turn, and nudges it on only within maxRetries',
   });
 
   box.write('bees/project.yaml', 'name: bees\nrecovery: {surfaceKilledTask: false}');
-  const unseen = await box.send('bees', '@@hold');
-  await kill(3);
+  const unseen = await box.send('bees', '@@hold again');
+  await kill(3, '@@hold again');
   await box.answer(unseen);
   expect((await box.reaches('bees-sky', 'suspended')).reason).toBeNull();
 });
